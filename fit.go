@@ -1,0 +1,79 @@
+package tenmix
+
+import (
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/tenmix/tenmix/tensor"
+)
+
+// Model names what was fitted. Its values are the names of the commands.
+type Model string
+
+// The models.
+const (
+	MixedModel  Model = "mixed"
+	TuckerModel Model = "tucker"
+)
+
+// Method names an estimator.
+type Method string
+
+// The estimators. The empty Method is Auto.
+const (
+	Auto  Method = "auto"  // the best estimator that tenmix has
+	Paper Method = "paper" // the published estimator, unchanged
+	HOSVD Method = "hosvd" // the singular vectors of each unfolding, with no sweeps
+)
+
+// A Fit is the result of an estimator.
+type Fit struct {
+	Model  Model
+	Method Method
+	// Modes has one entry for each mode of the tensor, except that two modes
+	// that are the same nodes share one, named "node".
+	Modes []ModeFit
+	// Core holds the community means, or for TuckerModel the core.
+	Core Core
+	// Explained is the share of the data's sum of squares that the fit accounts for.
+	Explained float64
+	Sweeps    int
+	Converged bool
+	// Notes say in plain words what the estimator chose.
+	Notes []string
+	// Warnings say why the result may not be what it seems.
+	Warnings []string
+}
+
+// A ModeFit is what a fit found for one mode. Its matrices have a row for each
+// label; the row of a node without data is NaN. Parts that the model lacks are nil.
+type ModeFit struct {
+	Name   string
+	Labels []string
+	Rank   int
+	// Loadings has orthonormal columns, the strongest first, each with its
+	// largest entry positive.
+	Loadings *mat.Dense
+	// Spectrum holds the singular values that go with the loadings' columns.
+	Spectrum []float64
+	// Pure labels each community's pure node.
+	Pure []string
+	// Memberships has a column for each community; its rows sum to 1.
+	Memberships *mat.Dense
+}
+
+// A Core is a small tensor with the modes of the data.
+type Core struct {
+	// Modes are named as in the data, and labelled by community or by loadings column.
+	Modes  []tensor.Mode
+	Values []float64 // the last mode runs fastest
+}
+
+// Mode returns the result for the named mode, or nil if there is none.
+func (f *Fit) Mode(name string) *ModeFit {
+	for k := range f.Modes {
+		if f.Modes[k].Name == name {
+			return &f.Modes[k]
+		}
+	}
+	return nil
+}

@@ -1,0 +1,5 @@
+module github.com/tenmix/tenmix
+
+go 1.26.0
+
+require gonum.org/v1/gonum v0.17.0

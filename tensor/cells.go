@@ -1,0 +1,185 @@
+package tensor
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"runtime"
+
+	"github.com/tenmix/tenmix/internal/parallel"
+)
+
+// Absent says what a cell is when it is not listed.
+type Absent int
+
+// The readings of a cell that is not listed.
+const (
+	Zero Absent = iota
+	Missing
+)
+
+// is reports whether a cell of value v equals an absent one.
+func (a Absent) is(v float64) bool {
+	if a == Missing {
+		return math.IsNaN(v)
+	}
+	return v == 0
+}
+
+// Cells lists cells by their coordinates: cell c is at node Index[k][c] of
+// each mode k.
+type Cells struct {
+	Index  [][]int32
+	Values []float64
+	Absent Absent
+}
+
+// FromCells builds a tensor from a list of its cells, which it takes over.
+// Cells listed more than once add up. The tensor is dense only if that takes
+// less memory than the list would.
+func FromCells(ctx context.Context, modes []Mode, cells Cells) (*Tensor, error) {
+	if err := cells.check(modes); err != nil {
+		return nil, err
+	}
+	shape := shapeOf(modes)
+	if 8*volume(shape) > sparseBytes(len(shape), len(cells.Values)) {
+		return fromChecked(ctx, modes, cells)
+	}
+	return FromArray(modes, cells.spread(shape), RowMajor)
+}
+
+// Sparse is [FromCells] with sparse storage, however full the tensor is.
+func Sparse(ctx context.Context, modes []Mode, cells Cells) (*Tensor, error) {
+	if err := cells.check(modes); err != nil {
+		return nil, err
+	}
+	return fromChecked(ctx, modes, cells)
+}
+
+func fromChecked(ctx context.Context, modes []Mode, cells Cells) (*Tensor, error) {
+	s, err := newSparse(ctx, shapeOf(modes), cells)
+	if err != nil {
+		return nil, err
+	}
+	return &Tensor{Modes: modes, cells: s}, nil
+}
+
+// check guards the kernels, which trust every index.
+func (c *Cells) check(modes []Mode) error {
+	if err := checkModes(modes); err != nil {
+		return err
+	}
+	if len(c.Index) != len(modes) {
+		return fmt.Errorf("cells have %d coordinates, but there are %d modes", len(c.Index), len(modes))
+	}
+	if len(c.Values) > math.MaxInt32 {
+		return fmt.Errorf("%d listed cells exceed the limit of %d", len(c.Values), math.MaxInt32)
+	}
+	for k, mode := range modes {
+		if len(c.Index[k]) != len(c.Values) {
+			return fmt.Errorf("mode %q has %d indices for %d values", mode.Name, len(c.Index[k]), len(c.Values))
+		}
+		for _, i := range c.Index[k] {
+			if uint(i) >= uint(len(mode.Labels)) {
+				return fmt.Errorf("index %d is outside mode %q, which has %d nodes", i, mode.Name, len(mode.Labels))
+			}
+		}
+	}
+	return nil
+}
+
+// spread lays the cells out as a row-major array.
+func (c *Cells) spread(shape []int) []float64 {
+	array := make([]float64, product(shape))
+	var listed []bool
+	if c.Absent == Missing {
+		listed = make([]bool, len(array))
+	}
+	for cell, v := range c.Values {
+		at := 0
+		for k, p := range shape {
+			at = at*p + int(c.Index[k][cell])
+		}
+		array[at] += v
+		if listed != nil {
+			listed[at] = true
+		}
+	}
+	for at, ok := range listed {
+		if !ok {
+			array[at] = math.NaN()
+		}
+	}
+	return array
+}
+
+// Sort puts the cells in row-major order, so that repeats of a cell lie side
+// by side, in the order in which they were listed.
+func (c *Cells) Sort(ctx context.Context, shape []int) error {
+	if c.sorted() {
+		return nil
+	}
+	n := len(c.Values)
+	to, spareIndex, spareValues := make([]int32, n), make([]int32, n), make([]float64, n)
+	for k := len(shape) - 1; k >= 0; k-- {
+		places(to, c.Index[k], shape[k])
+		for m, index := range c.Index {
+			scatter(ctx, spareIndex, index, to)
+			c.Index[m], spareIndex = spareIndex, index
+		}
+		scatter(ctx, spareValues, c.Values, to)
+		c.Values, spareValues = spareValues, c.Values
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Cells) sorted() bool {
+	for cell := 1; cell < len(c.Values); cell++ {
+		if c.Compare(cell-1, cell) > 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// Compare orders cells a and b by their coordinates; 0 means the same place.
+func (c *Cells) Compare(a, b int) int {
+	for _, index := range c.Index {
+		if d := index[a] - index[b]; d != 0 {
+			return int(d)
+		}
+	}
+	return 0
+}
+
+// places is a counting sort: it sets to[c] to the place of cell c when the
+// cells are stably sorted by key, and returns where each of the p keys starts.
+func places(to, keys []int32, p int) []int32 {
+	starts := make([]int32, p+2)
+	for _, key := range keys {
+		starts[int(key)+2]++
+	}
+	for i := 2; i < len(starts); i++ {
+		starts[i] += starts[i-1]
+	}
+	next := starts[1:]
+	for c, key := range keys {
+		to[c] = next[key]
+		next[key]++
+	}
+	return starts[:p+1]
+}
+
+// scatter moves src[c] to dst[to[c]]. The caller checks ctx.
+func scatter[T int32 | float64](ctx context.Context, dst, src []T, to []int32) {
+	parts := min(runtime.GOMAXPROCS(0), 1+len(src)>>15)
+	_ = parallel.For(ctx, parts, func(part int) {
+		from, end := parallel.Share(len(src), parts, part)
+		for c, place := range to[from:end] {
+			dst[place] = src[from+c]
+		}
+	})
+}

@@ -1,0 +1,117 @@
+package tensor
+
+import (
+	"context"
+	"iter"
+)
+
+// sparse keeps the listed cells once for each mode, so that every pass reads
+// them in order and no two threads write to the same node.
+type sparse struct {
+	shape    []int
+	byMode   []ordering
+	unlisted Absent
+}
+
+// An ordering for mode k has the cells sorted by modes k, k+1, ..., k-1. It
+// thus holds the slices of mode k, and within them the fibres along mode k-1.
+type ordering struct {
+	starts []int32   // node i's slice is cells starts[i] to starts[i+1]
+	index  [][]int32 // by mode; nil for mode k
+	values []float64
+}
+
+// sparseBytes is the memory that n cells take in sparse storage.
+func sparseBytes(order, n int) float64 {
+	return float64(order) * float64(8+4*(order-1)) * float64(n)
+}
+
+func newSparse(ctx context.Context, shape []int, c Cells) (*sparse, error) {
+	if err := c.Sort(ctx, shape); err != nil {
+		return nil, err
+	}
+	c.addRepeats()
+	d, n := len(shape), len(c.Values)
+	s := &sparse{shape: shape, byMode: make([]ordering, d), unlisted: c.Absent}
+	to := make([]int32, n)
+	s.byMode[0] = ordering{starts: places(to, c.Index[0], shape[0]), index: c.Index, values: c.Values}
+	// A stable sort by an ordering's last mode gives that mode's ordering.
+	roots := c.Index[0]
+	c.Index[0] = nil
+	for k := d - 1; k > 0; k-- {
+		root := (k + 1) % d
+		from := &s.byMode[root]
+		from.spellOut(roots)
+		next := ordering{starts: places(to, from.index[k], shape[k]), index: make([][]int32, d), values: make([]float64, n)}
+		for m, index := range from.index {
+			if m == root {
+				index = roots
+			}
+			if m != k {
+				next.index[m] = make([]int32, n)
+				scatter(ctx, next.index[m], index, to)
+			}
+		}
+		scatter(ctx, next.values, from.values, to)
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		s.byMode[k] = next
+	}
+	return s, nil
+}
+
+// addRepeats merges the sorted cells that share a place, and drops the cells
+// that say no more than their absence would.
+func (c *Cells) addRepeats() {
+	kept := 0
+	for cell, n := 0, len(c.Values); cell < n; {
+		first, sum := cell, c.Values[cell]
+		for cell++; cell < n && c.Compare(first, cell) == 0; cell++ {
+			sum += c.Values[cell]
+		}
+		if c.Absent.is(sum) {
+			continue
+		}
+		if kept != first {
+			for _, index := range c.Index {
+				index[kept] = index[first]
+			}
+		}
+		c.Values[kept] = sum
+		kept++
+	}
+	for k := range c.Index {
+		c.Index[k] = c.Index[k][:kept]
+	}
+	c.Values = c.Values[:kept]
+}
+
+// spellOut writes each cell's node in the ordering's own mode.
+func (o *ordering) spellOut(nodes []int32) {
+	for i := range len(o.starts) - 1 {
+		slice := nodes[o.starts[i]:o.starts[i+1]]
+		for c := range slice {
+			slice[c] = int32(i)
+		}
+	}
+}
+
+func (s *sparse) absent() Absent { return s.unlisted }
+
+func (s *sparse) stored() iter.Seq2[[]int, float64] {
+	return func(yield func([]int, float64) bool) {
+		o, at := &s.byMode[0], make([]int, len(s.shape))
+		for i := range s.shape[0] {
+			for c := o.starts[i]; c < o.starts[i+1]; c++ {
+				at[0] = i
+				for m := 1; m < len(at); m++ {
+					at[m] = int(o.index[m][c])
+				}
+				if !yield(at, o.values[c]) {
+					return
+				}
+			}
+		}
+	}
+}

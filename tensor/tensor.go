@@ -1,0 +1,115 @@
+// Package tensor holds labelled tensors, dense and sparse, and makes passes
+// over their cells.
+//
+// A pass is a sum over cells with a small result. Estimators see data through
+// passes alone, so each is written once for every kind of storage.
+package tensor
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"math"
+	"strconv"
+)
+
+// MaxOrder is the largest number of modes that a tensor may have.
+const MaxOrder = 32
+
+// A Mode is one axis of a tensor. Its nodes are known by their labels.
+type Mode struct {
+	Name   string
+	Labels []string
+}
+
+// Numbered returns a mode whose n labels count up from first.
+func Numbered(name string, n, first int) Mode {
+	labels := make([]string, n)
+	for i := range labels {
+		labels[i] = strconv.Itoa(first + i)
+	}
+	return Mode{Name: name, Labels: labels}
+}
+
+// Axes returns the modes of a plain array: mode1, mode2, ..., labelled from 0.
+func Axes(shape ...int) []Mode {
+	modes := make([]Mode, len(shape))
+	for k, p := range shape {
+		modes[k] = Numbered("mode"+strconv.Itoa(k+1), p, 0)
+	}
+	return modes
+}
+
+// A Tensor is a labelled array of order 2 or more. A NaN cell is missing.
+// Nothing in tenmix writes to a tensor's cells, so fits may share one.
+type Tensor struct {
+	Modes []Mode
+	// Nodes is empty, or holds in rising order the two modes that are the same
+	// things, such as the ends of a network's edges. They have equal labels.
+	Nodes []int
+	// Backing, if set, owns the memory of the cells: a mapped file, say.
+	Backing io.Closer
+
+	cells storage
+}
+
+// storage is the cells of a tensor.
+type storage interface {
+	stored() iter.Seq2[[]int, float64]
+	absent() Absent
+}
+
+// Shape returns the number of nodes in each mode.
+func (x *Tensor) Shape() []int { return shapeOf(x.Modes) }
+
+// Stored yields the index and value of every stored cell, in no set order.
+// The index is reused from cell to cell.
+func (x *Tensor) Stored() iter.Seq2[[]int, float64] { return x.cells.stored() }
+
+// Absent says what the cells are that [Tensor.Stored] leaves out.
+func (x *Tensor) Absent() Absent { return x.cells.absent() }
+
+// Close releases the tensor's backing. The tensor must not be used afterwards.
+func (x *Tensor) Close() error {
+	backing := x.Backing
+	if backing == nil {
+		return nil
+	}
+	x.Backing = nil
+	return backing.Close()
+}
+
+func shapeOf(modes []Mode) []int {
+	shape := make([]int, len(modes))
+	for k, mode := range modes {
+		shape[k] = len(mode.Labels)
+	}
+	return shape
+}
+
+// volume counts the cells of a shape, which in a sparse tensor can overflow an int.
+func volume(shape []int) float64 {
+	n := 1.0
+	for _, p := range shape {
+		n *= float64(p)
+	}
+	return n
+}
+
+func product(sizes []int) int { return int(volume(sizes)) }
+
+func checkModes(modes []Mode) error {
+	if len(modes) < 2 {
+		return errors.New("a tensor needs at least 2 modes")
+	}
+	if len(modes) > MaxOrder {
+		return fmt.Errorf("%d modes exceed the limit of %d", len(modes), MaxOrder)
+	}
+	for _, mode := range modes {
+		if n := len(mode.Labels); n == 0 || n > math.MaxInt32 {
+			return fmt.Errorf("mode %q has %d nodes; it needs from 1 to %d", mode.Name, n, math.MaxInt32)
+		}
+	}
+	return nil
+}
