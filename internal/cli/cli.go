@@ -1,0 +1,94 @@
+// Package cli is the tenmix command: flags in, a library call, words out.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// Main runs the command line of this process, and exits.
+func Main() {
+	// The heap is a few large arrays without pointers, so collecting early costs
+	// little and keeps the peak near what is live. The ballast, never touched
+	// and so never resident, spares small jobs from collecting at all.
+	ballast := make([]byte, 128<<20)
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(25)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second Ctrl-C kills at once
+	status := Run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+	runtime.KeepAlive(ballast)
+	os.Exit(status)
+}
+
+// Run runs one command line. It returns the exit status: 0 when done, 1 when
+// the data or the machine stopped it, 2 for a wrong call.
+func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	t := &terminal{in: stdin, out: stdout, err: stderr}
+	root := newRootCommand(t)
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+
+	// Cobra checks commands, flags and arguments before it gets here.
+	parsed := false
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups(), useThreads(cmd))
+		parsed = err == nil
+		return err
+	}
+	stop := t.showProgress()
+	cmd, err := root.ExecuteContextC(ctx)
+	stop()
+
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, context.Canceled):
+		t.complain("tenmix: interrupted")
+		return 1
+	case !parsed || errors.As(err, new(usageError)):
+		t.complain(fmt.Sprintf("tenmix: %v\nRun '%s --help' for usage.", err, cmd.CommandPath()))
+		return 2
+	default:
+		t.complain(fmt.Sprintf("tenmix: %v", err))
+		return 1
+	}
+}
+
+// A usageError is a wrong call, whatever the data hold.
+type usageError struct{ err error }
+
+func (e usageError) Error() string { return e.err.Error() }
+func (e usageError) Unwrap() error { return e.err }
+
+func newRootCommand(t *terminal) *cobra.Command {
+	root := &cobra.Command{
+		Use:           "tenmix",
+		Short:         "Find communities in multiway data",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.PersistentFlags().BoolVar(&t.quiet, "quiet", false, "print only errors, warnings and what --json asks for")
+	root.PersistentFlags().Uint16("threads", 0, "threads to use (default: all cores)")
+	root.AddCommand()
+	return root
+}
+
+func useThreads(cmd *cobra.Command) error {
+	threads, err := cmd.Flags().GetUint16("threads")
+	if threads > 0 {
+		runtime.GOMAXPROCS(int(threads))
+	}
+	return err
+}
