@@ -1,0 +1,78 @@
+package simulate
+
+import (
+	"context"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/tenmix/tenmix/internal/parallel"
+	"github.com/tenmix/tenmix/tensor"
+)
+
+// A list is a sequence of cells, in parts that can be drawn independently.
+type list struct {
+	parts int
+	// draw emits the cells of one part. It may reuse the index.
+	draw func(part int, emit func(at []int, value float64))
+}
+
+// tensor gathers the list. Cells that it leaves out are zero.
+func (l list) tensor(ctx context.Context, modes []tensor.Mode) (*tensor.Tensor, error) {
+	all := tensor.Cells{Index: make([][]int32, len(modes))}
+	err := parallel.Ordered(ctx, l.parts, func(own *tensor.Cells, part int) {
+		*own = tensor.Cells{Index: make([][]int32, len(modes))}
+		l.draw(part, func(at []int, value float64) {
+			for k, i := range at {
+				own.Index[k] = append(own.Index[k], int32(i))
+			}
+			own.Values = append(own.Values, value)
+		})
+	}, func(own *tensor.Cells, _ int) {
+		for k, index := range own.Index {
+			all.Index[k] = append(all.Index[k], index...)
+		}
+		all.Values = append(all.Values, own.Values...)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return tensor.FromCells(ctx, modes, all)
+}
+
+// writeCSV writes a header, and a row for each cell.
+func (l list) writeCSV(ctx context.Context, w io.Writer, columns []string) error {
+	return write(ctx, w, []byte(strings.Join(columns, ",")+"\n"), l.parts, func(text []byte, part int) []byte {
+		l.draw(part, func(at []int, value float64) {
+			for _, i := range at {
+				text = append(strconv.AppendInt(text, int64(i), 10), ',')
+			}
+			text = append(strconv.AppendFloat(text, value, 'g', -1, 64), '\n')
+		})
+		return text
+	})
+}
+
+// write writes a header and then the parts in order. They are encoded in
+// parallel, and each thread holds one at a time.
+func write(ctx context.Context, w io.Writer, header []byte, parts int, encode func(dst []byte, part int) []byte) error {
+	if _, err := w.Write(header); err != nil {
+		return err
+	}
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	const round = 1 << 12 // keeping parts in order takes memory for each
+	for first := 0; first < parts; first += round {
+		err := parallel.Ordered(ctx, min(round, parts-first), func(encoded *[]byte, i int) {
+			*encoded = encode((*encoded)[:0], first+i)
+		}, func(encoded *[]byte, _ int) {
+			if _, err := w.Write(*encoded); err != nil {
+				fail(err)
+			}
+		})
+		if err != nil {
+			return context.Cause(ctx)
+		}
+	}
+	return nil
+}
