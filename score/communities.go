@@ -74,7 +74,7 @@ func number(sizes map[int]int) map[int]int {
 
 func (t table) adjustedRand() float64 {
 	both, estimated, known := pairsWithin(t.both), pairsWithin(t.estimated), pairsWithin(t.known)
-	if both == estimated && both == known {
+	if both == max(estimated, known) {
 		return 1 // the formula is 0/0 for two equal, trivial partitions
 	}
 	expected := estimated * known / float64(pairs(t.nodes))
