@@ -67,8 +67,12 @@ type Design struct {
 	Seed uint64
 }
 
-// maxCore bounds the cells of a core, which is held in memory and factorised.
-const maxCore = 1 << 20
+const (
+	// maxCore bounds the cells of a core, which is held in memory and factorised.
+	maxCore = 1 << 20
+	// huge bounds a design's numbers, and leaves room for sums of their squares.
+	huge = 1e100
+)
 
 // settle checks the design and fills in its defaults.
 func (d *Design) settle() error {
@@ -134,7 +138,6 @@ func (d *Design) checkNumbers() error {
 	if _, ok := defaultLevels[d.Noise]; !ok {
 		return fmt.Errorf("unknown noise %q; the kinds are %v", d.Noise, Noises())
 	}
-	const huge = 1e100 // leaves room for sums of squares
 	loudest := huge
 	switch d.Noise {
 	case Bernoulli:

@@ -3,6 +3,7 @@ package simulate
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -33,9 +34,10 @@ type NetworkDesign struct {
 	Layers      int     // default 10
 	Degree      float64 // each layer's B is scaled to this average degree; default 10
 
-	// Affinities are B. Same: 0.10 within communities and 0.04 between.
-	// Different: the two numbers are uniform on (0, 1), drawn for each layer.
+	// Affinities are B: one number within communities, and one between. Same:
+	// their ratio is Contrast. Different: both are uniform on (0, 1), drawn for each layer.
 	Affinities Variation
+	Contrast   float64 // default 2.5, as of 0.10 to 0.04
 	// Corrections are theta, before they are scaled to a mean of 1 in each
 	// community. Same: Exp(1) + 0.2, drawn once. Different: drawn for each layer.
 	// Alternating: 0.15 for half of each community and 0.8 for the rest, swapped every layer.
@@ -61,8 +63,13 @@ func (d *NetworkDesign) settle() error {
 		return fmt.Errorf("affinities are %s or %s, not %q", Same, Different, d.Affinities)
 	case !slices.Contains([]Variation{Same, Different, Alternating}, d.Corrections):
 		return fmt.Errorf("degree corrections are %s, %s or %s, not %q", Same, Different, Alternating, d.Corrections)
+	case d.Affinities == Different && d.Contrast != 0:
+		return errors.New("different affinities are drawn for each layer, so they take no contrast")
 	}
-	return checkRange("the average degree", d.Degree, float64(d.Nodes))
+	if d.Affinities == Same {
+		d.Contrast = cmp.Or(d.Contrast, 2.5)
+	}
+	return cmp.Or(checkRange("the average degree", d.Degree, float64(d.Nodes)), checkRange("the contrast", d.Contrast, huge))
 }
 
 // A NetworkModel is the truth behind a simulated network, and the source of
@@ -93,7 +100,7 @@ func Network(d NetworkDesign) (*NetworkModel, error) {
 // Affinities returns a layer's B.
 func (m *NetworkModel) Affinities(layer int) *mat.SymDense {
 	d := &m.Design
-	within, between := 0.10, 0.04
+	within, between := d.Contrast, 1.0
 	if d.Affinities == Different {
 		s := newStream(d.Seed, forCore, layer)
 		within, between = s.Float64(), s.Float64()

@@ -77,6 +77,7 @@ func TestImpossibleNetworks(t *testing.T) {
 		"layers, not -1":     {Layers: -1},
 		"cannot form 200":    {Communities: 200},
 		"degree is 150":      {Degree: 150},
+		"take no contrast":   {Affinities: Different, Contrast: 3},
 		"affinities are":     {Affinities: Alternating},
 		"degree corrections": {Corrections: "random"},
 	} {
