@@ -1,0 +1,23 @@
+// Gen writes the amd64 assembly of package kernel. Each loop is described
+// once, for both vector widths and both float types.
+package main
+
+import "github.com/mmcloughlin/avo/build"
+
+func main() {
+	build.ConstraintExpr("!purego")
+	masks := maskTable()
+	for _, set := range []isa{
+		{name: "AVX512", lanes: 8, registers: 32},
+		{name: "AVX2", lanes: 4, registers: 16, masks: masks},
+	} {
+		for _, cell := range []float{float64s, float32s} {
+			dots(set, cell)
+			mul(set, cell)
+			squares(set, cell)
+		}
+		outer(set)
+		fibres(set)
+	}
+	build.Generate()
+}

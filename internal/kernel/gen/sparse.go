@@ -1,0 +1,100 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// outerHeight is how many columns of the first factor the sparse loop takes at once.
+const outerHeight = 8
+
+func int32At(at Mem) reg.Register {
+	r := GP64()
+	MOVL(at, r.As32())
+	return r
+}
+
+// rowOffset is the distance in bytes to the row that cell i names.
+func rowOffset(index, i reg.Register, stride Op) reg.Register {
+	r := int32At(Mem{Base: index, Index: i, Scale: 4})
+	IMULQ(stride, r)
+	return r
+}
+
+// outer emits, for each group of cells, c += the sum of value a[i]' b[j], on
+// one vector of b. Height 0 leaves a out.
+func outer(s isa) {
+	arg := function("outer"+s.name, "height int, c *float64, cStride, cStep int, starts *int32, groups int, values *float64, "+
+		"i *int32, a *float64, aStride int, j *int32, b *float64, bStride, cols int")
+	const scaled, factor, held = outerHeight, outerHeight + 1, outerHeight + 2
+	specialise(0, outerHeight, func(height int) {
+		m := s.first(arg("cols"))
+		s.hold(m, held)
+		values, i, a, j, b := arg("values"), arg("i"), arg("a"), arg("j"), arg("b")
+		countDown(arg("groups"), 1, func() {
+			for sum := range max(height, 1) {
+				s.zero(sum)
+			}
+			starts := arg("starts")
+			cell, end := int32At(Mem{Base: starts}), int32At(Mem{Base: starts, Disp: 4})
+			countUp(cell, end, func() {
+				s.load(float64s, Mem{Base: b, Index: rowOffset(j, cell, inFrame("bStride")), Scale: 1}, scaled, m)
+				VBROADCASTSD(Mem{Base: values, Index: cell, Scale: 8}, s.vector(factor))
+				if height == 0 {
+					VFMADD231PD(s.vector(factor), s.vector(scaled), s.vector(0))
+					return
+				}
+				VMULPD(s.vector(factor), s.vector(scaled), s.vector(scaled))
+				row := rowOffset(i, cell, inFrame("aStride"))
+				for sum := range height {
+					VBROADCASTSD(Mem{Base: a, Index: row, Scale: 1, Disp: 8 * sum}, s.vector(factor))
+					VFMADD231PD(s.vector(factor), s.vector(scaled), s.vector(sum))
+				}
+			})
+
+			// All loads come first: one that overlaps a masked store has to wait for it.
+			eachSum := func(do func(sum int, at Mem)) {
+				c := arg("c")
+				for sum := range max(height, 1) {
+					do(sum, Mem{Base: c})
+					ADDQ(inFrame("cStep"), c)
+				}
+			}
+			eachSum(func(sum int, at Mem) {
+				s.load(float64s, at, factor, m)
+				VADDPD(s.vector(factor), s.vector(sum), s.vector(sum))
+			})
+			eachSum(func(sum int, at Mem) { s.store(sum, at, m, factor) })
+			ADDQ(arg("cStride"), inFrame("c"))
+			ADDQ(U8(4), inFrame("starts"))
+		})
+	})
+}
+
+// fibres emits, for each fibre f, c += (f f' with its diagonal set to 0) v, on one vector of v.
+func fibres(s isa) {
+	arg := function("fibres"+s.name, "c, v *float64, stride int, spans *int32, count int, values *float64, index *int32")
+	sum, value, others := s.vector(0), s.vector(1), s.vector(2)
+	c, v, stride, spans, values, index := arg("c"), arg("v"), arg("stride"), arg("spans"), arg("values"), arg("index")
+	countDown(arg("count"), 1, func() {
+		eachCell := func(do func(in, out Mem)) {
+			cell, end := int32At(Mem{Base: spans}), int32At(Mem{Base: spans, Disp: 4})
+			countUp(cell, end, func() {
+				row := rowOffset(index, cell, stride)
+				VBROADCASTSD(Mem{Base: values, Index: cell, Scale: 8}, value)
+				do(Mem{Base: v, Index: row, Scale: 1}, Mem{Base: c, Index: row, Scale: 1})
+			})
+		}
+		s.zero(0)
+		eachCell(func(in, _ Mem) { VFMADD231PD(in, value, sum) })
+		eachCell(func(in, out Mem) {
+			VMOVAPD(sum, others)
+			VFNMADD231PD(in, value, others)
+			VFMADD213PD(out, value, others)
+			VMOVUPD(others, out)
+		})
+		ADDQ(U8(8), spans)
+	})
+	finish()
+}

@@ -1,0 +1,121 @@
+// Package kernel holds the loops that touch every cell, in AVX-512, AVX2 and
+// plain Go. The widest that the processor has is picked at start-up; the build
+// tag purego leaves only plain Go. Nothing outside knows about vector widths.
+//
+// Kernels add to their result. They run on one thread, and trust the indices
+// of sparse cells.
+package kernel
+
+import "unsafe"
+
+//go:generate go run ./gen -out loops_amd64.s -stubs loops_amd64.go -pkg kernel
+
+// A Matrix is a row-major matrix. It converts to and from gonum's blas64.General.
+type Matrix struct {
+	Rows, Cols int
+	Data       []float64
+	Stride     int
+}
+
+// Over returns the matrix whose rows lie end to end in data.
+func Over(data []float64, rows, cols int) Matrix {
+	return Matrix{Rows: rows, Cols: cols, Data: data[:rows*cols], Stride: cols}
+}
+
+// NewMatrix returns a matrix of zeros.
+func NewMatrix(rows, cols int) Matrix { return Over(make([]float64, rows*cols), rows, cols) }
+
+// Reset makes m a matrix of zeros, on its old memory if that is large enough.
+func (m *Matrix) Reset(rows, cols int) {
+	if cap(m.Data) < rows*cols {
+		*m = NewMatrix(rows, cols)
+		return
+	}
+	*m = Over(m.Data, rows, cols)
+	clear(m.Data)
+}
+
+// Row returns row i.
+func (m Matrix) Row(i int) []float64 { return m.Data[i*m.Stride:][:m.Cols] }
+
+// Part returns the block of the given size whose corner is at row i, column j.
+func (m Matrix) Part(i, j, rows, cols int) Matrix {
+	if rows == 0 {
+		return Matrix{Cols: cols, Stride: m.Stride}
+	}
+	return Matrix{Rows: rows, Cols: cols, Data: m.Data[i*m.Stride+j:][:extent(rows, cols, m.Stride)], Stride: m.Stride}
+}
+
+// Transposed returns a copy of m with rows and columns exchanged.
+func (m Matrix) Transposed() Matrix {
+	const band = 16 // rows read together, so that the writes fill cache lines
+	t := NewMatrix(m.Cols, m.Rows)
+	for from := 0; from < m.Rows; from += band {
+		for j := range m.Cols {
+			column := t.Row(j)[from:min(from+band, m.Rows)]
+			for i := range column {
+				column[i] = m.Data[(from+i)*m.Stride+j]
+			}
+		}
+	}
+	return t
+}
+
+// Tile returns m as a kernel's input.
+func (m Matrix) Tile() Tile { return Floats{F64: m.Data}.Tile(0, m.Rows, m.Cols, m.Stride) }
+
+// Floats is an array of cells of either type. One of its slices is nil.
+type Floats struct {
+	F64 []float64
+	F32 []float32
+}
+
+// At returns cell i.
+func (f Floats) At(i int) float64 {
+	if f.F32 != nil {
+		return float64(f.F32[i])
+	}
+	return f.F64[i]
+}
+
+// Tile returns the matrix of cells that starts at the given one.
+func (f Floats) Tile(start, rows, cols, stride int) Tile {
+	t, n := Tile{Rows: rows, Cols: cols, Stride: stride}, extent(rows, cols, stride)
+	if f.F32 != nil {
+		t.F32 = f.F32[start:][:n]
+	} else {
+		t.F64 = f.F64[start:][:n]
+	}
+	return t
+}
+
+// A Tile is a row-major matrix of cells. [Floats.Tile] and [Matrix.Tile] check its bounds.
+type Tile struct {
+	Floats
+	Rows, Cols, Stride int
+}
+
+// raw gives the tile as the assembly sees it. kind indexes a [byType].
+func (t *Tile) raw() (first unsafe.Pointer, size, kind int) {
+	if t.F32 != nil {
+		return unsafe.Pointer(unsafe.SliceData(t.F32)), 4, 1
+	}
+	return unsafe.Pointer(unsafe.SliceData(t.F64)), 8, 0
+}
+
+// extent is the distance from a matrix's first entry to just past its last.
+func extent(rows, cols, stride int) int {
+	if rows == 0 {
+		return 0
+	}
+	return (rows-1)*stride + cols
+}
+
+// fits panics unless m lies within its data and has the given size.
+func (m *Matrix) fits(rows, cols int) {
+	if m.Rows != rows || m.Cols != cols || len(m.Data) < extent(rows, cols, m.Stride) {
+		panic("kernel: mismatched matrices")
+	}
+}
+
+type float interface{ float32 | float64 }

@@ -1,0 +1,163 @@
+package kernel
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/mat"
+)
+
+// A draw makes operands from small whole numbers, so that sums are exact in
+// any order. NaNs fence each one and fill the gaps between its rows.
+type draw struct {
+	*rand.Rand
+	offset int // of the first entry, which sets the alignment
+}
+
+func newDraw(seed, offset int) draw { return draw{rand.New(rand.NewPCG(uint64(seed), 1)), offset} }
+
+// fenced returns a matrix and all the memory around it.
+func (d draw) fenced(rows, cols, gap int) (Matrix, []float64) {
+	all := slices.Repeat([]float64{math.NaN()}, d.offset+rows*(cols+gap)+40)
+	m := Matrix{Rows: rows, Cols: cols, Data: all[d.offset:], Stride: cols + gap}
+	for i := range rows {
+		for j := range cols {
+			m.Row(i)[j] = float64(d.IntN(17) - 8)
+		}
+	}
+	return m, all
+}
+
+func (d draw) matrix(rows, cols int) Matrix {
+	m, _ := d.fenced(rows, cols, d.IntN(3))
+	return m
+}
+
+func (d draw) tile(rows, cols int, single bool) Tile {
+	m, all := d.fenced(rows, cols, d.IntN(3))
+	if !single {
+		return m.Tile()
+	}
+	narrow := make([]float32, len(all))
+	for i, v := range all {
+		narrow[i] = float32(v)
+	}
+	return Floats{F32: narrow}.Tile(d.offset, rows, cols, m.Stride)
+}
+
+func (d draw) factor(rows, cols, cells int) Factor {
+	f := Factor{Matrix: d.matrix(rows, cols), Index: make([]int32, cells)}
+	for c := range f.Index {
+		f.Index[c] = d.Int32N(int32(rows))
+	}
+	return f
+}
+
+// eachSet runs do under plain Go, then under each instruction set of this processor.
+func eachSet(do func()) {
+	defer func() { vector = widest() }()
+	vector = nil
+	do()
+	for vector = widest(); vector != nil; vector = vector.narrow {
+		do()
+	}
+}
+
+// agree checks that run writes the same memory under every instruction set,
+// at every alignment.
+func agree(t *testing.T, what string, run func(draw) []float64) {
+	t.Helper()
+	for offset := range 16 {
+		var want []float64
+		eachSet(func() {
+			got := run(newDraw(offset, offset))
+			if vector == nil {
+				want = got
+			}
+			if !slices.EqualFunc(got, want, func(a, b float64) bool { return a == b || math.IsNaN(a) && math.IsNaN(b) }) {
+				t.Fatalf("%s, %s, offset %d:\n got %v\nwant %v", what, Name(), offset, got, want)
+			}
+		})
+	}
+}
+
+// eachSize covers every tail of every loop, and sizes past the blocks' edges.
+func eachSize(do func(what string, height, rows, cols int, single bool)) {
+	sizes := [][3]int{{7, 37, blockCols + 9}, {2, 700, 3}, {13, 0, 5}}
+	for n := range 72 {
+		sizes = append(sizes, [3]int{1 + n%7, 1 + n%5, n}, [3]int{1 + n%13, 1 + n%19, 1 + n*5%41})
+	}
+	for _, size := range sizes {
+		for _, single := range []bool{false, true} {
+			do(fmt.Sprintf("%v, float32 %t", size, single), size[0], size[1], size[2], single)
+		}
+	}
+}
+
+func TestDenseLoopsMatchTheirTwins(t *testing.T) {
+	eachSize(func(what string, height, rows, cols int, single bool) {
+		agree(t, "Dots "+what, func(d draw) []float64 {
+			c, all := d.fenced(height, rows, 1)
+			Dots(c, d.matrix(height, cols), d.tile(rows, cols, single))
+			return all
+		})
+		agree(t, "Mul and MulT "+what, func(d draw) []float64 {
+			c, all := d.fenced(height, cols, 1)
+			Mul(c, d.matrix(height, rows), d.tile(rows, cols, single))
+			MulT(c, d.matrix(rows, height), d.tile(rows, cols, single))
+			return all
+		})
+		agree(t, "Squares "+what, func(d draw) []float64 {
+			sums, all := d.fenced(2, max(rows, cols), 1)
+			Squares(sums.Row(0), sums.Row(1), d.tile(rows, cols, single))
+			return all
+		})
+	})
+}
+
+func TestSparseLoopsMatchTheirTwins(t *testing.T) {
+	starts, spans := []int32{2, 2, 3, 12, 12, 30}, []Span{{0, 2}, {5, 6}, {6, 30}}
+	for cols := 1; cols < 20; cols++ {
+		for height := range 19 {
+			agree(t, fmt.Sprint("Outer ", height, cols), func(d draw) []float64 {
+				c, all := d.fenced(len(starts)-1, max(height, 1)*cols, 1)
+				Outer(c, starts, d.matrix(1, 30).Data, d.factor(6, height, 30), d.factor(9, cols, 30))
+				return all
+			})
+		}
+		agree(t, fmt.Sprint("Fibres ", cols), func(d draw) []float64 {
+			v := d.factor(40, FibreCols(cols), 30)
+			c, all := d.fenced(v.Rows, v.Cols, v.Stride-v.Cols)
+			Fibres(c, spans, d.matrix(1, 30).Data, v)
+			return all
+		})
+	}
+}
+
+func TestProductsMatchGonum(t *testing.T) {
+	dense := func(m Matrix) *mat.Dense {
+		var d mat.Dense
+		d.SetRawMatrix(blas64.General(m))
+		return &d
+	}
+	d := newDraw(1, 0)
+	a, x := d.matrix(7, 35), d.matrix(35, 21)
+	var want mat.Dense
+	want.Mul(dense(a), dense(x))
+	eachSet(func() {
+		for name, run := range map[string]func(c Matrix){
+			"Mul":  func(c Matrix) { Mul(c, a, x.Tile()) },
+			"MulT": func(c Matrix) { MulT(c, a.Transposed(), x.Tile()) },
+			"Dots": func(c Matrix) { Dots(c, a, x.Transposed().Tile()) },
+		} {
+			c := NewMatrix(7, 21)
+			if run(c); !mat.Equal(dense(c), &want) {
+				t.Errorf("%s, %s: got %v, want %v", name, Name(), c.Data, want.RawMatrix().Data)
+			}
+		}
+	})
+}
