@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+
+	"github.com/tenmix/tenmix/internal/kernel"
 )
 
 // Float is the type of a dense tensor's cells. Sums are float64 either way.
@@ -19,8 +21,8 @@ const (
 )
 
 // dense is an array whose last axis runs fastest.
-type dense[T Float] struct {
-	values []T
+type dense struct {
+	values kernel.Floats
 	sizes  []int // by axis
 	modes  []int // the mode that each axis stands for
 }
@@ -30,7 +32,9 @@ func FromArray[T Float](modes []Mode, values []T, layout Layout) (*Tensor, error
 	if err := checkModes(modes); err != nil {
 		return nil, err
 	}
-	a := &dense[T]{values: values, sizes: shapeOf(modes), modes: make([]int, len(modes))}
+	a := &dense{sizes: shapeOf(modes), modes: make([]int, len(modes))}
+	a.values.F64, _ = any(values).([]float64)
+	a.values.F32, _ = any(values).([]float32)
 	if volume(a.sizes) != float64(len(values)) {
 		return nil, fmt.Errorf("%d values do not fill the shape %v", len(values), a.sizes)
 	}
@@ -44,13 +48,13 @@ func FromArray[T Float](modes []Mode, values []T, layout Layout) (*Tensor, error
 	return &Tensor{Modes: modes, cells: a}, nil
 }
 
-func (a *dense[T]) absent() Absent { return Zero }
+func (a *dense) absent() Absent { return Zero }
 
-func (a *dense[T]) stored() iter.Seq2[[]int, float64] {
+func (a *dense) stored() iter.Seq2[[]int, float64] {
 	return func(yield func([]int, float64) bool) {
 		at := make([]int, len(a.sizes))
-		for _, v := range a.values {
-			if !yield(at, float64(v)) {
+		for cell := range product(a.sizes) {
+			if !yield(at, a.values.At(cell)) {
 				return
 			}
 			for axis := len(a.sizes) - 1; axis >= 0; axis-- {

@@ -54,12 +54,6 @@ type Tensor struct {
 	cells storage
 }
 
-// storage is the cells of a tensor.
-type storage interface {
-	stored() iter.Seq2[[]int, float64]
-	absent() Absent
-}
-
 // Shape returns the number of nodes in each mode.
 func (x *Tensor) Shape() []int { return shapeOf(x.Modes) }
 

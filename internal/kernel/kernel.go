@@ -6,11 +6,16 @@
 // of sparse cells.
 package kernel
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/mat"
+)
 
 //go:generate go run ./gen -out loops_amd64.s -stubs loops_amd64.go -pkg kernel
 
-// A Matrix is a row-major matrix. It converts to and from gonum's blas64.General.
+// A Matrix is a row-major matrix.
 type Matrix struct {
 	Rows, Cols int
 	Data       []float64
@@ -24,6 +29,16 @@ func Over(data []float64, rows, cols int) Matrix {
 
 // NewMatrix returns a matrix of zeros.
 func NewMatrix(rows, cols int) Matrix { return Over(make([]float64, rows*cols), rows, cols) }
+
+// From returns d as a Matrix on the same memory.
+func From(d *mat.Dense) Matrix { return Matrix(d.RawMatrix()) }
+
+// Dense returns m as a gonum matrix on the same memory.
+func (m Matrix) Dense() *mat.Dense {
+	var d mat.Dense
+	d.SetRawMatrix(blas64.General(m))
+	return &d
+}
 
 // Reset makes m a matrix of zeros, on its old memory if that is large enough.
 func (m *Matrix) Reset(rows, cols int) {

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"testing"
 
-	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/mat"
 )
 
@@ -139,15 +138,10 @@ func TestSparseLoopsMatchTheirTwins(t *testing.T) {
 }
 
 func TestProductsMatchGonum(t *testing.T) {
-	dense := func(m Matrix) *mat.Dense {
-		var d mat.Dense
-		d.SetRawMatrix(blas64.General(m))
-		return &d
-	}
 	d := newDraw(1, 0)
 	a, x := d.matrix(7, 35), d.matrix(35, 21)
 	var want mat.Dense
-	want.Mul(dense(a), dense(x))
+	want.Mul(a.Dense(), x.Dense())
 	eachSet(func() {
 		for name, run := range map[string]func(c Matrix){
 			"Mul":  func(c Matrix) { Mul(c, a, x.Tile()) },
@@ -155,7 +149,7 @@ func TestProductsMatchGonum(t *testing.T) {
 			"Dots": func(c Matrix) { Dots(c, a, x.Transposed().Tile()) },
 		} {
 			c := NewMatrix(7, 21)
-			if run(c); !mat.Equal(dense(c), &want) {
+			if run(c); !mat.Equal(c.Dense(), &want) {
 				t.Errorf("%s, %s: got %v, want %v", name, Name(), c.Data, want.RawMatrix().Data)
 			}
 		}

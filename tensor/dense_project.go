@@ -1,0 +1,188 @@
+package tensor
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/tenmix/tenmix/internal/kernel"
+	"github.com/tenmix/tenmix/internal/parallel"
+)
+
+// A partial is an array with some of its modes contracted.
+type partial struct {
+	*dense
+	applied []*mat.Dense // by mode; nil where the mode is whole
+}
+
+// projector keeps its first contraction, the only one that reads the whole
+// array, for as long as that contraction's factors stand. Contracting the mode
+// that was updated last serves all the others, so a sweep of d updates costs
+// d/(d-1) passes.
+func (a *dense) projector() Projector {
+	var kept partial
+	var memory kernel.Matrix
+	return func(ctx context.Context, factors []*mat.Dense, k int) (*mat.Dense, error) {
+		var err error
+		if !kept.serves(factors, k) {
+			whole := partial{a, make([]*mat.Dense, len(factors))}
+			if kept, err = whole.contract(ctx, whole.plan(factors, k, true), factors, &memory); err != nil {
+				return nil, err
+			}
+		}
+		t := kept
+		for run := t.plan(factors, k, false); run.first < run.end; run = t.plan(factors, k, false) {
+			if t, err = t.contract(ctx, run, factors, new(kernel.Matrix)); err != nil {
+				return nil, err
+			}
+		}
+		return t.matrix(k).Dense(), nil
+	}
+}
+
+func (t partial) serves(factors []*mat.Dense, k int) bool {
+	for m, factor := range t.applied {
+		if factor != nil && (m == k || factor != factors[m]) {
+			return false
+		}
+	}
+	return t.dense != nil
+}
+
+// A run is some adjacent axes, contracted at once with the Kronecker product
+// of their factors. Short axes are best taken together.
+type run struct{ first, end int }
+
+// plan picks the cheapest run to contract next, or an empty one if only mode k
+// is left whole. A contraction to keep has its cost shared by the updates it serves.
+func (t partial) plan(factors []*mat.Dense, k int, keep bool) run {
+	const longestRun = 4096 // nodes
+	best, least, d := run{}, math.Inf(1), len(factors)
+	for first := range d {
+		nodes, width, served := 1.0, 1.0, d
+		for axis := first; axis < d; axis++ {
+			m := t.modes[axis]
+			nodes *= float64(t.sizes[axis])
+			if m == k || t.applied[m] != nil || axis > first && nodes > longestRun {
+				break
+			}
+			width *= float64(factors[m].RawMatrix().Cols)
+			served = min(served, (m-k+d)%d)
+			cost := contractionCost(nodes, width, volume(t.sizes[axis+1:]), volume(t.sizes))
+			if keep {
+				cost /= float64(served)
+			}
+			if cost < least {
+				best, least = run{first, axis + 1}, cost
+			}
+		}
+	}
+	return best
+}
+
+// contractionCost estimates the time for each cell, in units of a read from
+// memory, to bring nodes down to width, where across cells lie between nodes.
+func contractionCost(nodes, width, across, cells float64) float64 {
+	const (
+		productsPerRead = 10
+		largeResult     = 4 << 20 // cells
+	)
+	rows := 1 + 24/nodes // short rows in memory leave vectors part empty
+	if across > 1 {
+		rows = 1 + 8/across + 600/(nodes*across*width)
+	}
+	shrink := width / nodes
+	cost := max(1, rows*width/productsPerRead) + 4*shrink
+	if shrink*cells > largeResult && shrink > 1.0/8 {
+		cost += 20 * shrink // it would be a copy of the array in all but name
+	}
+	return cost
+}
+
+// contract makes one pass, and puts its result in memory.
+func (t partial) contract(ctx context.Context, r run, factors []*mat.Dense, memory *kernel.Matrix) (partial, error) {
+	out := partial{&dense{sizes: slices.Clone(t.sizes), modes: t.modes}, slices.Clone(t.applied)}
+	var w kernel.Matrix
+	for axis := r.first; axis < r.end; axis++ {
+		m := t.modes[axis]
+		factor := kernel.From(factors[m]).Transposed()
+		out.sizes[axis], out.applied[m] = factor.Rows, factors[m]
+		if axis > r.first {
+			var both mat.Dense
+			both.Kronecker(w.Dense(), factor.Dense())
+			factor = kernel.From(&both)
+		}
+		w = factor
+	}
+	u := t.unfold(r.first, r.end)
+	if u.lengthwise() { // the result's long axes come last, where vectors suit them
+		out.sizes = slices.Concat(out.sizes[r.first:], out.sizes[:r.first])
+		out.modes = slices.Concat(out.modes[r.first:], out.modes[:r.first])
+	}
+	if err := u.contract(ctx, w, memory); err != nil {
+		return partial{}, err
+	}
+	out.values.F64 = memory.Row(0)
+	return out, nil
+}
+
+// contract sets the first row of sums to w M. Tasks own strips; if those are
+// too few, the nodes are cut into parts as well, each with a row of sums.
+func (u *unfolding) contract(ctx context.Context, w kernel.Matrix, sums *kernel.Matrix) error {
+	fibres, strips := u.batches*u.across, u.strips()
+	cells := fibres * u.nodes
+	parts := min(pieces(countTasks(cells, fibres*w.Rows), strips), pieces(u.nodes, u.depth))
+	owners := min(strips, max(countTasks(cells, 0), cells>>20))
+	perBatch := u.across
+	if u.lengthwise() {
+		perBatch = fibres
+	}
+	sums.Reset(parts, fibres*w.Rows)
+	err := parallel.For(ctx, parts*owners, func(task int) {
+		part := task / owners
+		from, to := parallel.Share(u.nodes, parts, part)
+		all := kernel.Over(sums.Row(part), sums.Cols/perBatch, perBatch)
+		for i, end := parallel.Share(strips, owners, task%owners); i < end; i++ {
+			s := u.strip(i)
+			s.gather(all.Part(s.batch*w.Rows, s.first, w.Rows, s.count), w, from, to)
+		}
+	})
+	for part := 1; part < parts; part++ {
+		floats.Add(sums.Row(0), sums.Row(part))
+	}
+	return err
+}
+
+// matrix copies a small array into its mode-k unfolding.
+func (a *dense) matrix(k int) kernel.Matrix {
+	d, cells := len(a.sizes), product(a.sizes)
+	steps, cols := make([]int, d), 1 // steps, by axis, are in the result
+	for m := d - 1; m >= 0; m-- {
+		if axis := slices.Index(a.modes, m); m != k {
+			steps[axis], cols = cols, cols*a.sizes[axis]
+		}
+	}
+	steps[slices.Index(a.modes, k)] = cols
+	y := kernel.NewMatrix(cells/cols, cols)
+
+	values := a.values.F64
+	var place func(axis, at int)
+	place = func(axis, at int) {
+		n, step := a.sizes[axis], steps[axis]
+		if axis < d-1 {
+			for i := range n {
+				place(axis+1, at+i*step)
+			}
+			return
+		}
+		for i, v := range values[:n] {
+			y.Data[at+i*step] = v
+		}
+		values = values[n:]
+	}
+	place(0, 0)
+	return y
+}
