@@ -1,0 +1,72 @@
+package linalg
+
+import (
+	"fmt"
+	"math"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/tenmix/tenmix/internal/kernel"
+)
+
+func orthonormal(rows, cols int, seed uint64) Matrix {
+	m := kernel.NewMatrix(rows, cols)
+	complete(m, 0, rows, seed)
+	return m
+}
+
+// compose returns left' diag(values) right.
+func compose(left Matrix, values []float64, right Matrix) Matrix {
+	scaled := clone(left)
+	for i, v := range values {
+		floats.Scale(v, scaled.Row(i))
+	}
+	return MulT(scaled, right)
+}
+
+func TestSolverFindsKnownPairs(t *testing.T) {
+	for _, n := range []int{6, 13, 25, 200} {
+		values := make([]float64, n)
+		copy(values, []float64{-9, 5, 5, 5})
+		for i := 4; i < n; i++ {
+			values[i] = 4.5 * math.Cos(float64(i))
+		}
+		vectors := orthonormal(n, n, 7)
+		a := compose(vectors, values, vectors)
+		for first, p := range []Eigenproblem{{Count: 4, ByMagnitude: true}, {Count: 3}} {
+			p.Size, p.Tolerance, p.MaxSteps = n, 1e-10, 200
+			s, err := Solve(t.Context(), p, func(block Matrix) Matrix { return Mul(block, a) })
+			if err != nil || !s.Converged || !floats.EqualApprox(s.Values, values[first:4], 1e-9) {
+				t.Errorf("size %d: values %v, converged %t, error %v; want %v", n, s.Values, s.Converged, err, values[first:4])
+			}
+			if d := Sines(s.Vectors.Transposed(), vectors.Part(first, 0, p.Count, n).Transposed()); d > 1e-8 {
+				t.Errorf("size %d: vectors are %g from the truth", n, d)
+			}
+		}
+	}
+}
+
+func TestLeadingResolvesWideRangesAndLowRanks(t *testing.T) {
+	for _, size := range [][2]int{{300, 9}, {9, 300}, {120, 90}, {5, 5}} {
+		for _, values := range [][]float64{{4, 3, 2, 1.5, 1}, {1e9, 3e4, 2, 1, 0.1}, {2, 1, 0, 0, 0}, {0, 0, 0, 0, 0}} {
+			t.Run(fmt.Sprint(size, values), func(t *testing.T) {
+				left := orthonormal(5, size[0], 1)
+				u, got, err := Leading(t.Context(), compose(left, values, orthonormal(5, size[1], 2)), 4, Matrix{})
+				rounding := 1e-13 * values[0]
+				if err != nil || floats.Distance(got, values[:4], 2) > rounding {
+					t.Fatalf("values %v, error %v", got, err)
+				}
+				if !mat.EqualApprox(MulT(u, u).Dense(), mat.NewDiagDense(4, []float64{1, 1, 1, 1}), 1e-13) {
+					t.Error("the vectors are not orthonormal")
+				}
+				for i, v := range values[:4] {
+					if d := Sines(left.Part(i, 0, 1, size[0]).Transposed(), u); v > 0 && d > 1e-9+rounding/v {
+						t.Errorf("vector %d is %g from the truth", i, d)
+					}
+				}
+			})
+		}
+	}
+}

@@ -1,0 +1,123 @@
+// Package linalg finds leading eigenvectors and singular vectors. Sets of long
+// vectors are held as the rows of a matrix, which is how the kernels like them.
+package linalg
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/tenmix/tenmix/internal/kernel"
+)
+
+// Matrix is the kernels' row-major matrix.
+type Matrix = kernel.Matrix
+
+// Mul returns a b.
+func Mul(a, b Matrix) Matrix {
+	c := kernel.NewMatrix(a.Rows, b.Cols)
+	kernel.Mul(c, a, b.Tile())
+	return c
+}
+
+// MulT returns a' b.
+func MulT(a, b Matrix) Matrix {
+	c := kernel.NewMatrix(a.Cols, b.Cols)
+	kernel.MulT(c, a, b.Tile())
+	return c
+}
+
+// Dots returns a b'.
+func Dots(a, b Matrix) Matrix {
+	c := kernel.NewMatrix(a.Rows, b.Rows)
+	kernel.Dots(c, a, b.Tile())
+	return c
+}
+
+// Norm returns the length of v.
+func Norm(v []float64) float64 { return math.Sqrt(floats.Dot(v, v)) }
+
+func head(m Matrix, n int) Matrix { return m.Part(0, 0, n, m.Cols) }
+
+func clone(m Matrix) Matrix {
+	c := kernel.NewMatrix(m.Rows, m.Cols)
+	for i := range m.Rows {
+		copy(c.Row(i), m.Row(i))
+	}
+	return c
+}
+
+// reject removes from each row of v its part in the span of the orthonormal rows of basis.
+func reject(v, basis Matrix) {
+	parts := Dots(v, basis)
+	floats.Scale(-1, parts.Data)
+	kernel.Mul(v, parts, basis.Tile())
+}
+
+// extend makes rows n to end of m orthonormal to all before them, dropping those
+// that add nothing to the span, and returns the number of orthonormal rows.
+func extend(m Matrix, n, end int) int {
+	for i := n; i < end; i++ {
+		if norm := Norm(m.Row(i)); norm > 0 {
+			floats.Scale(1/norm, m.Row(i))
+		}
+	}
+	for range 2 { // Gram-Schmidt twice is orthogonal to rounding
+		reject(m.Part(n, 0, end-n, m.Cols), head(m, n))
+		kept := n
+		for i := n; i < end; i++ {
+			reject(m.Part(i, 0, 1, m.Cols), m.Part(n, 0, kept-n, m.Cols))
+			if norm := Norm(m.Row(i)); norm > 1e-10 {
+				floats.ScaleTo(m.Row(kept), 1/norm, m.Row(i))
+				kept++
+			}
+		}
+		end = kept
+	}
+	return end
+}
+
+// complete fills rows n to end of m with random directions, orthonormal to all before them.
+func complete(m Matrix, n, end int, seed uint64) {
+	random := rand.New(rand.NewPCG(seed, uint64(m.Cols)))
+	for n < end {
+		for i := n; i < end; i++ {
+			row := m.Row(i)
+			for j := range row {
+				row[j] = random.Float64() - 0.5
+			}
+		}
+		n = extend(m, n, end)
+	}
+}
+
+// FixSigns makes the largest entry of each row positive.
+func FixSigns(m Matrix) {
+	for i := range m.Rows {
+		row := m.Row(i)
+		if row[Largest(len(row), func(j int) float64 { return math.Abs(row[j]) })] < 0 {
+			floats.Scale(-1, row)
+		}
+	}
+}
+
+// Largest returns the i below n whose size is greatest. Sizes equal but for
+// rounding go to the first, so that the choice is the same on every machine.
+func Largest(n int, size func(i int) float64) int {
+	best, greatest := 0, size(0)
+	for i := 1; i < n; i++ {
+		if s := size(i); s > greatest*(1+1e-9) {
+			best, greatest = i, s
+		}
+	}
+	return best
+}
+
+// Sines returns the Frobenius norm of the sines of the angles between the
+// orthonormal columns of u and the span of the orthonormal columns of v.
+func Sines(u, v Matrix) float64 {
+	rest := u.Transposed()
+	reject(rest, v.Transposed())
+	return Norm(rest.Data)
+}
