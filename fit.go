@@ -1,6 +1,10 @@
 package tenmix
 
 import (
+	"cmp"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tenmix/tenmix/tensor"
@@ -59,6 +63,12 @@ type ModeFit struct {
 	Pure []string
 	// Memberships has a column for each community; its rows sum to 1.
 	Memberships *mat.Dense
+	// Scales holds each node's size beside that of its pure nodes, which have 1.
+	Scales []float64
+	// Communities holds each node's one community, from 0; -1 marks a node without data.
+	Communities []int
+	// Confidence holds the probability of each node's community.
+	Confidence []float64
 }
 
 // A Core is a small tensor with the modes of the data.
@@ -76,4 +86,23 @@ func (f *Fit) Mode(name string) *ModeFit {
 		}
 	}
 	return nil
+}
+
+// Members returns the nodes whose largest share is in the given community.
+// The leading members come first: the large nodes with large shares.
+func (m *ModeFit) Members(community int) []int {
+	var members []int
+	for i := range m.Labels {
+		if shares := m.Memberships.RawRowView(i); shares[community] > 0 && floats.MaxIdx(shares) == community {
+			members = append(members, i)
+		}
+	}
+	weight := func(i int) float64 {
+		if m.Scales == nil {
+			return m.Memberships.At(i, community)
+		}
+		return m.Memberships.At(i, community) * m.Scales[i]
+	}
+	slices.SortStableFunc(members, func(i, j int) int { return cmp.Compare(weight(j), weight(i)) })
+	return members
 }

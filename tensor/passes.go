@@ -18,6 +18,7 @@ type storage interface {
 	squares(ctx context.Context) ([][]float64, error)
 	gram(squares [][]float64) Gram
 	projector() Projector
+	rewrite(ctx context.Context, k int, f func(int, float64) float64) (storage, error)
 }
 
 // Squares returns the sum of squares of each node's slice, by mode and node.

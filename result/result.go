@@ -1,0 +1,162 @@
+// Package result writes a fit as a folder of CSV files, and reads it back.
+package result
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/tenmix/tenmix"
+)
+
+// Format is the version of the folder's layout.
+const Format = 1
+
+const indexName = "result.json"
+
+// A Result is a fit and how it came about.
+type Result struct {
+	Fit *tenmix.Fit
+	Run Run
+}
+
+// A Run is what is needed to repeat a fit, and how long it took.
+type Run struct {
+	Version string `json:"version,omitempty"` // of tenmix
+	// Call is the command line, word by word.
+	Call   []string `json:"call,omitempty"`
+	Inputs []string `json:"inputs,omitempty"`
+	// Reading says how the input was read.
+	Reading   []string `json:"reading,omitempty"`
+	Seed      uint64   `json:"seed"`
+	Tolerance float64  `json:"tol,omitempty"`
+	MaxSweeps int      `json:"max_sweeps,omitempty"`
+	Seconds   Seconds  `json:"seconds"`
+}
+
+// Seconds times the stages of a run.
+type Seconds struct {
+	Read float64 `json:"read"`
+	// Fit runs from the tensor being open to the memberships being known.
+	Fit    float64 `json:"fit"`
+	Errors float64 `json:"errors,omitempty"`
+	Report float64 `json:"report,omitempty"`
+}
+
+// A File is one file of a folder.
+type File struct {
+	Name  string
+	Write func(io.Writer) error
+}
+
+// index is the content of result.json.
+type index struct {
+	Format    int           `json:"format"`
+	Command   tenmix.Model  `json:"command"`
+	Method    tenmix.Method `json:"method"`
+	Modes     []modeIndex   `json:"modes"`
+	Explained float64       `json:"explained"`
+	Sweeps    int           `json:"sweeps"`
+	Converged bool          `json:"converged"`
+	Notes     []string      `json:"notes"`
+	Warnings  []string      `json:"warnings"`
+	Run
+	// Files lists the folder's other files. Those not listed are the user's.
+	Files []string `json:"files"`
+}
+
+type modeIndex struct {
+	Name     string    `json:"name"`
+	Size     int       `json:"size"`
+	Rank     int       `json:"rank"`
+	Pure     []string  `json:"pure"`
+	Stem     string    `json:"stem"`
+	Spectrum []float64 `json:"spectrum,omitempty"`
+}
+
+// Write saves r and any more files as the folder dir, which appears whole or not
+// at all. It replaces an earlier result and nothing else: see [Check].
+// It returns the text of result.json, which is written last.
+func Write(ctx context.Context, dir string, r *Result, more ...File) ([]byte, error) {
+	fit := r.Fit
+	ix := index{
+		Format: Format, Command: fit.Model, Method: fit.Method, Explained: fit.Explained, Sweeps: fit.Sweeps, Converged: fit.Converged,
+		Notes: listed(fit.Notes), Warnings: listed(fit.Warnings),
+	}
+	files := more
+	for k, stem := range Stems(fit) {
+		m := &fit.Modes[k]
+		ix.Modes = append(ix.Modes, modeIndex{Name: m.Name, Size: len(m.Labels), Rank: m.Rank, Pure: listed(m.Pure), Stem: stem, Spectrum: m.Spectrum})
+		files = append(modeFiles(m, stem), files...)
+	}
+	if fit.Core.Values != nil {
+		files = append(files, coreFile(fit.Core))
+	}
+	for _, file := range files {
+		ix.Files = append(ix.Files, file.Name)
+	}
+	var text []byte
+	last := File{indexName, func(w io.Writer) (err error) {
+		ix.Run = r.Run // only now: writing a file may add to its seconds
+		if text, err = json.MarshalIndent(ix, "", "  "); err == nil {
+			text = append(text, '\n')
+			_, err = w.Write(text)
+		}
+		return err
+	}}
+	if err := replace(ctx, dir, files, last); err != nil {
+		return nil, err
+	}
+	return text, nil
+}
+
+// listed keeps an empty list from being written as null.
+func listed(words []string) []string { return append([]string{}, words...) }
+
+// unlisted undoes listed.
+func unlisted(words []string) []string { return append([]string(nil), words...) }
+
+// Read opens the result in dir.
+func Read(dir string) (*Result, error) {
+	ix, err := readIndex(dir)
+	if err != nil {
+		return nil, err
+	}
+	fit := &tenmix.Fit{
+		Model: ix.Command, Method: ix.Method, Explained: ix.Explained, Sweeps: ix.Sweeps, Converged: ix.Converged,
+		Notes: unlisted(ix.Notes), Warnings: unlisted(ix.Warnings),
+	}
+	from := folder{dir, ix.Files}
+	for _, mode := range ix.Modes {
+		m := tenmix.ModeFit{Name: mode.Name, Rank: mode.Rank, Pure: unlisted(mode.Pure), Spectrum: mode.Spectrum}
+		if err := from.readMode(&m, mode.Stem, mode.Size); err != nil {
+			return nil, err
+		}
+		fit.Modes = append(fit.Modes, m)
+	}
+	if fit.Core, err = from.readCore(); err != nil {
+		return nil, err
+	}
+	return &Result{Fit: fit, Run: ix.Run}, nil
+}
+
+func readIndex(dir string) (*index, error) {
+	path := filepath.Join(dir, indexName)
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("%s is not a tenmix result: %w", dir, err)
+	}
+	var ix index
+	switch err := json.Unmarshal(text, &ix); {
+	case err != nil:
+		return nil, fmt.Errorf("%s is not a tenmix result: %w", path, err)
+	case ix.Format < 1 || ix.Command == "" || len(ix.Modes) == 0:
+		return nil, fmt.Errorf("%s is not a tenmix result", path)
+	case ix.Format > Format:
+		return nil, fmt.Errorf("%s has format %d, and this tenmix reads up to %d; upgrade tenmix", path, ix.Format, Format)
+	}
+	return &ix, nil
+}

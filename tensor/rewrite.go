@@ -1,0 +1,68 @@
+package tensor
+
+import (
+	"context"
+	"slices"
+
+	"github.com/tenmix/tenmix/internal/parallel"
+)
+
+// Rewrite returns a tensor in memory with f applied to every cell. f is told
+// the cell's node in mode k, and must keep 0 as 0 and NaN as NaN.
+func (x *Tensor) Rewrite(ctx context.Context, k int, f func(node int, v float64) float64) (*Tensor, error) {
+	cells, err := x.cells.rewrite(ctx, k, f)
+	if err != nil {
+		return nil, err
+	}
+	return &Tensor{Modes: x.Modes, Nodes: x.Nodes, cells: cells}, nil
+}
+
+func (a *dense) rewrite(ctx context.Context, k int, f func(int, float64) float64) (storage, error) {
+	axis, n := slices.Index(a.modes, k), product(a.sizes)
+	out := &dense{sizes: a.sizes, modes: a.modes}
+	var err error
+	if across := product(a.sizes[axis+1:]); a.values.F32 != nil {
+		out.values.F32, err = rewriteArray(ctx, a.values.F32[:n], a.sizes[axis], across, f)
+	} else {
+		out.values.F64, err = rewriteArray(ctx, a.values.F64[:n], a.sizes[axis], across, f)
+	}
+	return out, err
+}
+
+func rewriteArray[T Float](ctx context.Context, values []T, nodes, across int, f func(int, float64) float64) ([]T, error) {
+	out := make([]T, len(values))
+	return out, parallel.For(ctx, pieces(len(values), taskCells), func(task int) {
+		first := task * taskCells
+		node, within := first/across%nodes, first%across
+		for c, v := range values[first:min(first+taskCells, len(values))] {
+			out[first+c] = T(f(node, float64(v)))
+			if within++; within == across {
+				node, within = (node+1)%nodes, 0
+			}
+		}
+	})
+}
+
+func (s *sparse) rewrite(ctx context.Context, k int, f func(int, float64) float64) (storage, error) {
+	out := &sparse{shape: s.shape, byMode: slices.Clone(s.byMode), unlisted: s.unlisted}
+	return out, parallel.For(ctx, len(s.shape), func(m int) {
+		o := &out.byMode[m]
+		values, nodes := make([]float64, len(o.values)), o.index[k]
+		if m == k {
+			nodes = make([]int32, len(values))
+			o.spellOut(nodes)
+		}
+		for c, v := range o.values {
+			values[c] = f(int(nodes[c]), v)
+		}
+		o.values = values
+	})
+}
+
+// Rounding returns the relative error with which the cells are stored.
+func (x *Tensor) Rounding() float64 {
+	if a, ok := x.cells.(*dense); ok && a.values.F32 != nil {
+		return 0x1p-24
+	}
+	return 0x1p-53
+}
