@@ -48,6 +48,15 @@ func FromCells(ctx context.Context, modes []Mode, cells Cells) (*Tensor, error) 
 	return FromArray(modes, cells.spread(shape), RowMajor)
 }
 
+// BytesToBuild is the most memory that [FromCells] takes for n cells, their list included.
+func BytesToBuild(shape []int, n int) float64 {
+	list := float64(4*len(shape)+8) * float64(n)
+	if array, sparse := 8*volume(shape), sparseBytes(len(shape), n); array > sparse {
+		return sparse + 8*float64(n)
+	}
+	return list + 9*volume(shape)
+}
+
 // Sparse is [FromCells] with sparse storage, however full the tensor is.
 func Sparse(ctx context.Context, modes []Mode, cells Cells) (*Tensor, error) {
 	if err := cells.check(modes); err != nil {
@@ -143,6 +152,17 @@ func (c *Cells) sorted() bool {
 		}
 	}
 	return true
+}
+
+// FirstRepeat returns the first of the sorted cells that shares its place with
+// the next, or the number of cells if none does.
+func (c *Cells) FirstRepeat() int {
+	for cell := 1; cell < len(c.Values); cell++ {
+		if c.Compare(cell-1, cell) == 0 {
+			return cell - 1
+		}
+	}
+	return len(c.Values)
 }
 
 // Compare orders cells a and b by their coordinates; 0 means the same place.

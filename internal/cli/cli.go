@@ -81,7 +81,9 @@ func newRootCommand(t *terminal) *cobra.Command {
 	}
 	root.PersistentFlags().BoolVar(&t.quiet, "quiet", false, "print only errors, warnings and what --json asks for")
 	root.PersistentFlags().Uint16("threads", 0, "threads to use (default: all cores)")
-	root.AddCommand()
+	root.AddCommand(
+		newInfoCommand(t),
+	)
 	return root
 }
 

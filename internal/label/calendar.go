@@ -1,0 +1,108 @@
+package label
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/itchyny/timefmt-go"
+
+	"github.com/tenmix/tenmix/internal/number"
+)
+
+// A Calendar reads dates that are written in one way, with or without a time
+// of day. A time is taken as the clock showed it, whatever its zone.
+type Calendar struct {
+	format  string   // as the user gave it
+	layouts []string // or else of the date alone, in the manner of package time
+}
+
+// spellings holds the ways to write a date. Layouts that can share a column are together.
+var spellings = [][]string{
+	{"2006-1-2", "2006-1", "2006/1/2", "2006/1", "2006.1.2"},
+	{"20060102"},
+	{"2/1/2006", "2-1-2006", "2/1/06", "1/2006"},
+	{"1/2/2006", "1-2-2006", "1/2/06", "1/2006"},
+	{"2.1.2006", "2.1.06"},
+	{
+		"2 Jan 2006", "2 January 2006", "2-Jan-2006", "2-Jan-06", "02Jan2006", "Jan 2, 2006", "January 2, 2006",
+		"Jan 2006", "January 2006", "Jan-2006", "Jan-06", "2006-Jan", "2006 Jan",
+	},
+	{"Jan", "January"},
+}
+
+var clocks = []string{"15:04:05", "15:04", "15:04:05Z07:00", "15:04:05Z0700", "15:04:05Z07", "15:04:05 MST", "15:04Z07:00", "3:04:05 PM", "3:04 PM"}
+
+// NewCalendar returns the calendar for a format: that of strptime, "unix" for
+// seconds since 1970, or "excel" for days since 1900. With no format it finds
+// the one way to read all the dates, and fails if there are two.
+func NewCalendar(dates []string, format string) (Calendar, error) {
+	candidates := []Calendar{{format: format}}
+	if format == "" {
+		candidates = nil
+		for _, layouts := range spellings {
+			candidates = append(candidates, Calendar{layouts: layouts})
+		}
+	}
+	for _, date := range dates {
+		candidates = slices.DeleteFunc(candidates, func(c Calendar) bool {
+			_, ok := c.Parse(date)
+			return !ok
+		})
+		if len(candidates) == 0 {
+			return Calendar{}, fmt.Errorf("%q is not a date in a known form; give its form with --date-format, such as %%d/%%m/%%Y, unix or excel", date)
+		}
+	}
+	for _, other := range candidates[1:] {
+		for _, date := range dates {
+			one, _ := candidates[0].Parse(date)
+			if another, _ := other.Parse(date); !one.Equal(another) {
+				return Calendar{}, fmt.Errorf("%q may have its day or its month first; say which with --date-format, such as %%d/%%m/%%Y or %%m/%%d/%%Y", date)
+			}
+		}
+	}
+	return candidates[0], nil
+}
+
+// Parse reads a date.
+func (c Calendar) Parse(s string) (date time.Time, ok bool) {
+	const day, excelEpoch = 86400, -25569 // 1899-12-30, in days since 1970
+	switch c.format {
+	case "":
+		return c.parseLayouts(s)
+	case "unix", "excel":
+		seconds, ok := number.Plain.Parse(s)
+		if c.format == "excel" {
+			seconds = math.Round((seconds + excelEpoch) * day)
+		}
+		const year9999 = 253402300799
+		return time.Unix(int64(math.Floor(seconds)), 0).UTC(), ok && math.Abs(seconds) <= year9999
+	}
+	date, err := timefmt.Parse(s, c.format)
+	_, offset := date.Zone()
+	return date.Add(time.Duration(offset) * time.Second).UTC(), err == nil
+}
+
+func (c Calendar) parseLayouts(s string) (date time.Time, ok bool) {
+	var clock time.Time
+	if colon := strings.IndexByte(s, ':'); colon >= 0 {
+		gap := strings.LastIndexAny(s[:colon], " T")
+		if clock, ok = parseAny(clocks, s[gap+1:]); !ok || gap < 0 {
+			return date, false
+		}
+		s = s[:gap]
+	}
+	date, ok = parseAny(c.layouts, s)
+	return time.Date(date.Year(), date.Month(), date.Day(), clock.Hour(), clock.Minute(), clock.Second(), clock.Nanosecond(), time.UTC), ok
+}
+
+func parseAny(layouts []string, s string) (time.Time, bool) {
+	for _, layout := range layouts {
+		if t, err := time.Parse(layout, s); err == nil {
+			return t, true
+		}
+	}
+	return time.Time{}, false
+}

@@ -1,0 +1,193 @@
+package table
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unsafe"
+)
+
+const (
+	// chunkBytes of text, and the columns parsed from it, stay in a core's cache.
+	chunkBytes = 256 << 10
+	// MaxLine is the longest row of text, in bytes.
+	MaxLine = 64 << 20
+)
+
+// Text is a table of delimited UTF-8 text. It is read in chunks of whole rows,
+// one after another, and the chunks are split in parallel.
+type Text struct {
+	Dialect
+	source io.Reader
+	chunk  int
+	ended  bool
+	rest   []byte // read, but not yet part of a chunk
+	line   int    // of rest[0]
+	head   []Row
+}
+
+// OpenText reads the head of a text. A dialect with no separator is given the
+// one that splits the head most evenly.
+func OpenText(source io.Reader, dialect Dialect) (*Text, error) {
+	return openText(source, dialect, chunkBytes)
+}
+
+func openText(source io.Reader, dialect Dialect, chunk int) (*Text, error) {
+	t := &Text{Dialect: dialect, source: source, chunk: chunk, line: 1}
+	// The head needs a few rows to be of use, however long they are.
+	const fewRows = 8
+	var err error
+	for size := chunk; !t.ended && size <= MaxLine && len(t.head) < fewRows; size *= 2 {
+		if t.rest, err = t.fill(t.rest, size); err != nil {
+			return nil, err
+		}
+		text := string(t.rest)
+		if dialect.Separator == 0 {
+			t.Separator = likelySeparator(text)
+		}
+		if !t.ended {
+			text = text[:t.wholeRows(text)]
+		}
+		if t.head, err = t.rows(text, headRows); err != nil {
+			return nil, err
+		}
+	}
+	if !t.ended && len(t.head) == 0 {
+		return nil, t.tooLong()
+	}
+	return t, nil
+}
+
+// rows splits up to n rows off a text.
+func (d *Dialect) rows(text string, n int) ([]Row, error) {
+	var rows []Row
+	s := splitter{Dialect: *d, text: text, line: 1}
+	for len(rows) < n && s.next() {
+		rows = append(rows, Row{Line: s.row.Line, Fields: slices.Clone(s.row.Fields)})
+	}
+	return rows, s.err
+}
+
+// likelySeparator picks the separator that gives the most rows of one width.
+// Rarer marks come first, as a comma may be a decimal one. Labels hold spaces,
+// so those must do plainly better.
+func likelySeparator(text string) byte {
+	for strings.HasPrefix(text, "# ") || strings.HasPrefix(text, "% ") {
+		text = strings.TrimLeft(text[lineEnd(text, 0):], "\r\n")
+	}
+	best, bestWidth, bestCount := byte(','), 0, 0
+	for _, separator := range []byte{'\t', ';', '|', ',', Spaces} {
+		const sampled = 100
+		rows, _ := (&Dialect{Separator: separator}).rows(text, sampled) // a wrong one may well fail
+		width, count := CommonWidth(rows)
+		if count > bestCount && (separator != Spaces || width > bestWidth || count > 2*bestCount) {
+			best, bestWidth, bestCount = separator, width, count
+		}
+	}
+	return best
+}
+
+// CommonWidth returns the commonest number of fields above 1, and how many rows
+// have it. In a tie, that of the later rows wins: titles come first.
+func CommonWidth(rows []Row) (width, count int) {
+	counts := make(map[int]int)
+	for _, row := range rows {
+		if n := len(row.Fields); n > 1 {
+			if counts[n]++; counts[n] >= count {
+				width, count = n, counts[n]
+			}
+		}
+	}
+	return width, count
+}
+
+// Head implements [Table].
+func (t *Text) Head() []Row { return t.head }
+
+// Scan implements [Table].
+func (t *Text) Scan(ctx context.Context, line int, _ []Use, newSink func() Sink) error {
+	return scan(ctx, func() worker { return &textWorker{table: t, from: line} }, newSink)
+}
+
+// Each passes every row to add, in order, on the caller's thread.
+func (t *Text) Each(ctx context.Context, add func(*Row) error) error {
+	w := textWorker{table: t}
+	for ctx.Err() == nil {
+		if ok, err := w.take(); !ok {
+			return err
+		}
+		if err := w.pour(sinkFunc(add)); err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+type sinkFunc func(*Row) error
+
+func (f sinkFunc) Add(row *Row) error { return f(row) }
+func (f sinkFunc) Flush() error       { return nil }
+
+// fill reads until buffer holds size bytes or the text ends. Unlike
+// io.ReadFull, it tells an end from a source that was cut short.
+func (t *Text) fill(buffer []byte, size int) ([]byte, error) {
+	buffer = slices.Grow(buffer, max(0, size-len(buffer)))
+	for len(buffer) < size && !t.ended {
+		n, err := t.source.Read(buffer[len(buffer):size])
+		buffer = buffer[:len(buffer)+n]
+		if t.ended = errors.Is(err, io.EOF); err != nil && !t.ended {
+			return nil, err
+		}
+	}
+	return buffer, nil
+}
+
+func (t *Text) tooLong() error {
+	return &LineError{t.line, fmt.Errorf("a row is longer than the limit of %d MiB; is a quote left open?", MaxLine>>20)}
+}
+
+type textWorker struct {
+	table  *Text
+	from   int // the first line wanted
+	buffer []byte
+	rows   splitter
+}
+
+func (w *textWorker) take() (ok bool, err error) {
+	t := w.table
+	if t.ended && len(t.rest) == 0 {
+		return false, nil
+	}
+	w.buffer = append(w.buffer[:0], t.rest...)
+	for size := t.chunk; size <= MaxLine; size *= 2 {
+		if w.buffer, err = t.fill(w.buffer, size); err != nil {
+			return false, err
+		}
+		// Sinks do not keep fields, so the buffer can pass for a string until the next take.
+		text := unsafe.String(unsafe.SliceData(w.buffer), len(w.buffer))
+		if !t.ended {
+			text = text[:t.wholeRows(text)]
+		}
+		if text != "" || t.ended {
+			w.rows = splitter{Dialect: t.Dialect, text: text, line: t.line, row: w.rows.row}
+			t.rest, t.line = append(t.rest[:0], w.buffer[len(text):]...), t.line+countLines(text)
+			return true, nil
+		}
+	}
+	return false, t.tooLong()
+}
+
+func (w *textWorker) pour(sink Sink) error {
+	for w.rows.next() {
+		if w.rows.row.Line < w.from {
+			continue
+		}
+		if err := sink.Add(&w.rows.row); err != nil {
+			return err
+		}
+	}
+	return w.rows.err
+}

@@ -1,0 +1,65 @@
+package tensorio
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/tenmix/tenmix/tensor"
+)
+
+// whyAbsentIsZero returns the reason why a cell with no row is plainly 0, or ""
+// if it may as well be unknown.
+func (l *listing) whyAbsentIsZero() string {
+	const sparse = 0.05
+	switch {
+	case l.kind == fromMatrix:
+		return "" // a matrix spells out its zeros
+	case l.kind == fromArray:
+		return "the format leaves out zeros"
+	case l.counted:
+		return "rows are counted"
+	case l.isNetwork():
+		return "this is a network"
+	case float64(len(l.cells.Values)) < sparse*l.volume() && !slices.ContainsFunc(l.cells.Values, isNoCount):
+		return "the values are sparse counts"
+	}
+	return ""
+}
+
+func isNoCount(v float64) bool { return v < 0 || v > math.Floor(v) }
+
+// settleAbsent decides what the cells with no row are, a diagonal that was cut aside.
+func (r *reader) settleAbsent(l *listing, whyZero string, diagonal []int) error {
+	cells := l.volume() - l.diagonalCells(diagonal)
+	absent := cells - float64(len(l.cells.Values))
+	switch {
+	case absent == 0 || r.Absent == AbsentZero:
+	case r.Absent == AbsentMissing:
+		l.cells.Absent = tensor.Missing
+	case whyZero == "":
+		return fmt.Errorf("%.0f of the %.0f combinations of %s have no row; if they are 0 give --absent zero, and if they are unknown give --absent missing",
+			absent, cells, enumerate(l.names()))
+	case l.kind != fromArray:
+		r.note("a combination with no row is 0, as %s", whyZero)
+	}
+	return nil
+}
+
+func (l *listing) missing() float64 {
+	missing := float64(countMissing(l.cells.Values))
+	if l.cells.Absent == tensor.Missing {
+		missing += l.volume() - float64(len(l.cells.Values))
+	}
+	return missing
+}
+
+func countMissing[T tensor.Float](values []T) int {
+	n := 0
+	for _, v := range values {
+		if math.IsNaN(float64(v)) {
+			n++
+		}
+	}
+	return n
+}

@@ -1,0 +1,113 @@
+package tensorio
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/tenmix/tenmix/internal/number"
+	"github.com/tenmix/tenmix/tensor"
+)
+
+// arrayListing gives bare axes their names.
+func (r *reader) arrayListing(modes []tensor.Mode) (*listing, error) {
+	if len(r.Values) > 0 {
+		return nil, errors.New("--value chooses among the columns of a table, and this is an array")
+	}
+	if r.Matrix {
+		if len(modes) != 2 {
+			return nil, errors.New("--matrix: this array has " + plural(len(modes), "mode") + ", not 2")
+		}
+		modes[0].Name, modes[1].Name = rowMode, columnMode
+	}
+	return &listing{kind: fromArray, modes: modes}, nil
+}
+
+// keepArray returns a lone array as it is.
+func (r *reader) keepArray(l *listing) (*tensor.Tensor, error) {
+	x := l.array
+	err := r.nameModes(l)
+	if err == nil {
+		err = r.findNodes(l)
+	}
+	if err != nil {
+		return nil, errors.Join(err, x.Close())
+	}
+	x.Modes, x.Nodes = l.modes, l.nodes
+	return x, nil
+}
+
+// unpack lists the cells of an array, if the listing holds one, and closes it.
+func (r *reader) unpack(ctx context.Context, l *listing) (err error) {
+	x := l.array
+	if x == nil {
+		return nil
+	}
+	defer func() { err = errors.Join(err, x.Close()) }()
+	var na []float64
+	for _, mark := range r.NA {
+		if v, ok := number.Plain.Parse(mark); ok {
+			na = append(na, v, float64(float32(v)))
+		}
+	}
+	// Zeros are left out only where their absence will say the same.
+	listed := func(v float64) bool { return v != 0 || r.Absent == AbsentMissing || r.Repeats != "" || len(na) > 0 }
+	n := 0
+	for _, v := range x.Stored() {
+		if listed(v) {
+			n++
+		}
+	}
+	if err := errors.Join(ctx.Err(), r.checkRoom(len(l.modes), float64(r.listed.Add(int64(n))))); err != nil {
+		return err
+	}
+	l.array, l.cells, n = nil, newCells(len(l.modes), n), 0
+	for at, v := range x.Stored() {
+		if !listed(v) {
+			continue
+		}
+		if slices.Contains(na, v) {
+			v = math.NaN()
+		}
+		for k, i := range at {
+			l.cells.Index[k][n] = int32(i)
+		}
+		l.cells.Values[n] = v
+		n++
+	}
+	return ctx.Err()
+}
+
+// numbered returns the modes mode1, mode2, ... of a shape, if their labels would fit in memory.
+func (r *reader) numbered(shape []int, first int) ([]tensor.Mode, error) {
+	const labelBytes = 32
+	labels := 0.0
+	for _, n := range shape {
+		if n < 1 || n > math.MaxInt32 {
+			return nil, fmt.Errorf("the shape is %v; a mode needs from 1 to %d labels", shape, math.MaxInt32)
+		}
+		labels += float64(n)
+	}
+	if len(shape) > tensor.MaxOrder {
+		return nil, fmt.Errorf("%d modes exceed the limit of %d", len(shape), tensor.MaxOrder)
+	}
+	if err := r.budget.Check(labelBytes*labels, fmt.Sprintf("the labels of the shape %v", shape)); err != nil {
+		return nil, err
+	}
+	modes := make([]tensor.Mode, len(shape))
+	for k, name := range axisNames(len(shape)) {
+		modes[k] = tensor.Numbered(name, shape[k], first)
+	}
+	return modes, nil
+}
+
+func axisNames(order int) []string {
+	names := make([]string, order)
+	for k := range names {
+		names[k] = "mode" + strconv.Itoa(k+1)
+	}
+	return names
+}

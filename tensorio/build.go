@@ -1,0 +1,158 @@
+package tensorio
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/tenmix/tenmix/internal/label"
+	"github.com/tenmix/tenmix/tensor"
+)
+
+var errInfinite = errors.New("the value is infinite; on a diagonal, give --diagonal missing or --diagonal zero")
+
+// build turns a listing into a tensor.
+func (r *reader) build(ctx context.Context, l *listing) (*tensor.Tensor, error) {
+	if l.array != nil {
+		return r.keepArray(l)
+	}
+	if err := r.settleModes(l); err != nil {
+		return nil, err
+	}
+	r.Value = l.value
+	if len(l.leftOut) > 0 {
+		r.note("columns left out: %s", enumerate(l.leftOut))
+	}
+	r.warnOfCase(l)
+	diagonal, err := r.cutDiagonal(l)
+	if err != nil {
+		return nil, err
+	}
+	if cell := slices.IndexFunc(l.cells.Values, isInfinite); cell >= 0 {
+		return nil, fmt.Errorf("%s: the value is infinite", l.place(cell))
+	}
+	if err := r.settleRepeats(ctx, l); err != nil {
+		return nil, err
+	}
+	// What an absent row means is judged on all the data, before any are trimmed.
+	whyZero := l.whyAbsentIsZero()
+	if err := r.trim(ctx, l); err != nil {
+		return nil, err
+	}
+	if err := r.unfold(l); err != nil {
+		return nil, err
+	}
+	if err := r.settleAbsent(l, whyZero, diagonal); err != nil {
+		return nil, err
+	}
+	if err := r.fillDiagonal(l, diagonal); err != nil {
+		return nil, err
+	}
+	r.Missing = l.missing()
+	what := fmt.Sprintf("a tensor of %s", plural(len(l.cells.Values), "listed cell"))
+	if err := r.budget.Check(tensor.BytesToBuild(l.shape(), len(l.cells.Values)), what); err != nil {
+		return nil, err
+	}
+	cells := l.cells
+	l.cells = tensor.Cells{} // so that the tensor can let go of what it has copied
+	x, err := tensor.FromCells(ctx, l.modes, cells)
+	if err != nil {
+		return nil, err
+	}
+	x.Nodes = l.nodes
+	return x, nil
+}
+
+func isInfinite(v float64) bool { return math.IsInf(v, 0) }
+
+func isNonzero(v float64) bool { return v != 0 && !math.IsNaN(v) }
+
+// settleModes gives the modes their names, their order and their labels.
+func (r *reader) settleModes(l *listing) error {
+	if err := r.nameModes(l); err != nil {
+		return err
+	}
+	if err := r.findNodes(l); err != nil {
+		return err
+	}
+	for k, mode := range l.modes {
+		// Value columns and the names of a matrix come in the order of the file.
+		if l.kind == fromMatrix || mode.Name == variableMode {
+			r.relabel(l, []int{k}, nil)
+		}
+	}
+	if len(l.nodes) > 0 && !slices.Equal(l.modes[l.nodes[0]].Labels, l.modes[l.nodes[1]].Labels) {
+		r.relabel(l, l.nodes, nil)
+	}
+	return r.filterModes(l)
+}
+
+// nameModes applies --modes where the columns of a table have not: it names the
+// axes of an array, and places the modes "file" and "variable".
+func (r *reader) nameModes(l *listing) error {
+	switch n := len(r.Modes); {
+	case l.kind == fromTable:
+		for to, ref := range r.Modes {
+			if from := slices.IndexFunc(l.names(), named(ref)); from > to {
+				l.modes = moved(l.modes, from, to)
+				l.cells.Index = moved(l.cells.Index, from, to)
+			}
+		}
+	case n == len(l.modes) || n == len(l.modes)-1 && r.several:
+		for k, name := range r.Modes {
+			l.modes[k].Name = name
+		}
+	case n > 0:
+		return fmt.Errorf("--modes has %s, but the data have %s: %s", plural(n, "name"), plural(len(l.modes), "mode"), enumerate(l.names()))
+	}
+	if len(l.modes) < 2 {
+		return fmt.Errorf("a tensor needs 2 modes or more, and there is only %q; check --modes, --separator and --matrix", l.names())
+	}
+	if !distinct(l.names()) {
+		return fmt.Errorf("two modes have the same name: %s", enumerate(l.names()))
+	}
+	return nil
+}
+
+func moved[T tensor.Mode | []int32](s []T, from, to int) []T {
+	item := s[from]
+	return slices.Insert(slices.Delete(s, from, from+1), to, item)
+}
+
+// warnOfCase points out labels that differ only in their letter case.
+func (r *reader) warnOfCase(l *listing) {
+	for k, mode := range l.modes {
+		if l.kind != fromTable || l.twins(k)[0] != k {
+			continue
+		}
+		var seen label.Dictionary
+		for _, text := range mode.Labels {
+			if code, added := seen.Code(strings.ToLower(text)); !added {
+				r.warn("%s: %q and %q differ only in letter case, and are kept apart", mode.Name, mode.Labels[code], text)
+				break
+			}
+		}
+	}
+}
+
+func (r *reader) bin(l *listing) error {
+	for _, bin := range r.Bins {
+		k, err := l.find(bin.Mode)
+		if err != nil {
+			return fmt.Errorf("--bin: %w", err)
+		}
+		bins, err := label.Bin(l.modes[k].Labels, bin.Width, r.DateFormat)
+		if err != nil {
+			return fmt.Errorf("--bin %s=%s: %w", bin.Mode, bin.Width, err)
+		}
+		for _, twin := range l.twins(k) {
+			l.modes[twin].Labels = bins
+		}
+		r.relabel(l, l.twins(k), nil)
+		l.binned = true
+	}
+	return nil
+}

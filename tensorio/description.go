@@ -1,0 +1,59 @@
+package tensorio
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A Description says how the input was read.
+type Description struct {
+	// Value names what the cells hold: a column, or "count". It is empty for
+	// arrays and matrices.
+	Value string
+	// Rows counts the rows that were kept; it is 0 for arrays.
+	Rows int
+	// Merged counts the rows that went into the same cell as an earlier one.
+	Merged int
+	// Missing counts the missing cells. It is -1 for a large mapped array, whose
+	// cells are not touched until they are needed.
+	Missing float64
+	// Notes tell what was decided, skipped or dropped.
+	Notes []string
+	// Warnings tell what may well be a mistake in the input.
+	Warnings []string
+	// Places holds the coordinates that came with a network's nodes, by label.
+	Places map[string]Place
+}
+
+// A Place is a point on the globe, in degrees.
+type Place struct{ Latitude, Longitude float64 }
+
+// note adds a note, once however many files give rise to it.
+func (d *Description) note(format string, args ...any) {
+	if note := fmt.Sprintf(format, args...); !slices.Contains(d.Notes, note) {
+		d.Notes = append(d.Notes, note)
+	}
+}
+
+func (d *Description) warn(format string, args ...any) {
+	d.Warnings = append(d.Warnings, fmt.Sprintf(format, args...))
+}
+
+// enumerate lists names for a message, the first few if there are many.
+func enumerate(names []string) string {
+	const most = 40
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}
+
+// plural writes a count of things.
+func plural(n int, thing string) string {
+	if n != 1 {
+		thing += "s"
+	}
+	return strconv.Itoa(n) + " " + thing
+}

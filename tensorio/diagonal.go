@@ -1,0 +1,87 @@
+package tensorio
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/tenmix/tenmix/tensor"
+)
+
+// cutDiagonal drops the diagonal's rows if it is to be replaced, so that what
+// they held is never judged. It returns the two modes that form it.
+func (r *reader) cutDiagonal(l *listing) (modes []int, err error) {
+	if !r.Diagonal.replaced() {
+		return nil, nil
+	}
+	if modes = l.nodes; len(modes) == 0 {
+		if modes = l.likelyNodes(); modes == nil {
+			return nil, fmt.Errorf("--diagonal: %w", l.askNodes())
+		}
+		if err := l.pairUp(modes); err != nil {
+			return nil, fmt.Errorf("--diagonal: %w", err)
+		}
+	}
+	partners, from, to := l.partners(modes), l.cells.Index[modes[0]], l.cells.Index[modes[1]]
+	l.keep(func(cell int) bool { return partners[from[cell]] != to[cell] })
+	r.note("the diagonal of %s and %s is %s", l.modes[modes[0]].Name, l.modes[modes[1]].Name, r.Diagonal)
+	return modes, nil
+}
+
+// partners gives, for each node of the first of two modes, the node with the
+// same label in the second, or -1.
+func (l *listing) partners(modes []int) []int32 {
+	first, second := l.modes[modes[0]].Labels, l.modes[modes[1]].Labels
+	nodes := make(map[string]int32, len(second))
+	for j, text := range second {
+		nodes[text] = int32(j + 1)
+	}
+	partners := make([]int32, len(first))
+	for i, text := range first {
+		partners[i] = nodes[text] - 1
+	}
+	return partners
+}
+
+// diagonalShape is the shape of the tensor without the two modes, and the nodes that they share.
+func (l *listing) diagonalShape(modes []int) (rest []int, shared int) {
+	rest = l.shape()
+	rest[modes[0]], rest[modes[1]] = 1, 1
+	return rest, countShared(l.modes[modes[0]].Labels, l.modes[modes[1]].Labels)
+}
+
+func (l *listing) diagonalCells(modes []int) float64 {
+	if modes == nil {
+		return 0
+	}
+	rest, shared := l.diagonalShape(modes)
+	return float64(shared) * volume(rest)
+}
+
+// fillDiagonal lists the diagonal that was cut, unless its absence says the same.
+func (r *reader) fillDiagonal(l *listing, modes []int) error {
+	if modes == nil || (r.Diagonal == DiagonalMissing) == (l.cells.Absent == tensor.Missing) {
+		return nil
+	}
+	v := 0.0
+	if r.Diagonal == DiagonalMissing {
+		v = math.NaN()
+	}
+	cell := len(l.cells.Values)
+	if err := r.checkRoom(len(l.modes), float64(cell)+l.diagonalCells(modes)); err != nil {
+		return fmt.Errorf("--diagonal %s: %w", r.Diagonal, err)
+	}
+	l.resize(cell + int(l.diagonalCells(modes)))
+	rest, _ := l.diagonalShape(modes)
+	for i, j := range l.partners(modes) {
+		for slice := 0; j >= 0 && slice < int(volume(rest)); slice++ {
+			at := slice
+			for k, n := range slices.Backward(rest) {
+				l.cells.Index[k][cell], at = int32(at%n), at/n
+			}
+			l.cells.Index[modes[0]][cell], l.cells.Index[modes[1]][cell], l.cells.Values[cell] = int32(i), j, v
+			cell++
+		}
+	}
+	return nil
+}

@@ -1,0 +1,73 @@
+package tensorio
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/tenmix/tenmix/internal/table"
+)
+
+// readSource reads one file, in the format that its first bytes or its
+// extension give.
+func (r *reader) readSource(ctx context.Context, src source) (*listing, error) {
+	in, err := r.open(src)
+	if err != nil {
+		return nil, err
+	}
+	defer in.close()
+	if _, err := in.Peek(1); errors.Is(err, io.EOF) {
+		return nil, errors.New("the file is empty")
+	} else if err != nil {
+		return nil, withoutPath(err)
+	}
+	_, extension := splitExtension(src.name)
+	if advice, foreign := exports[extension]; foreign {
+		return nil, fmt.Errorf("tenmix does not read this format; %s", advice(src.name))
+	}
+	switch {
+	case in.startsWith("\x93NUMPY") || extension == ".npy":
+		return r.readArray(ctx, in)
+	}
+	text, err := r.openText(in, table.Dialect{Separator: r.Separator})
+	if err != nil {
+		return nil, err
+	}
+	return r.readTable(ctx, text)
+}
+
+// readTable reads a table of any format, as a matrix or by its columns.
+func (r *reader) readTable(ctx context.Context, t table.Table) (*listing, error) {
+	if r.Matrix {
+		return r.readMatrix(ctx, t)
+	}
+	g, err := r.findGrid(t, r.hasHeader)
+	if err != nil {
+		return nil, err
+	}
+	p, err := r.planColumns(g)
+	if err != nil {
+		return nil, err
+	}
+	return r.collect(ctx, t, p)
+}
+
+// exports holds, by extension, how to get a file's data into a form that tenmix reads.
+var exports = map[string]func(path string) string{
+	".rds":   func(path string) string { return fromR(fmt.Sprintf("x <- readRDS(%q)", path)) },
+	".rdata": fromRData,
+	".rda":   fromRData,
+	".mat": func(path string) string {
+		return fmt.Sprintf("export its array X in MATLAB with\n  load('%s'); s = cell(1, ndims(X)); [s{:}] = ind2sub(size(X), (1:numel(X))'); "+
+			"writematrix([s{:}, double(X(:))], 'data.tns', 'FileType', 'text', 'Delimiter', ' ')", path)
+	},
+	".xls": func(string) string { return "save it from Excel as .xlsx or as CSV UTF-8" },
+	".ods": func(string) string { return "save it as .xlsx or as CSV" },
+}
+
+func fromRData(path string) string { return fromR(fmt.Sprintf("x <- get(load(%q)[1])", path)) }
+
+func fromR(load string) string {
+	return "export it in R with\n  " + load + `; write.csv(if (is.array(x)) as.data.frame.table(x) else x, "data.csv", row.names = FALSE)`
+}

@@ -1,0 +1,239 @@
+package tensorio
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/tenmix/tenmix/internal/number"
+	"github.com/tenmix/tenmix/internal/table"
+)
+
+var errNoRows = errors.New("there are no rows of data")
+
+// A grid is where the data lie in a table, judged by the table's head.
+type grid struct {
+	header     []string    // nil if there is none
+	sample     []table.Row // the first rows of data; never empty
+	width      int         // without the empty columns on the right
+	semicolons bool
+	na         []string
+}
+
+// findGrid looks past comments and titles for the first row of the table, and
+// has isHeader judge it by the rows below.
+func (r *reader) findGrid(t table.Table, isHeader func(top []string, below *grid) bool) (*grid, error) {
+	rows := t.Head()
+	for len(rows) > 0 && rows[0].Line <= r.Skip {
+		rows = rows[1:]
+	}
+	var comment table.Row
+	for len(rows) > 0 && isComment(rows[0].Fields[0]) {
+		comment, rows = rows[0], rows[1:]
+	}
+	if len(rows) == 0 {
+		return nil, errNoRows
+	}
+	g := &grid{na: r.NA}
+	if text, ok := t.(*table.Text); ok {
+		g.semicolons = text.Separator == ';'
+	}
+	g.setSample(rows)
+	if titles := g.countTitles(); titles > 0 {
+		r.note("skipped %s above the table", plural(titles, "title row"))
+		rows = rows[titles:]
+	}
+	top := rows[0]
+	if err := checkText(strings.Join(top.Fields, " ")); err != nil {
+		return nil, top.Errorf("%w", err)
+	}
+	g.setSample(rows[1:])
+	switch {
+	case r.Header == WithHeader || r.Header == "" && isHeader(g.aligned(top.Fields), g):
+		g.setHeader(top.Fields)
+	case r.Header == "" && len(comment.Fields) == g.width && len(comment.Fields[0]) > 2:
+		// NumPy and SNAP put the header in a comment.
+		g.setSample(rows)
+		g.setHeader(slices.Concat([]string{comment.Fields[0][2:]}, comment.Fields[1:]))
+	default:
+		g.setSample(rows)
+	}
+	if len(g.sample) == 0 {
+		return nil, errNoRows
+	}
+	return g, nil
+}
+
+func isComment(field string) bool {
+	mark, _, _ := strings.Cut(field, " ")
+	return mark == "#" || mark == "%" && field != mark || strings.HasPrefix(mark, "##")
+}
+
+// checkText refuses bytes that were meant for another encoding.
+func checkText(s string) error {
+	if !utf8.ValidString(s) || strings.Contains(s, "\x00") {
+		return fmt.Errorf("%.40q is not UTF-8 text; name the file's encoding, as in --encoding windows-1252", s)
+	}
+	return nil
+}
+
+// setSample takes as the width the commonest number of fields, less the
+// columns on the right that are always empty.
+func (g *grid) setSample(rows []table.Row) {
+	common, _ := table.CommonWidth(rows)
+	g.sample, g.width = rows, 0
+	for _, row := range rows {
+		g.width = max(g.width, min(extent(row.Fields), max(common, 1)))
+	}
+}
+
+// extent counts fields up to the last that is not empty.
+func extent(fields []string) int {
+	n := len(fields)
+	for n > 0 && fields[n-1] == "" {
+		n--
+	}
+	return n
+}
+
+func (g *grid) setHeader(fields []string) {
+	fields = g.aligned(fields)
+	g.width = max(g.width, extent(fields))
+	g.header = make([]string, g.width)
+	for c, name := range fields[:min(len(fields), g.width)] {
+		g.header[c] = norm.NFC.String(name)
+	}
+}
+
+// aligned gives a would-be header its place over the columns: R's write.table
+// leaves out the field above the row names.
+func (g *grid) aligned(top []string) []string {
+	if len(top) == g.width-1 && distinct(g.column(0)) {
+		return slices.Concat([]string{""}, top)
+	}
+	return top
+}
+
+// countTitles counts the rows above the table: those that fill no more than
+// half of what most rows do, and those that a fuller header follows.
+func (g *grid) countTitles() int {
+	filled := make([]int, len(g.sample))
+	for i, row := range g.sample {
+		filled[i] = row.Filled()
+	}
+	usual := slices.Sorted(slices.Values(filled))[len(filled)/2]
+	top := 0
+	for 2*filled[top] <= usual && !g.isData(g.sample[top].Fields) {
+		top++
+	}
+	const mostTitles = 30
+	for next := top + 1; next < min(mostTitles, len(g.sample)); next++ {
+		fields, above := g.sample[next].Fields, g.sample[top].Fields
+		if g.isData(fields) {
+			break
+		}
+		if extent(fields) == g.width && (filled[next] > filled[top] || extent(above) > g.width) && g.headsNumbers(fields) {
+			top = next
+		}
+	}
+	return top
+}
+
+// isData reports whether a row has all the columns, and a number in one that holds numbers.
+func (g *grid) isData(fields []string) bool {
+	if len(fields) < g.width {
+		return false
+	}
+	for c, field := range fields[:g.width] {
+		if number.Is(field) && g.numeric(c) {
+			return true
+		}
+	}
+	return false
+}
+
+// headsNumbers reports whether a row has a word over a column of numbers.
+func (g *grid) headsNumbers(top []string) bool {
+	for c, field := range top {
+		if g.isWord(field) && g.numeric(c) {
+			return true
+		}
+	}
+	return false
+}
+
+func (g *grid) isMissing(field string) bool {
+	return number.IsMissing(field) || slices.Contains(g.na, field)
+}
+
+func (g *grid) isWord(field string) bool { return !g.isMissing(field) && !number.Is(field) }
+
+// column returns the sample's fields in column c.
+func (g *grid) column(c int) []string {
+	fields := make([]string, len(g.sample))
+	for i := range g.sample {
+		fields[i] = g.sample[i].Field(c)
+	}
+	return fields
+}
+
+// tally counts numbers and words among the first fields of a column that are not missing.
+func (g *grid) tally(c int) (numbers, words int) {
+	const enough = 100
+	for i := 0; i < len(g.sample) && numbers+words < enough; i++ {
+		switch field := g.sample[i].Field(c); {
+		case g.isMissing(field):
+		case number.Is(field):
+			numbers++
+		default:
+			words++
+		}
+	}
+	return numbers, words
+}
+
+func (g *grid) numeric(c int) bool {
+	numbers, words := g.tally(c)
+	return numbers > words
+}
+
+// name returns what messages and modes call column c.
+func (g *grid) name(c int) string {
+	if g.header == nil {
+		return "column" + strconv.Itoa(c+1)
+	}
+	return cmp.Or(g.header[c], "column"+strconv.Itoa(c+1))
+}
+
+func (g *grid) names() []string {
+	names := make([]string, g.width)
+	for c := range names {
+		names[c] = g.name(c)
+	}
+	return names
+}
+
+func distinct(labels []string) bool {
+	return len(slices.Compact(slices.Sorted(slices.Values(labels)))) == len(labels)
+}
+
+// counts reports whether fields are three or more whole numbers that rise by 1
+// from 0, from 1 or from a year, as the names of rows and columns do.
+func counts(fields []string) bool {
+	if len(fields) < 3 {
+		return false
+	}
+	first, _ := strconv.Atoi(fields[0])
+	for i, field := range fields {
+		if field != strconv.Itoa(first+i) {
+			return false
+		}
+	}
+	return first == 0 || first == 1 || first >= 1800 && first <= 2100
+}

@@ -1,0 +1,153 @@
+package tensorio
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/tenmix/tenmix/tensor"
+)
+
+// join makes one listing of several files': as slices of one more mode, or as
+// parts of one table. A file with no rows has no listing, and gives an empty slice.
+func (r *reader) join(sources []source, parts []*listing) (*listing, error) {
+	files, err := labelFiles(sources)
+	if err != nil {
+		return nil, err
+	}
+	model := slices.IndexFunc(parts, func(part *listing) bool { return part != nil })
+	if model < 0 {
+		return nil, locate(sources[0].name, errNoRows)
+	}
+	whole := *parts[model]
+	whole.modes, whole.oneWayLayers = slices.Clone(whole.modes), maps.Clone(whole.oneWayLayers)
+	total := 0
+	for i, part := range parts {
+		if part == nil {
+			r.warn("%s: %v", sources[i].name, errNoRows)
+			parts[i] = &listing{modes: make([]tensor.Mode, len(whole.modes)), cells: newCells(len(whole.modes), 0)}
+			continue
+		}
+		if err := part.conform(&whole); err != nil {
+			return nil, fmt.Errorf("%s does not match %s: %w", sources[i].name, sources[model].name, err)
+		}
+		total += len(part.cells.Values)
+	}
+	if err := r.checkRoom(len(whole.modes)+1, float64(total)); err != nil {
+		return nil, err
+	}
+	parted := r.uniteModes(&whole, parts)
+	if r.areSlices(&whole, parted) {
+		labels, nodes := r.unite(files)
+		whole.modes = append(whole.modes, tensor.Mode{Name: fileMode, Labels: labels})
+		for i, part := range parts {
+			part.cells.Index = append(part.cells.Index, slices.Repeat(nodes[0][i:i+1], len(part.cells.Values)))
+		}
+	}
+	whole.cells = newCells(len(whole.modes), total)
+	at := 0
+	for _, part := range parts {
+		for k, index := range part.cells.Index {
+			copy(whole.cells.Index[k][at:], index)
+		}
+		at += copy(whole.cells.Values[at:], part.cells.Values)
+		part.cells = tensor.Cells{}
+	}
+	return &whole, nil
+}
+
+// conform puts a file's modes in the order of the model's, and fails if they differ.
+func (l *listing) conform(model *listing) error {
+	switch {
+	case l.kind != model.kind || !slices.Equal(l.nodes, model.nodes):
+		return fmt.Errorf("the formats are of different kinds")
+	case l.kind == fromArray && len(l.nodes) == 0 && !slices.Equal(l.shape(), model.shape()):
+		return fmt.Errorf("its shape is %v, not %v", l.shape(), model.shape())
+	case l.direction != model.direction || !maps.Equal(l.oneWayLayers, model.oneWayLayers):
+		return fmt.Errorf("their layers differ in direction")
+	case !named(l.value)(model.value) && (l.counted || model.counted || !slices.Contains(l.names(), variableMode)):
+		return fmt.Errorf("its value is %q, not %q; choose one with --value, by number if the names differ", l.value, model.value)
+	}
+	for to, name := range model.names() {
+		from := slices.IndexFunc(l.names(), named(name))
+		if from < 0 || len(l.modes) != len(model.modes) {
+			return fmt.Errorf("its modes are %s, not %s; choose some that both have with --modes", enumerate(l.names()), enumerate(model.names()))
+		}
+		if from > to {
+			l.modes, l.cells.Index = moved(l.modes, from, to), moved(l.cells.Index, from, to)
+		}
+	}
+	return nil
+}
+
+// uniteModes gives the whole the labels of all its parts, and renumbers their
+// cells. It returns the name of a mode in which no two parts share a label, if any.
+func (r *reader) uniteModes(whole *listing, parts []*listing) (parted string) {
+	for k := range whole.modes {
+		lists, apart, filled := make([][]string, len(parts)), 0, 0
+		for i, part := range parts {
+			lists[i] = part.modes[k].Labels
+			apart, filled = apart+len(lists[i]), filled+min(1, len(lists[i]))
+		}
+		labels, nodes := r.unite(lists...)
+		for i, part := range parts {
+			renumber(part.cells.Index[k], nodes[i])
+		}
+		if whole.modes[k].Labels = labels; len(labels) == apart && filled > 1 {
+			parted = whole.modes[k].Name
+		}
+	}
+	return parted
+}
+
+// areSlices tells slices of one more mode from parts of one table.
+func (r *reader) areSlices(whole *listing, parted string) bool {
+	switch {
+	case whole.kind == fromTable && len(r.Modes) > 0:
+		return slices.ContainsFunc(r.Modes, named(fileMode)) && !slices.ContainsFunc(whole.names(), named(fileMode))
+	case whole.kind == fromTable && parted != "":
+		r.note("the files are parts of one table, as each has its own labels for %s", parted)
+		return false
+	}
+	return true
+}
+
+// labelFiles labels files by the shortest part of their paths that tells them
+// apart: one name if any will do, and otherwise the last few.
+func labelFiles(sources []source) ([]string, error) {
+	for _, keepExtension := range []bool{false, true} {
+		paths, depth := make([][]string, len(sources)), 0
+		for i, src := range sources {
+			path := filepath.Clean(src.name)
+			if !keepExtension {
+				path, _ = splitExtension(path)
+			}
+			paths[i] = strings.Split(filepath.ToSlash(norm.NFC.String(path)), "/")
+			depth = max(depth, len(paths[i]))
+		}
+		for length := 1; length <= depth; length++ {
+			for back := 0; back+length <= depth; back++ {
+				labels := make([]string, len(paths))
+				for i, path := range paths {
+					end := max(0, len(path)-back)
+					labels[i] = strings.Join(path[max(0, end-length):end], "/")
+				}
+				if distinct(labels) && !slices.Contains(labels, "") {
+					return labels, nil
+				}
+			}
+		}
+	}
+	seen := make(map[string]bool)
+	for _, src := range sources {
+		if path := filepath.Clean(src.name); seen[path] {
+			return nil, fmt.Errorf("%s is given twice", src.name)
+		}
+		seen[filepath.Clean(src.name)] = true
+	}
+	return nil, fmt.Errorf("the files' paths do not tell them apart")
+}

@@ -1,0 +1,192 @@
+package tensorio
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/tenmix/tenmix/internal/label"
+	"github.com/tenmix/tenmix/tensor"
+)
+
+// A listing is a tensor in the making: its modes, its cells as they were
+// listed, and what their origin says about the cells that were not.
+type listing struct {
+	modes []tensor.Mode
+	cells tensor.Cells
+	array *tensor.Tensor // in place of the cells, until those are needed
+
+	kind    kind
+	columns []string // of the table
+	leftOut []string // columns that tell apart the rows of one cell
+	value   string
+	counted bool
+	binned  bool
+
+	nodes     []int // none, or the two modes that are the same things
+	direction Direction
+	// oneWayLayers holds the labels, in the third mode, of the layers that stay
+	// as listed in a network that is otherwise undirected.
+	oneWayLayers map[string]bool
+}
+
+// layerMode is where the network formats put their layers, after the two ends of an edge.
+const layerMode = 2
+
+// A kind is what a listing was read from.
+type kind int
+
+const (
+	fromTable  kind = iota // its modes are columns
+	fromMatrix             // its rows and columns have names, and it lists every cell
+	fromArray              // its axes are bare, and it leaves out the zeros
+)
+
+func newCells(order, n int) tensor.Cells {
+	cells := tensor.Cells{Index: make([][]int32, order), Values: make([]float64, n)}
+	for k := range cells.Index {
+		cells.Index[k] = make([]int32, n)
+	}
+	return cells
+}
+
+func (l *listing) shape() []int {
+	shape := make([]int, len(l.modes))
+	for k, mode := range l.modes {
+		shape[k] = len(mode.Labels)
+	}
+	return shape
+}
+
+func (l *listing) volume() float64 { return volume(l.shape()) }
+
+func volume(shape []int) float64 {
+	cells := 1.0
+	for _, n := range shape {
+		cells *= float64(n)
+	}
+	return cells
+}
+
+func (l *listing) names() []string {
+	names := make([]string, len(l.modes))
+	for k, mode := range l.modes {
+		names[k] = mode.Name
+	}
+	return names
+}
+
+// find returns the mode that an option names. In a table, a number is that of a column.
+func (l *listing) find(ref string) (int, error) {
+	names := l.names()
+	if !slices.ContainsFunc(names, named(ref)) {
+		if len(l.nodes) > 0 && named(ref)(nodeMode) {
+			return l.nodes[0], nil
+		}
+		if c, err := strconv.Atoi(ref); err == nil && l.kind == fromTable && c >= 1 && c <= len(l.columns) {
+			ref = l.columns[c-1]
+		}
+	}
+	return lookUp(ref, names, "modes")
+}
+
+// twins returns mode k, and with it the mode that shares its labels.
+func (l *listing) twins(k int) []int {
+	if slices.Contains(l.nodes, k) {
+		return l.nodes
+	}
+	return []int{k}
+}
+
+// place names a cell for a message.
+func (l *listing) place(cell int) string {
+	parts := make([]string, len(l.modes))
+	for k, mode := range l.modes {
+		parts[k] = fmt.Sprintf("%s %q", mode.Name, mode.Labels[l.cells.Index[k][cell]])
+	}
+	return enumerate(parts)
+}
+
+// unite returns the sorted union of lists of labels, and for each list where its labels went.
+func (o *Options) unite(lists ...[]string) (labels []string, nodes [][]int32) {
+	var all label.Dictionary
+	for _, list := range lists {
+		nodes = append(nodes, all.Codes(list))
+	}
+	labels, places := label.Sort(all.Labels, o.DateFormat)
+	for _, codes := range nodes {
+		renumber(codes, places)
+	}
+	return labels, nodes
+}
+
+func renumber(index, to []int32) {
+	for cell, i := range index {
+		index[cell] = to[i]
+	}
+}
+
+// relabel gives modes one sorted list of labels: the union of those in the
+// modes, and the extra ones. Nodes with equal labels become one.
+func (r *reader) relabel(l *listing, modes []int, extra []string) {
+	lists := make([][]string, len(modes))
+	for i, k := range modes {
+		lists[i] = l.modes[k].Labels
+	}
+	labels, nodes := r.unite(append(lists, extra)...)
+	for i, k := range modes {
+		l.modes[k].Labels = labels
+		renumber(l.cells.Index[k], nodes[i])
+	}
+}
+
+// keep drops the cells that fail a test. The test may look at its own cell only.
+func (l *listing) keep(test func(cell int) bool) {
+	kept := 0
+	for cell := range l.cells.Values {
+		if test(cell) {
+			l.move(cell, kept)
+			kept++
+		}
+	}
+	l.resize(kept)
+}
+
+func (l *listing) move(from, to int) {
+	for _, index := range l.cells.Index {
+		index[to] = index[from]
+	}
+	l.cells.Values[to] = l.cells.Values[from]
+}
+
+// resize cuts the list to n cells, or adds cells for the caller to fill in.
+func (l *listing) resize(n int) {
+	for k, index := range l.cells.Index {
+		l.cells.Index[k] = resized(index, n)
+	}
+	l.cells.Values = resized(l.cells.Values, n)
+}
+
+func resized[T int32 | float64](s []T, n int) []T {
+	if n <= cap(s) {
+		return s[:n]
+	}
+	return append(make([]T, 0, n), s...)[:n]
+}
+
+// dropLabels removes labels, and their cells, from modes that share them.
+func (l *listing) dropLabels(modes []int, dropped []bool) {
+	var labels []string
+	nodes := make([]int32, len(dropped))
+	for i, text := range l.modes[modes[0]].Labels {
+		if !dropped[i] {
+			nodes[i], labels = int32(len(labels)), append(labels, text)
+		}
+	}
+	for _, k := range modes {
+		index := l.cells.Index[k]
+		l.keep(func(cell int) bool { return !dropped[index[cell]] })
+		l.modes[k].Labels = labels
+		renumber(l.cells.Index[k], nodes)
+	}
+}

@@ -1,0 +1,127 @@
+package tensorio
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/tenmix/tenmix/internal/number"
+	"github.com/tenmix/tenmix/internal/table"
+	"github.com/tenmix/tenmix/tensor"
+)
+
+// The modes of a matrix.
+const (
+	rowMode    = "row"
+	columnMode = "column"
+)
+
+// readMatrix reads a matrix as a wide table: the names of its rows, or else
+// their numbers, are one mode, and its columns are the other.
+func (r *reader) readMatrix(ctx context.Context, t table.Table) (*listing, error) {
+	g, err := r.findGrid(t, namesColumns)
+	if err != nil {
+		return nil, err
+	}
+	first := 0
+	for first < g.width-1 && extent(g.column(first)) == 0 && (g.header == nil || g.header[first] == "") {
+		first++ // a sheet's margin
+	}
+	p := newPlan(g)
+	p.modes, p.across = []modePlan{{name: rowMode}}, columnMode
+	if g.namesRows(first) {
+		p.modes[0].columns = []int{first}
+		first++
+	}
+	for c := first; c < g.width; c++ {
+		p.values = append(p.values, c)
+	}
+	if len(p.values) == 0 {
+		return nil, fmt.Errorf("the matrix has no column of numbers; check --separator")
+	}
+	if err := r.setStyle(p, g); err != nil {
+		return nil, err
+	}
+	l, err := r.collect(ctx, t, p)
+	if err != nil {
+		return nil, err
+	}
+	l.kind, l.value = fromMatrix, ""
+	if g.header == nil {
+		l.modes[1] = tensor.Numbered(columnMode, len(p.values), 1)
+	}
+	r.note("matrices have %s and %s", namesOrNot(rowMode, p.modes[0].columns != nil), namesOrNot(columnMode, g.header != nil))
+	return l, r.matchAxes(l)
+}
+
+func namesOrNot(axis string, named bool) string {
+	if named {
+		return axis + " names"
+	}
+	return "no " + axis + " names"
+}
+
+// namesColumns judges the first row of a matrix.
+func namesColumns(top []string, below *grid) bool {
+	top = top[:extent(top)]
+	if len(top) < 2 {
+		return false
+	}
+	corner, rest := top[0], top[1:]
+	if slices.ContainsFunc(rest, below.isWord) || counts(top) && corner <= "1" {
+		return true
+	}
+	// Numbers for names: distinct and whole, beside a corner that is neither a
+	// value nor the first of the rows' names.
+	for _, field := range rest {
+		if !number.IsWhole(field) {
+			return false
+		}
+	}
+	return distinct(rest) && (corner == "" || below.isWord(corner) && (below.numeric(0) || counts(rest) || below.hasFractions(1)))
+}
+
+func (g *grid) hasFractions(c int) bool {
+	return slices.ContainsFunc(g.column(c), func(field string) bool {
+		v, _ := number.Either.Parse(field)
+		return v != math.Trunc(v)
+	})
+}
+
+// namesRows reports whether the first column of a matrix holds the names of its rows.
+func (g *grid) namesRows(first int) bool {
+	fields := g.column(first)
+	if numbers, words := g.tally(first); words > numbers {
+		return true
+	}
+	if g.header == nil {
+		return false
+	}
+	corner, rest := g.header[first], g.header[first+1:]
+	n := min(len(fields), len(rest))
+	return corner == "" || counts(fields) || n > 0 && slices.Equal(fields[:n], rest[:n]) ||
+		g.isWord(corner) && len(rest) > 0 && !slices.ContainsFunc(rest, g.isWord) && distinct(fields)
+}
+
+// matchAxes pairs a matrix's rows and columns, if they are to be the same
+// things, while it is still known in which order the file had them.
+func (r *reader) matchAxes(l *listing) error {
+	rows, columns := &l.modes[0], l.modes[1].Labels
+	if len(l.cells.Values) != len(rows.Labels)*len(columns) || !distinct(columns) {
+		return fmt.Errorf("two rows or two columns of the matrix have the same name; if it has no names, give --header no")
+	}
+	if len(r.Nodes) == 0 && r.Direction == "" && !r.Network && !r.Diagonal.replaced() {
+		return nil
+	}
+	inFile, index := make([]string, len(rows.Labels)), l.cells.Index[0]
+	for cell, i := range index {
+		row := cell / len(columns)
+		inFile[row], index[cell] = rows.Labels[i], int32(row)
+	}
+	rows.Labels = inFile
+	if len(columns) == len(inFile) && countShared(inFile, columns) < len(columns) {
+		r.note("rows and columns have different names, and are matched by position")
+	}
+	return l.pairUp([]int{0, 1})
+}

@@ -1,0 +1,111 @@
+package tensorio
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/tenmix/tenmix/internal/label"
+	"github.com/tenmix/tenmix/tensor"
+)
+
+// findNodes settles which two modes, if any, are the same things.
+func (r *reader) findNodes(l *listing) error {
+	switch {
+	case len(r.Nodes) > 0:
+		a, errA := l.find(r.Nodes[0])
+		b, errB := l.find(r.Nodes[1])
+		if err := errors.Join(errA, errB); err != nil {
+			return fmt.Errorf("--nodes: %w", err)
+		}
+		if a == b {
+			return fmt.Errorf("--nodes names the mode %q twice", l.modes[a].Name)
+		}
+		nodes := []int{min(a, b), max(a, b)}
+		if len(l.nodes) > 0 && !slices.Equal(nodes, l.nodes) {
+			return fmt.Errorf("--nodes: the nodes of this format are %s and %s", l.modes[l.nodes[0]].Name, l.modes[l.nodes[1]].Name)
+		}
+		l.nodes = nodes
+	case len(l.nodes) == 0 && (r.Network || r.Direction != ""):
+		if l.nodes = l.likelyNodes(); l.nodes == nil {
+			return l.askNodes()
+		}
+		r.note("%s and %s are the nodes", l.modes[l.nodes[0]].Name, l.modes[l.nodes[1]].Name)
+	}
+	return l.pairUp(l.nodes)
+}
+
+func (l *listing) askNodes() error {
+	return fmt.Errorf("it is not plain which two modes are the same things; choose among %s with --nodes", enumerate(l.names()))
+}
+
+// likelyNodes returns the only two modes that could be the same things, or nil.
+func (l *listing) likelyNodes() []int {
+	if len(l.modes) == 2 || l.kind == fromMatrix {
+		return []int{0, 1}
+	}
+	alike := shareLabels
+	if l.kind == fromArray {
+		alike = func(a, b tensor.Mode) bool { return len(a.Labels) == len(b.Labels) && b.Name != fileMode }
+	}
+	if pairs := l.pairs(alike); len(pairs) == 1 {
+		return pairs[0]
+	}
+	return nil
+}
+
+func (l *listing) pairs(alike func(a, b tensor.Mode) bool) [][]int {
+	var pairs [][]int
+	for b := range l.modes {
+		for a := range b {
+			if alike(l.modes[a], l.modes[b]) {
+				pairs = append(pairs, []int{a, b})
+			}
+		}
+	}
+	return pairs
+}
+
+func (l *listing) isNetwork() bool { return len(l.nodes) > 0 || len(l.pairs(shareLabels)) > 0 }
+
+// shareLabels reports whether most labels of each mode are in the other. Mere
+// numbers prove nothing: any two things may be numbered from 1.
+func shareLabels(a, b tensor.Mode) bool {
+	small, large := min(len(a.Labels), len(b.Labels)), max(len(a.Labels), len(b.Labels))
+	if _, stray := label.Numbers(a.Labels); stray < 0 || 2*small <= large {
+		return false
+	}
+	return 2*countShared(a.Labels, b.Labels) > large
+}
+
+func countShared(a, b []string) int {
+	var all label.Dictionary
+	all.Codes(a)
+	all.Codes(b)
+	return len(a) + len(b) - len(all.Labels)
+}
+
+// pairUp makes sure that a label of one of two modes means the same in the
+// other. The axes of arrays, and of square matrices whose names differ, are
+// matched by position.
+func (l *listing) pairUp(modes []int) error {
+	if len(modes) == 0 || l.kind == fromTable {
+		return nil
+	}
+	a, b := &l.modes[modes[0]], &l.modes[modes[1]]
+	shared := countShared(a.Labels, b.Labels)
+	switch {
+	case len(a.Labels) != len(b.Labels) && (l.kind == fromArray || shared == 0):
+		return fmt.Errorf("%s has %s and %s has %d, so they cannot be the same things", a.Name, plural(len(a.Labels), "label"), b.Name, len(b.Labels))
+	case len(a.Labels) != len(b.Labels) || shared == len(a.Labels):
+	case counts(a.Labels) && !placeholder.MatchString(b.Labels[0]):
+		a.Labels = b.Labels
+	default:
+		b.Labels = a.Labels
+	}
+	return nil
+}
+
+// placeholder matches the name of the first column when R or pandas had none for it.
+var placeholder = regexp.MustCompile(`^[VX]?[01]$`)

@@ -1,0 +1,135 @@
+// Package tensorio reads tensors from the files that people have: long and wide
+// tables in text, Parquet and Excel; matrices; NumPy arrays; sparse tensors; and
+// multilayer networks.
+//
+// It decides alone only where one reading is plain, and says what it decided.
+// Otherwise it returns an error that names the option that settles the matter.
+// Labels are sorted, so the order of rows and files never changes the tensor.
+//
+// Every format yields a listing: labelled modes and a list of cells. All that
+// follows, from joining files to choosing the storage, works on listings. A
+// lone array that needs none of it is mapped and left as it is.
+package tensorio
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync/atomic"
+
+	"github.com/tenmix/tenmix/internal/memory"
+	"github.com/tenmix/tenmix/internal/table"
+	"github.com/tenmix/tenmix/tensor"
+)
+
+// ReadFile reads a tensor from one file. The caller closes the tensor.
+func ReadFile(path string, opts Options) (*tensor.Tensor, error) {
+	x, _, err := Read(context.Background(), []string{path}, opts)
+	return x, err
+}
+
+// Read reads one tensor from files that are its slices, or parts of one table.
+// The path "-" is standard input. The caller closes the tensor.
+func Read(ctx context.Context, paths []string, opts Options) (*tensor.Tensor, *Description, error) {
+	sources := make([]source, len(paths))
+	for i, path := range paths {
+		sources[i] = source{name: path}
+		if path == "-" {
+			sources[i] = standardInput(opts.Stdin)
+		}
+	}
+	return read(ctx, sources, opts)
+}
+
+// ReadFrom is [Read] for a stream. Its name serves in messages, and its
+// extension tells the formats that their content does not.
+func ReadFrom(ctx context.Context, name string, stream io.Reader, opts Options) (*tensor.Tensor, *Description, error) {
+	return read(ctx, []source{{name, stream}}, opts)
+}
+
+// A reader is the state of one call to Read.
+type reader struct {
+	Options
+	Description
+	budget  memory.Budget
+	several bool // files
+	meter   meter
+	listed  atomic.Int64 // cells so far
+	wheres  []*where
+}
+
+func read(ctx context.Context, sources []source, opts Options) (*tensor.Tensor, *Description, error) {
+	if len(sources) == 0 {
+		return nil, nil, errors.New("no file to read")
+	}
+	if err := opts.Check(); err != nil {
+		return nil, nil, err
+	}
+	r := &reader{Options: opts, budget: memory.Budget(opts.Memory), several: len(sources) > 1, wheres: newWheres(opts.Where)}
+	r.meter.start(ctx, sources, opts.Progress)
+
+	// A pipe can block, and a library can take its time; the caller waits for neither.
+	var (
+		x    *tensor.Tensor
+		err  error
+		done = make(chan struct{})
+	)
+	go func() {
+		defer close(done)
+		x, err = r.read(ctx, sources)
+	}()
+	select {
+	case <-done:
+		if err != nil {
+			return nil, nil, err
+		}
+		return x, &r.Description, nil
+	case <-ctx.Done():
+		go func() {
+			if <-done; err == nil {
+				_ = x.Close() // nobody is left to tell
+			}
+		}()
+		return nil, nil, ctx.Err()
+	}
+}
+
+func (r *reader) read(ctx context.Context, sources []source) (*tensor.Tensor, error) {
+	parts := make([]*listing, len(sources))
+	for i, src := range sources {
+		part, err := r.readSource(ctx, src)
+		if err == nil && (r.several || r.changesCells()) {
+			err = r.unpack(ctx, part)
+		}
+		if err != nil && (!r.several || !errors.Is(err, errNoRows)) {
+			return nil, locate(src.name, err)
+		}
+		parts[i] = part
+	}
+	if r.several {
+		whole, err := r.join(sources, parts)
+		if err != nil {
+			return nil, err
+		}
+		return r.build(ctx, whole)
+	}
+	x, err := r.build(ctx, parts[0])
+	if err != nil {
+		return nil, locate(sources[0].name, err)
+	}
+	return x, nil
+}
+
+// changesCells reports whether the options rule out using an array as it is.
+func (o *Options) changesCells() bool {
+	return len(o.Where)+len(o.Bins)+len(o.Min)+len(o.NA) > 0 || o.Diagonal.replaced() || o.Direction == Undirected
+}
+
+// locate puts the file, and the line if there is one, before an error.
+func locate(name string, err error) error {
+	if at, ok := errors.AsType[*table.LineError](err); ok {
+		return fmt.Errorf("%s:%d: %w", name, at.Line, at.Err)
+	}
+	return fmt.Errorf("%s: %w", name, err)
+}

@@ -1,0 +1,92 @@
+package tensorio
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+)
+
+// settleRepeats leaves one sorted row for each cell, and for an undirected
+// network one for each pair of nodes.
+func (r *reader) settleRepeats(ctx context.Context, l *listing) error {
+	if r.Direction != "" {
+		l.direction, l.oneWayLayers = r.Direction, nil
+	}
+	// Only before binning can a row be told for the mirror image of another.
+	if l.direction == Undirected {
+		if err := r.fold(ctx, l); err != nil {
+			return err
+		}
+	}
+	if err := r.bin(l); err != nil {
+		return err
+	}
+	if err := l.cells.Sort(ctx, l.shape()); err != nil {
+		return err
+	}
+	if err := r.merge(l); err != nil {
+		return err
+	}
+	return r.settleDirection(l)
+}
+
+// merge makes one cell of each run of sorted rows that share a place.
+func (r *reader) merge(l *listing) error {
+	cells, n := &l.cells, len(l.cells.Values)
+	kept := cells.FirstRepeat()
+	if kept == n {
+		return nil
+	}
+	rule := r.Repeats
+	if rule == "" {
+		if len(l.leftOut) == 0 && !l.binned && !l.counted && !l.isNetwork() {
+			return fmt.Errorf("there are several rows for %s; say what they mean with --repeats sum, mean, last or max", l.place(kept))
+		}
+		rule = Sum
+	}
+	for from := kept; from < n; kept++ {
+		to := l.runEnd(from)
+		v := rule.of(cells.Values[from:to])
+		if isInfinite(v) {
+			return fmt.Errorf("%s: the values add up to more than a number can hold", l.place(from))
+		}
+		l.move(from, kept)
+		cells.Values[kept], from = v, to
+	}
+	l.resize(kept)
+	r.Merged += n - kept
+	r.note("several rows for one cell give their %s", rule)
+	return nil
+}
+
+// runEnd returns the first sorted cell past those that share a place with cell from.
+func (l *listing) runEnd(from int) int {
+	to := from + 1
+	for to < len(l.cells.Values) && l.cells.Compare(from, to) == 0 {
+		to++
+	}
+	return to
+}
+
+// of merges values, which it may overwrite. The result is missing only if all are.
+func (rule Repeats) of(values []float64) float64 {
+	values = slices.DeleteFunc(values, math.IsNaN)
+	switch {
+	case len(values) == 0:
+		return math.NaN()
+	case rule == Last:
+		return values[len(values)-1]
+	case rule == Max:
+		return slices.Max(values)
+	}
+	slices.Sort(values) // or the order of the rows would show in the rounding
+	sum := 0.0
+	for _, v := range values {
+		sum += v
+	}
+	if rule == Mean {
+		return sum / float64(len(values))
+	}
+	return sum
+}
