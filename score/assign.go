@@ -6,21 +6,21 @@ import (
 	"gonum.org/v1/gonum/mat"
 )
 
-// assign gives each row of a square matrix its own column, so that the chosen
-// entries have the largest sum. It is the Hungarian method by shortest
-// augmenting paths, and takes cubic time. The entries must be finite.
+// assign gives each row its own column, so that the chosen entries have the
+// largest sum. The entries must be finite, and the m rows no more than the n
+// columns. It is the Hungarian method by shortest augmenting paths, in time m^2 n.
 func assign(gain mat.Matrix) []int {
-	n, _ := gain.Dims()
+	m, n := gain.Dims()
 	// Column n is a stand-in, from which each new row's path starts.
 	rowOf, via := make([]int, n+1), make([]int, n+1)
 	for j := range rowOf {
 		rowOf[j] = -1
 	}
 	// Prices keep rowPrice[i] + price[j] >= gain[i, j], with equality where matched.
-	rowPrice, price := make([]float64, n), make([]float64, n+1)
+	rowPrice, price := make([]float64, m), make([]float64, n+1)
 	slack, reached := make([]float64, n+1), make([]bool, n+1)
 
-	for row := range n {
+	for row := range m {
 		for j := range slack {
 			slack[j], reached[j] = math.Inf(1), false
 		}
@@ -55,9 +55,11 @@ func assign(gain mat.Matrix) []int {
 		}
 	}
 
-	columns := make([]int, n)
+	columns := make([]int, m)
 	for j, i := range rowOf[:n] {
-		columns[i] = j
+		if i >= 0 {
+			columns[i] = j
+		}
 	}
 	return columns
 }

@@ -50,11 +50,17 @@ func crossTabulate(estimate, truth []int) table {
 
 // matched counts the nodes that the best matching of communities gets right.
 func (t table) matched() float64 {
-	n := max(len(t.estimated), len(t.known))
-	shared := mat.NewDense(n, n, nil)
+	if len(t.estimated) == 0 {
+		return 0
+	}
+	counts := mat.NewDense(len(t.estimated), len(t.known), nil)
 	row, column := number(t.estimated), number(t.known)
 	for cell, count := range t.both {
-		shared.Set(row[cell[0]], column[cell[1]], float64(count))
+		counts.Set(row[cell[0]], column[cell[1]], float64(count))
+	}
+	var shared mat.Matrix = counts
+	if len(row) > len(column) {
+		shared = counts.T()
 	}
 	right := 0.0
 	for i, j := range assign(shared) {

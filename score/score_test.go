@@ -21,7 +21,8 @@ func TestAssignEqualsExhaustiveSearch(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for trial := range 300 {
 		n := 1 + trial%6
-		gain := mat.NewDense(n, n, nil)
+		m := 1 + trial/6%n
+		gain := mat.NewDense(m, n, nil)
 		gain.Apply(func(_, _ int, _ float64) float64 { return float64(random.IntN(9) - 4) }, gain) // many ties
 		total := func(columns []int) (sum float64) {
 			for i, j := range columns {
@@ -30,11 +31,11 @@ func TestAssignEqualsExhaustiveSearch(t *testing.T) {
 			return sum
 		}
 		best := math.Inf(-1)
-		for _, columns := range combin.Permutations(n, n) {
+		for _, columns := range combin.Permutations(n, m) {
 			best = max(best, total(columns))
 		}
 		got := assign(gain)
-		if distinct := slices.Compact(slices.Sorted(slices.Values(got))); len(distinct) != n || total(got) != best {
+		if distinct := slices.Compact(slices.Sorted(slices.Values(got))); len(distinct) != m || total(got) != best {
 			t.Fatalf("assignment %v gains %g, want %g, in\n%v", got, total(got), best, mat.Formatted(gain))
 		}
 	}
@@ -117,6 +118,7 @@ func TestCommunities(t *testing.T) {
 		"merged":         {[]int{0, 0, 0, 0}, []int{0, 0, 1, 1}, CommunityErrors{0.5, 0}},
 		"crossed":        {[]int{0, 1, 0, 1}, []int{0, 0, 1, 1}, CommunityErrors{0.5, -0.5}},
 		"blank estimate": {[]int{0, 0, -1, -1}, []int{0, 0, 1, 1}, CommunityErrors{0.5, 4.0 / 7}},
+		"all blank":      {[]int{-1, -1, -1}, []int{0, 0, 1}, CommunityErrors{1, 0}},
 		"blank truth":    {[]int{0, 0, 1, 1}, []int{0, 0, 1, -1}, CommunityErrors{0, 1}},
 		"greed is wrong": {[]int{0, 0, 0, 0, 0, 1, 1}, []int{0, 0, 0, 1, 1, 0, 0}, CommunityErrors{3.0 / 7, -8.0 / 55}},
 	} {
