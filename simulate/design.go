@@ -70,6 +70,8 @@ type Design struct {
 const (
 	// maxCore bounds the cells of a core, which is held in memory and factorised.
 	maxCore = 1 << 20
+	// maxHeld bounds the other things that even a streamed design holds in memory.
+	maxHeld = 1 << 27
 	// huge bounds a design's numbers, and leaves room for sums of their squares.
 	huge = 1e100
 )
@@ -112,11 +114,13 @@ func (d *Design) checkShape() error {
 		return fmt.Errorf("%d ranks for %d modes; give one for each mode, or one for all", len(d.Ranks), order)
 	}
 	for k, p := range d.Shape {
-		if p < 1 || p > math.MaxInt32 {
-			return fmt.Errorf("mode %d has %d nodes; it needs from 1 to %d", k+1, p, math.MaxInt32)
-		}
-		if r := d.Ranks[k]; r < 1 || r > p {
+		switch r := d.Ranks[k]; {
+		case p < 1:
+			return fmt.Errorf("mode %d has %d nodes; it needs at least 1", k+1, p)
+		case r < 1 || r > p:
 			return fmt.Errorf("rank %d for mode %d is not between 1 and its %d nodes", r, k+1, p)
+		case p > maxHeld/r:
+			return fmt.Errorf("mode %d has more memberships, %d by %d, than the limit of %d", k+1, p, r, maxHeld)
 		}
 	}
 	core := volume(d.Ranks)
@@ -153,7 +157,7 @@ func (d *Design) checkNumbers() error {
 		checkRange("the evenness", d.Evenness, huge),
 		checkRange("the share of missing cells", d.Missing, 1),
 		checkRange("the spread of missing cells", d.MissingSpread, 10),
-		checkRange("the number of cells", float64(d.Cells), 1<<53),
+		checkRange("the number of cells in each slice", float64(d.Cells)/float64(d.Shape[0]), maxHeld),
 	)
 }
 

@@ -3,6 +3,7 @@ package simulate
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -35,27 +36,33 @@ type Model struct {
 // nodes have Dirichlet memberships.
 func Mixed(d Design) (*Model, error) { return newModel(d, dirichlet) }
 
-// Blocks draws a model in which every node is pure. Each community has one
-// node for sure, and the others pick theirs with equal chances.
-func Blocks(d Design) (*Model, error) { return newModel(d, oneHot) }
+// Blocks draws a model in which every node is pure. The communities are of
+// equal size, the first ones taking any nodes left over.
+func Blocks(d Design) (*Model, error) { return newModel(d, equalBlocks) }
 
-// A prior draws one node's memberships into a row of zeros.
-type prior func(row []float64, concentration float64, s *stream)
+// A prior fills rows of zeros with the memberships of the nodes after the pure ones.
+type prior func(rows [][]float64, concentration float64, s *stream)
 
-func oneHot(row []float64, _ float64, s *stream) { row[s.IntN(len(row))] = 1 }
+func equalBlocks(rows [][]float64, _ float64, s *stream) {
+	for place, i := range s.Perm(len(rows)) {
+		rows[i][place%len(rows[i])] = 1
+	}
+}
 
 // dirichlet normalises Gamma(a) = Gamma(a+1) U^(1/a) draws in logarithms, since
 // for a small concentration a they can all underflow.
-func dirichlet(row []float64, concentration float64, s *stream) {
+func dirichlet(rows [][]float64, concentration float64, s *stream) {
 	gamma := distuv.Gamma{Alpha: concentration + 1, Beta: 1, Src: s}
-	for c := range row {
-		row[c] = math.Log(gamma.Rand()) - s.ExpFloat64()/max(concentration, 1e-300)
+	for _, row := range rows {
+		for c := range row {
+			row[c] = math.Log(gamma.Rand()) - s.ExpFloat64()/max(concentration, 1/huge)
+		}
+		largest := floats.Max(row)
+		for c, v := range row {
+			row[c] = math.Exp(v - largest)
+		}
+		floats.Scale(1/floats.Sum(row), row)
 	}
-	largest := floats.Max(row)
-	for c, v := range row {
-		row[c] = math.Exp(v - largest)
-	}
-	floats.Scale(1/floats.Sum(row), row)
 }
 
 func newModel(d Design, draw prior) (*Model, error) {
@@ -110,16 +117,14 @@ func (d *Design) memberships(k int, draw prior) *mat.Dense {
 	if d.Memberships != nil && d.Memberships[k] != nil {
 		return d.Memberships[k]
 	}
-	memberships := mat.NewDense(d.Shape[k], d.Ranks[k], nil)
-	s := newStream(d.Seed, forMemberships, k)
-	for i := range d.Shape[k] {
-		if i < d.Ranks[k] {
-			memberships.Set(i, i, 1)
-		} else {
-			draw(memberships.RawRowView(i), d.Concentration, s)
-		}
+	p, r := d.Shape[k], d.Ranks[k]
+	shares := make([]float64, p*r)
+	rows := slices.Collect(slices.Chunk(shares, r))
+	for c := range r {
+		rows[c][c] = 1
 	}
-	return memberships
+	draw(rows[r:], d.Concentration, newStream(d.Seed, forMemberships, k))
+	return mat.NewDense(p, r, shares)
 }
 
 func checkMemberships(memberships *mat.Dense, nodes, rank int) error {

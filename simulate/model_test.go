@@ -77,7 +77,7 @@ func TestBlocksArePure(t *testing.T) {
 		}
 	}
 	for _, share := range m.averageNode(0) {
-		near(t, "share of a community", share, 1.0/3, 0.035)
+		near(t, "share of a community", share, 1.0/3, 1e-12)
 	}
 }
 
@@ -152,6 +152,8 @@ func TestImpossibleDesigns(t *testing.T) {
 		"its 2 nodes":          {Shape: square},
 		"exceeds 4":            {Ranks: []int{6, 2, 2}},
 		"product of the ranks": {Shape: []int{200, 200, 200}, Ranks: []int{200}},
+		"more memberships":     {Shape: []int{1e9, 5}},
+		"in each slice":        {Cells: 1e12},
 		"too many cells":       {Shape: []int{1e7, 1e7, 1e7}},
 		"unknown noise":        {Noise: "pink"},
 		"the signal is NaN":    {Signal: math.NaN()},

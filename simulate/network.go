@@ -51,14 +51,14 @@ func (d *NetworkDesign) settle() error {
 	d.Degree = cmp.Or(d.Degree, 10)
 	d.Affinities, d.Corrections = cmp.Or(d.Affinities, Same), cmp.Or(d.Corrections, Same)
 	switch {
-	case d.Nodes < 2 || d.Nodes > math.MaxInt32:
-		return fmt.Errorf("a network needs from 2 to %d nodes, not %d", math.MaxInt32, d.Nodes)
-	case d.Layers < 1 || d.Layers > math.MaxInt32:
-		return fmt.Errorf("a network needs from 1 to %d layers, not %d", math.MaxInt32, d.Layers)
+	case d.Nodes < 2 || d.Nodes > maxHeld:
+		return fmt.Errorf("a network needs from 2 to %d nodes, not %d", maxHeld, d.Nodes)
+	case d.Layers < 1 || d.Layers > maxHeld:
+		return fmt.Errorf("a network needs from 1 to %d layers, not %d", maxHeld, d.Layers)
 	case d.Communities < 1 || d.Communities > d.Nodes:
 		return fmt.Errorf("%d nodes cannot form %d communities", d.Nodes, d.Communities)
-	case d.Communities*d.Communities > maxCore:
-		return fmt.Errorf("%d communities exceed the limit of %g", d.Communities, math.Sqrt(maxCore))
+	case d.Communities*d.Communities > maxHeld/d.Layers:
+		return fmt.Errorf("%d communities in %d layers have more affinities than the limit of %d", d.Communities, d.Layers, maxHeld)
 	case d.Affinities != Same && d.Affinities != Different:
 		return fmt.Errorf("affinities are %s or %s, not %q", Same, Different, d.Affinities)
 	case !slices.Contains([]Variation{Same, Different, Alternating}, d.Corrections):
