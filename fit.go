@@ -2,6 +2,7 @@ package tenmix
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -57,12 +58,22 @@ type ModeFit struct {
 	// Loadings has orthonormal columns, the strongest first, each with its
 	// largest entry positive.
 	Loadings *mat.Dense
-	// Spectrum holds the singular values that go with the loadings' columns.
+	// Spectrum holds the singular values that go with the loadings' columns. If
+	// the rank was chosen from the data, it runs on to those that were turned down.
 	Spectrum []float64
+	// NoiseEdge is the largest singular value that noise alone would give; 0 if unknown.
+	NoiseEdge float64
+	// RankRule names the rule that chose the rank; it is empty if the rank was given.
+	RankRule string
 	// Pure labels each community's pure node.
 	Pure []string
 	// Memberships has a column for each community; its rows sum to 1.
 	Memberships *mat.Dense
+	// Errors holds the memberships' standard errors.
+	Errors *mat.Dense
+	// Anchored says that all nodes have one scale, so their rows lie in a simplex.
+	// Otherwise they lie in a cone, and shares are relative to Scales.
+	Anchored bool
 	// Scales holds each node's size beside that of its pure nodes, which have 1.
 	Scales []float64
 	// Communities holds each node's one community, from 0; -1 marks a node without data.
@@ -91,18 +102,32 @@ func (f *Fit) Mode(name string) *ModeFit {
 // Members returns the nodes whose largest share is in the given community.
 // The leading members come first: the large nodes with large shares.
 func (m *ModeFit) Members(community int) []int {
-	var members []int
+	type member struct {
+		node   int
+		weight float64
+	}
+	var members []member
 	for i := range m.Labels {
-		if shares := m.Memberships.RawRowView(i); shares[community] > 0 && floats.MaxIdx(shares) == community {
-			members = append(members, i)
+		if j, weight := m.largestShare(i); j == community && !math.IsNaN(weight) {
+			if m.Scales != nil {
+				weight *= m.Scales[i]
+			}
+			members = append(members, member{i, weight})
 		}
 	}
-	weight := func(i int) float64 {
-		if m.Scales == nil {
-			return m.Memberships.At(i, community)
-		}
-		return m.Memberships.At(i, community) * m.Scales[i]
+	slices.SortFunc(members, func(a, b member) int { return cmp.Or(cmp.Compare(b.weight, a.weight), a.node-b.node) })
+	nodes := make([]int, len(members))
+	for place, member := range members {
+		nodes[place] = member.node
 	}
-	slices.SortStableFunc(members, func(i, j int) int { return cmp.Compare(weight(j), weight(i)) })
-	return members
+	return nodes
+}
+
+func (m *ModeFit) largestShare(node int) (community int, share float64) {
+	if m.Memberships == nil {
+		return m.Communities[node], m.Confidence[node]
+	}
+	shares := m.Memberships.RawRowView(node)
+	community = floats.MaxIdx(shares)
+	return community, shares[community]
 }

@@ -23,6 +23,7 @@ type part struct {
 
 var parts = []part{
 	matrixPart("memberships", pureNames, func(m *tenmix.ModeFit) **mat.Dense { return &m.Memberships }),
+	matrixPart("errors", pureNames, func(m *tenmix.ModeFit) **mat.Dense { return &m.Errors }),
 	matrixPart("loadings", loadingNames, func(m *tenmix.ModeFit) **mat.Dense { return &m.Loadings }),
 	{
 		name:    "scales",

@@ -69,12 +69,15 @@ type index struct {
 }
 
 type modeIndex struct {
-	Name     string    `json:"name"`
-	Size     int       `json:"size"`
-	Rank     int       `json:"rank"`
-	Pure     []string  `json:"pure"`
-	Stem     string    `json:"stem"`
-	Spectrum []float64 `json:"spectrum,omitempty"`
+	Name      string    `json:"name"`
+	Size      int       `json:"size"`
+	Rank      int       `json:"rank"`
+	Pure      []string  `json:"pure"`
+	Stem      string    `json:"stem"`
+	Spectrum  []float64 `json:"spectrum,omitempty"`
+	NoiseEdge float64   `json:"noise_edge,omitempty"`
+	RankRule  string    `json:"rule,omitempty"`
+	Anchored  bool      `json:"anchored"`
 }
 
 // Write saves r and any more files as the folder dir, which appears whole or not
@@ -89,7 +92,10 @@ func Write(ctx context.Context, dir string, r *Result, more ...File) ([]byte, er
 	files := more
 	for k, stem := range Stems(fit) {
 		m := &fit.Modes[k]
-		ix.Modes = append(ix.Modes, modeIndex{Name: m.Name, Size: len(m.Labels), Rank: m.Rank, Pure: listed(m.Pure), Stem: stem, Spectrum: m.Spectrum})
+		ix.Modes = append(ix.Modes, modeIndex{
+			Name: m.Name, Size: len(m.Labels), Rank: m.Rank, Pure: listed(m.Pure), Stem: stem,
+			Spectrum: m.Spectrum, NoiseEdge: m.NoiseEdge, RankRule: m.RankRule, Anchored: m.Anchored,
+		})
 		files = append(modeFiles(m, stem), files...)
 	}
 	if fit.Core.Values != nil {
@@ -131,7 +137,10 @@ func Read(dir string) (*Result, error) {
 	}
 	from := folder{dir, ix.Files}
 	for _, mode := range ix.Modes {
-		m := tenmix.ModeFit{Name: mode.Name, Rank: mode.Rank, Pure: unlisted(mode.Pure), Spectrum: mode.Spectrum}
+		m := tenmix.ModeFit{
+			Name: mode.Name, Rank: mode.Rank, Pure: unlisted(mode.Pure),
+			Spectrum: mode.Spectrum, NoiseEdge: mode.NoiseEdge, RankRule: mode.RankRule, Anchored: mode.Anchored,
+		}
 		if err := from.readMode(&m, mode.Stem, mode.Size); err != nil {
 			return nil, err
 		}

@@ -13,6 +13,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/tenmix/tenmix"
 )
 
 // Main runs the command line of this process, and exits.
@@ -34,7 +36,7 @@ func Main() {
 // Run runs one command line. It returns the exit status: 0 when done, 1 when
 // the data or the machine stopped it, 2 for a wrong call.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	t := &terminal{in: stdin, out: stdout, err: stderr}
+	t := &terminal{in: stdin, out: stdout, err: stderr, call: append([]string{"tenmix"}, args...)}
 	root := newRootCommand(t)
 	root.SetArgs(args)
 	root.SetOut(stdout)
@@ -57,7 +59,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	case errors.Is(err, context.Canceled):
 		t.complain("tenmix: interrupted")
 		return 1
-	case !parsed || errors.As(err, new(usageError)):
+	case !parsed || errors.As(err, new(usageError)) || errors.As(err, new(tenmix.OptionError)):
 		t.complain(fmt.Sprintf("tenmix: %v\nRun '%s --help' for usage.", err, cmd.CommandPath()))
 		return 2
 	default:
@@ -82,6 +84,11 @@ func newRootCommand(t *terminal) *cobra.Command {
 	root.PersistentFlags().BoolVar(&t.quiet, "quiet", false, "print only errors, warnings and what --json asks for")
 	root.PersistentFlags().Uint16("threads", 0, "threads to use (default: all cores)")
 	root.AddCommand(
+		newDemoCommand(t),
+		newMixedCommand(t),
+		newTuckerCommand(t),
+		newVersionCommand(t),
+
 		newInfoCommand(t),
 	)
 	return root

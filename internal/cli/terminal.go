@@ -18,6 +18,8 @@ type terminal struct {
 	in       io.Reader
 	out, err io.Writer
 	quiet    bool
+	call     []string // the command line
+	notes    []string // said so far
 
 	mu     sync.Mutex
 	status string // what is being done now
@@ -45,8 +47,10 @@ func (t *terminal) json(v any) error {
 
 // note writes a line about the run, unless asked to be quiet.
 func (t *terminal) note(format string, args ...any) {
+	line := fmt.Sprintf(format, args...)
+	t.notes = append(t.notes, strings.TrimSpace(line))
 	if !t.quiet {
-		t.complain(fmt.Sprintf(format, args...))
+		t.complain(line)
 	}
 }
 

@@ -1,0 +1,137 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/tenmix/tenmix"
+	"github.com/tenmix/tenmix/result"
+	"github.com/tenmix/tenmix/tensor"
+)
+
+// An estimator is one of the library's fits.
+type estimator func(context.Context, *tensor.Tensor, tenmix.Options) (*tenmix.Fit, error)
+
+func newMixedCommand(t *terminal) *cobra.Command {
+	return newFitCommand(t, new(reading), tenmix.Mixed, &cobra.Command{
+		Use:   "mixed FILE...",
+		Short: "Find each node's share in each community, for every mode",
+		Example: `  tenmix mixed flights.csv
+  tenmix mixed flights.csv --ranks 3,3,4 --method paper
+  tenmix mixed panel.csv --modes company,metric,quarter --standardize metric`,
+	})
+}
+
+func newTuckerCommand(t *terminal) *cobra.Command {
+	return newFitCommand(t, new(reading), tenmix.Tucker, &cobra.Command{
+		Use:     "tucker FILE...",
+		Short:   "Find orthonormal loadings and a core",
+		Example: "  tenmix tucker scans.npy --ranks 10,10,4",
+	})
+}
+
+// newFitCommand makes cmd read its files, fit them and write the result.
+func newFitCommand(t *terminal, r *reading, estimate estimator, cmd *cobra.Command) *cobra.Command {
+	f := &fitting{estimate: estimate}
+	f.register(cmd.Flags())
+	r.register(cmd.Flags())
+	cmd.Args = cobra.MinimumNArgs(1)
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		return f.run(cmd.Context(), t, paths, func() (*tensor.Tensor, error) { return r.read(cmd.Context(), t, paths) })
+	}
+	return cmd
+}
+
+// fitting holds the flags that all fits share.
+type fitting struct {
+	tenmix.Options
+	estimate estimator
+	out      string
+	json     bool
+}
+
+func (f *fitting) register(flags *pflag.FlagSet) {
+	flags.SortFlags = false
+	flags.Var((*ranksFlag)(&f.Ranks), "ranks", "communities for each mode, as 3,3,4 or 3,auto,4; one number serves all; auto where left out")
+	flags.StringVar((*string)(&f.Method), "method", string(tenmix.Auto), "auto, paper (the published estimator) or hosvd")
+	flags.StringVar(&f.out, "out", f.out, "the result's `folder`, if not the input's name plus .tenmix")
+	flags.BoolVar(&f.json, "json", false, "print result.json in place of the summary")
+	flags.Uint64Var(&f.Seed, "seed", 0, "seed of the random choices")
+	flags.Float64Var(&f.Tolerance, "tol", tenmix.DefaultTolerance, "stop when no subspace moves by more than this")
+	flags.IntVar(&f.MaxSweeps, "max-sweeps", tenmix.DefaultMaxSweeps, "stop after this many sweeps")
+}
+
+// check refuses a wrong call before any time is spent on it.
+func (f *fitting) check(inputs []string) error {
+	if f.Tolerance == 0 || f.MaxSweeps == 0 { // to the library, 0 would mean the default
+		return usageError{errors.New("--tol and --max-sweeps must be above 0")}
+	}
+	if err := f.Check(); err != nil {
+		return err
+	}
+	if f.out == "" {
+		f.out = defaultFolder(inputs)
+	}
+	return result.Check(f.out, inputs)
+}
+
+// run fits the tensor that open reads from the inputs.
+func (f *fitting) run(ctx context.Context, t *terminal, inputs []string, open func() (*tensor.Tensor, error)) error {
+	if err := f.check(inputs); err != nil {
+		return err
+	}
+	began := time.Now()
+	x, err := open()
+	if err != nil {
+		return err
+	}
+	opened := time.Now()
+	f.Progress = func(doing string) { t.progress(doing, 0, 0) }
+	fit, err := f.estimate(ctx, x, f.Options)
+	seconds := result.Seconds{Read: opened.Sub(began).Seconds(), Fit: time.Since(opened).Seconds()}
+	if err = errors.Join(err, x.Close()); err != nil {
+		return err
+	}
+
+	t.progress("writing the result", 0, 0)
+	r := &result.Result{Fit: fit, Run: result.Run{
+		Version: version(), Call: t.call, Inputs: inputs, Reading: t.notes,
+		Seed: f.Seed, Tolerance: f.Tolerance, MaxSweeps: f.MaxSweeps, Seconds: seconds,
+	}}
+	index, err := result.Write(ctx, f.out, r)
+	if err != nil {
+		return err
+	}
+	for _, warning := range fit.Warnings {
+		t.complain("warning: " + warning)
+	}
+	switch {
+	case f.json:
+		return t.print(string(index))
+	case t.quiet:
+		return nil
+	}
+	return t.print(summary(fit, f.out))
+}
+
+// defaultFolder names a result after its first input, in the working folder.
+func defaultFolder(inputs []string) string {
+	name := filepath.Base(inputs[0])
+	if name == "-" {
+		name = "stdin"
+	}
+	// Extensions start with a letter, so the .5 of run-0.5.csv.gz stays.
+	for {
+		ext := filepath.Ext(name)
+		if ext == name || len(ext) < 2 || len(ext) > len(".parquet") || '0' <= ext[1] && ext[1] <= '9' {
+			return name + ".tenmix"
+		}
+		name = strings.TrimSuffix(name, ext)
+	}
+}

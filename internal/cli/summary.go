@@ -1,0 +1,120 @@
+package cli
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"unicode"
+
+	"github.com/tenmix/tenmix"
+)
+
+// shown is how many nodes a line of the summary names.
+const shown = 5
+
+// summary tells a person what a fit found.
+func summary(fit *tenmix.Fit, dir string) string {
+	var text strings.Builder
+	for k := range fit.Modes {
+		m := &fit.Modes[k]
+		var rows [][]string
+		switch {
+		case m.Memberships != nil:
+			rows = membershipRows(m)
+		case m.Communities != nil:
+			rows = communityRows(m)
+		default:
+			rows = loadingRows(m)
+		}
+		fmt.Fprintf(&text, "%s: %s, rank %d\n", plain(m.Name), count(len(m.Labels), "node"), m.Rank)
+		table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+		for _, row := range rows {
+			_, _ = fmt.Fprintln(table, "  "+strings.Join(row, "\t")) // a Builder takes everything
+		}
+		_ = table.Flush()
+		text.WriteString("\n")
+	}
+	for _, note := range fit.Notes {
+		fmt.Fprintln(&text, note)
+	}
+	if fit.Explained > 0 {
+		fmt.Fprintf(&text, "The fit explains %.1f%% of the sum of squares. ", 100*fit.Explained)
+	}
+	switch {
+	case !fit.Converged:
+		fmt.Fprintf(&text, "Method %s did not converge.\n", fit.Method)
+	case fit.Sweeps > 0:
+		fmt.Fprintf(&text, "Method %s converged in %s.\n", fit.Method, count(fit.Sweeps, "sweep"))
+	default:
+		fmt.Fprintf(&text, "Method %s.\n", fit.Method)
+	}
+	fmt.Fprintf(&text, "Results are in %s\n", dir)
+	return text.String()
+}
+
+func membershipRows(m *tenmix.ModeFit) [][]string {
+	rows := [][]string{{"pure node", "nodes", "leading members (share)"}}
+	for j, pure := range m.Pure {
+		members := m.Members(j)
+		var leading []string
+		for _, i := range members {
+			if len(leading) < shown && m.Labels[i] != pure {
+				leading = append(leading, fmt.Sprintf("%s (%.2f)", plain(m.Labels[i]), m.Memberships.At(i, j)))
+			}
+		}
+		rows = append(rows, []string{plain(pure), strconv.Itoa(len(members)), strings.Join(leading, ", ")})
+	}
+	return rows
+}
+
+func communityRows(m *tenmix.ModeFit) [][]string {
+	rows := [][]string{{"community", "nodes", "leading members"}}
+	for j := range m.Rank {
+		members := m.Members(j)
+		var leading []string
+		for _, i := range members[:min(shown, len(members))] {
+			leading = append(leading, plain(m.Labels[i]))
+		}
+		rows = append(rows, []string{strconv.Itoa(j + 1), strconv.Itoa(len(members)), strings.Join(leading, ", ")})
+	}
+	return rows
+}
+
+func loadingRows(m *tenmix.ModeFit) [][]string {
+	rows := [][]string{{"column", "singular value", "highest loading", "lowest loading"}}
+	for j, name := range tenmix.LoadingNames(m.Rank) {
+		row := []string{name, fmt.Sprintf("%.4g", m.Spectrum[j])}
+		for _, sign := range []float64{1, -1} {
+			best, most := 0, math.Inf(-1)
+			for i := range m.Labels {
+				if v := sign * m.Loadings.At(i, j); v > most {
+					best, most = i, v
+				}
+			}
+			row = append(row, fmt.Sprintf("%s (%.2g)", plain(m.Labels[best]), sign*most))
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+// plain keeps a label short, and keeps control characters from the terminal.
+func plain(label string) string {
+	const longest = 40
+	if runes := []rune(label); len(runes) > longest {
+		label = string(runes[:longest-1]) + "…"
+	}
+	if label == "" || strings.ContainsFunc(label, unicode.IsControl) {
+		return strconv.Quote(label)
+	}
+	return label
+}
+
+func count(n int, thing string) string {
+	if n != 1 {
+		thing += "s"
+	}
+	return strconv.Itoa(n) + " " + thing
+}
