@@ -12,18 +12,36 @@ import (
 	"github.com/tenmix/tenmix/tensor"
 )
 
-// arrayListing gives bare axes their names.
-func (r *reader) arrayListing(modes []tensor.Mode) (*listing, error) {
-	if len(r.Values) > 0 {
-		return nil, errors.New("--value chooses among the columns of a table, and this is an array")
-	}
-	if r.Matrix {
-		if len(modes) != 2 {
-			return nil, errors.New("--matrix: this array has " + plural(len(modes), "mode") + ", not 2")
+// arrayListing returns a listing without cells, whose modes are mode1, mode2, ...
+// and whose labels count up from first.
+func (r *reader) arrayListing(shape []int, first int) (*listing, error) {
+	const labelBytes = 32
+	labels := 0.0
+	for _, n := range shape {
+		if n < 1 || n > math.MaxInt32 {
+			return nil, fmt.Errorf("the shape is %v; a mode needs from 1 to %d labels", shape, math.MaxInt32)
 		}
-		modes[0].Name, modes[1].Name = rowMode, columnMode
+		labels += float64(n)
 	}
-	return &listing{kind: fromArray, modes: modes}, nil
+	names := axisNames(len(shape))
+	switch {
+	case len(shape) < 2 || len(shape) > tensor.MaxOrder:
+		return nil, fmt.Errorf("the array has %s; a tensor needs from 2 to %d", plural(len(shape), "mode"), tensor.MaxOrder)
+	case len(r.Values) > 0:
+		return nil, errors.New("--value chooses among the columns of a table, and this is an array")
+	case r.Matrix && len(shape) != 2:
+		return nil, fmt.Errorf("--matrix: the array has %d modes, not 2", len(shape))
+	case r.Matrix:
+		names = []string{rowMode, columnMode}
+	}
+	if err := r.budget.Check(labelBytes*labels, fmt.Sprintf("the labels of the shape %v", shape)); err != nil {
+		return nil, err
+	}
+	l := &listing{kind: fromArray}
+	for k, name := range names {
+		l.modes = append(l.modes, tensor.Numbered(name, shape[k], first))
+	}
+	return l, nil
 }
 
 // keepArray returns a lone array as it is.
@@ -79,29 +97,6 @@ func (r *reader) unpack(ctx context.Context, l *listing) (err error) {
 		n++
 	}
 	return ctx.Err()
-}
-
-// numbered returns the modes mode1, mode2, ... of a shape, if their labels would fit in memory.
-func (r *reader) numbered(shape []int, first int) ([]tensor.Mode, error) {
-	const labelBytes = 32
-	labels := 0.0
-	for _, n := range shape {
-		if n < 1 || n > math.MaxInt32 {
-			return nil, fmt.Errorf("the shape is %v; a mode needs from 1 to %d labels", shape, math.MaxInt32)
-		}
-		labels += float64(n)
-	}
-	if len(shape) > tensor.MaxOrder {
-		return nil, fmt.Errorf("%d modes exceed the limit of %d", len(shape), tensor.MaxOrder)
-	}
-	if err := r.budget.Check(labelBytes*labels, fmt.Sprintf("the labels of the shape %v", shape)); err != nil {
-		return nil, err
-	}
-	modes := make([]tensor.Mode, len(shape))
-	for k, name := range axisNames(len(shape)) {
-		modes[k] = tensor.Numbered(name, shape[k], first)
-	}
-	return modes, nil
 }
 
 func axisNames(order int) []string {

@@ -143,20 +143,10 @@ func (r *reader) unfold(l *listing) error {
 	if l.direction != Undirected {
 		return nil
 	}
-	n := len(l.cells.Values)
-	if err := r.checkRoom(len(l.modes), 2*float64(n)); err != nil {
+	if err := r.checkRoom(len(l.modes), 2*float64(len(l.cells.Values))); err != nil {
 		return err
 	}
-	l.resize(2 * n)
-	from, to, end := l.cells.Index[l.nodes[0]], l.cells.Index[l.nodes[1]], n
-	for cell := range n {
-		if l.holdsBothWays(cell) {
-			l.move(cell, end)
-			from[end], to[end] = to[cell], from[cell]
-			end++
-		}
-	}
-	l.resize(end)
+	l.addMirrors(l.nodes, l.holdsBothWays)
 	if l.oneWayLayers == nil {
 		r.note("each pair of nodes holds both ways")
 	}

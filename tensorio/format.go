@@ -29,12 +29,42 @@ func (r *reader) readSource(ctx context.Context, src source) (*listing, error) {
 	switch {
 	case in.startsWith("\x93NUMPY") || extension == ".npy":
 		return r.readArray(ctx, in)
+	case in.startsWith("PAR1") && extension != ".csv" || extension == ".parquet":
+		return r.readParquet(ctx, in)
+	case in.startsWith("PK\x03\x04") || extension == ".npz" || extension == ".xlsx":
+		return r.readArchive(ctx, in)
+	case in.startsWith(matrixMarket) || extension == ".mtx":
+		return r.readMatrixMarket(ctx, in)
+	case in.startsWith("sptensor") || extension == ".tns":
+		return r.readTNS(ctx, in)
+	case extension == ".edges":
+		return r.readEdges(ctx, in)
+	case extension == ".mpx":
+		return r.readMultinet(ctx, in)
 	}
 	text, err := r.openText(in, table.Dialect{Separator: r.Separator})
 	if err != nil {
 		return nil, err
 	}
 	return r.readTable(ctx, text)
+}
+
+func (r *reader) readParquet(ctx context.Context, in *input) (*listing, error) {
+	file, err := r.randomAccess(in)
+	if err != nil {
+		return nil, err
+	}
+	t, err := table.OpenParquet(file)
+	if err != nil {
+		return nil, err
+	}
+	if len(r.Where) == 0 {
+		const leastOrder = 2
+		if err := r.checkRoom(max(leastOrder, len(r.Modes)), float64(t.Len())); err != nil {
+			return nil, err
+		}
+	}
+	return r.readTable(ctx, t)
 }
 
 // readTable reads a table of any format, as a matrix or by its columns.

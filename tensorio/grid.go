@@ -30,11 +30,12 @@ type grid struct {
 // has isHeader judge it by the rows below.
 func (r *reader) findGrid(t table.Table, isHeader func(top []string, below *grid) bool) (*grid, error) {
 	rows := t.Head()
-	for len(rows) > 0 && rows[0].Line <= r.Skip {
+	_, typed := t.(*table.Parquet) // its first row is its header, and nothing else
+	for !typed && len(rows) > 0 && rows[0].Line <= r.Skip {
 		rows = rows[1:]
 	}
 	var comment table.Row
-	for len(rows) > 0 && isComment(rows[0].Fields[0]) {
+	for !typed && len(rows) > 0 && isComment(rows[0].Fields[0]) {
 		comment, rows = rows[0], rows[1:]
 	}
 	if len(rows) == 0 {
@@ -45,7 +46,7 @@ func (r *reader) findGrid(t table.Table, isHeader func(top []string, below *grid
 		g.semicolons = text.Separator == ';'
 	}
 	g.setSample(rows)
-	if titles := g.countTitles(); titles > 0 {
+	if titles := g.countTitles(); titles > 0 && !typed {
 		r.note("skipped %s above the table", plural(titles, "title row"))
 		rows = rows[titles:]
 	}
@@ -55,7 +56,7 @@ func (r *reader) findGrid(t table.Table, isHeader func(top []string, below *grid
 	}
 	g.setSample(rows[1:])
 	switch {
-	case r.Header == WithHeader || r.Header == "" && isHeader(g.aligned(top.Fields), g):
+	case typed || r.Header == WithHeader || r.Header == "" && isHeader(g.aligned(top.Fields), g):
 		g.setHeader(top.Fields)
 	case r.Header == "" && len(comment.Fields) == g.width && len(comment.Fields[0]) > 2:
 		// NumPy and SNAP put the header in a comment.

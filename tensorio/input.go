@@ -29,13 +29,14 @@ const maxUnpacked = 1e12
 type source struct {
 	name   string
 	stream io.Reader
+	member bool // of an archive, whose bytes are counted as it is read
 }
 
 func standardInput(stream io.Reader) source {
 	if stream == nil {
 		stream = os.Stdin
 	}
-	return source{"standard input", stream}
+	return source{name: "standard input", stream: stream}
 }
 
 // An input is an open source, unpacked.
@@ -62,6 +63,8 @@ func (r *reader) open(src source) (*input, error) {
 			in.close()
 			return nil, fmt.Errorf("this is a folder; name the files in it, as in %s", filepath.Join(src.name, "*.csv"))
 		}
+	}
+	if !src.member {
 		stream = r.meter.stream(stream)
 	}
 	in.Reader = bufio.NewReaderSize(stream, 32<<10)

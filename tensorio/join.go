@@ -65,7 +65,7 @@ func (l *listing) conform(model *listing) error {
 	switch {
 	case l.kind != model.kind || !slices.Equal(l.nodes, model.nodes):
 		return fmt.Errorf("the formats are of different kinds")
-	case l.kind == fromArray && len(l.nodes) == 0 && !slices.Equal(l.shape(), model.shape()):
+	case l.kind == fromArray && !l.unsized && !slices.Equal(l.shape(), model.shape()):
 		return fmt.Errorf("its shape is %v, not %v", l.shape(), model.shape())
 	case l.direction != model.direction || !maps.Equal(l.oneWayLayers, model.oneWayLayers):
 		return fmt.Errorf("their layers differ in direction")
@@ -109,7 +109,7 @@ func (r *reader) areSlices(whole *listing, parted string) bool {
 	switch {
 	case whole.kind == fromTable && len(r.Modes) > 0:
 		return slices.ContainsFunc(r.Modes, named(fileMode)) && !slices.ContainsFunc(whole.names(), named(fileMode))
-	case whole.kind == fromTable && parted != "":
+	case (whole.kind == fromTable || whole.kind == fromNetwork) && parted != "":
 		r.note("the files are parts of one table, as each has its own labels for %s", parted)
 		return false
 	}

@@ -22,6 +22,7 @@ type listing struct {
 	value   string
 	counted bool
 	binned  bool
+	unsized bool // an array whose shape is only that of its largest indices
 
 	nodes     []int // none, or the two modes that are the same things
 	direction Direction
@@ -30,16 +31,14 @@ type listing struct {
 	oneWayLayers map[string]bool
 }
 
-// layerMode is where the network formats put their layers, after the two ends of an edge.
-const layerMode = 2
-
 // A kind is what a listing was read from.
 type kind int
 
 const (
-	fromTable  kind = iota // its modes are columns
-	fromMatrix             // its rows and columns have names, and it lists every cell
-	fromArray              // its axes are bare, and it leaves out the zeros
+	fromTable   kind = iota // its modes are columns
+	fromMatrix              // its rows and columns have names, and it lists every cell
+	fromNetwork             // its modes are the two ends of an edge, and its layer
+	fromArray               // its axes are bare, and it leaves out the zeros
 )
 
 func newCells(order, n int) tensor.Cells {
@@ -83,7 +82,7 @@ func (l *listing) find(ref string) (int, error) {
 		if len(l.nodes) > 0 && named(ref)(nodeMode) {
 			return l.nodes[0], nil
 		}
-		if c, err := strconv.Atoi(ref); err == nil && l.kind == fromTable && c >= 1 && c <= len(l.columns) {
+		if c, err := strconv.Atoi(ref); err == nil && l.kind != fromMatrix && c >= 1 && c <= len(l.columns) {
 			ref = l.columns[c-1]
 		}
 	}
@@ -172,6 +171,21 @@ func resized[T int32 | float64](s []T, n int) []T {
 		return s[:n]
 	}
 	return append(make([]T, 0, n), s...)[:n]
+}
+
+// addMirrors lists each cell that passes a test again, with two modes swapped.
+func (l *listing) addMirrors(modes []int, test func(cell int) bool) {
+	n := len(l.cells.Values)
+	l.resize(2 * n)
+	from, to, end := l.cells.Index[modes[0]], l.cells.Index[modes[1]], n
+	for cell := range n {
+		if test(cell) {
+			l.move(cell, end)
+			from[end], to[end] = to[cell], from[cell]
+			end++
+		}
+	}
+	l.resize(end)
 }
 
 // dropLabels removes labels, and their cells, from modes that share them.

@@ -90,12 +90,16 @@ func countShared(a, b []string) int {
 // other. The axes of arrays, and of square matrices whose names differ, are
 // matched by position.
 func (l *listing) pairUp(modes []int) error {
-	if len(modes) == 0 || l.kind == fromTable {
+	if len(modes) == 0 || l.kind == fromTable || l.kind == fromNetwork {
 		return nil
 	}
 	a, b := &l.modes[modes[0]], &l.modes[modes[1]]
 	shared := countShared(a.Labels, b.Labels)
 	switch {
+	case l.unsized && len(a.Labels) < len(b.Labels):
+		a.Labels = b.Labels
+	case l.unsized:
+		b.Labels = a.Labels
 	case len(a.Labels) != len(b.Labels) && (l.kind == fromArray || shared == 0):
 		return fmt.Errorf("%s has %s and %s has %d, so they cannot be the same things", a.Name, plural(len(a.Labels), "label"), b.Name, len(b.Labels))
 	case len(a.Labels) != len(b.Labels) || shared == len(a.Labels):

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"unsafe"
 
 	"github.com/edsrzf/mmap-go"
@@ -21,20 +20,14 @@ func (r *reader) readArray(ctx context.Context, in *input) (*listing, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(h.Shape) < 2 {
-		return nil, fmt.Errorf("the array has the shape %v; a tensor needs 2 modes or more", h.Shape)
-	}
 	bytes := volume(h.Shape) * float64(h.Size)
 	if held := float64(in.size - int64(h.Offset)); in.file != nil && held < bytes {
 		return nil, fmt.Errorf("the file is cut short: the shape %v needs %s, and it holds %s", h.Shape, memory.Size(bytes), memory.Size(held))
 	}
-	var l *listing
 	if h.FitsFloat32() {
-		l, err = readFloats[float32](ctx, r, in, h)
-	} else {
-		l, err = readFloats[float64](ctx, r, in, h)
+		return readFloats[float32](ctx, r, in, h)
 	}
-	return l, err
+	return readFloats[float64](ctx, r, in, h)
 }
 
 func readFloats[T tensor.Float](ctx context.Context, r *reader, in *input, h *npy.Header) (*listing, error) {
@@ -45,24 +38,19 @@ func readFloats[T tensor.Float](ctx context.Context, r *reader, in *input, h *np
 			return nil, err
 		}
 	}
-	modes, err := r.numbered(h.Shape, 0)
-	if err != nil {
-		return nil, err
-	}
-	l, err := r.arrayListing(modes)
+	l, err := r.arrayListing(h.Shape, 0)
 	if err != nil {
 		return nil, err
 	}
 	var (
-		values  []T
-		backing io.Closer
+		values []T
+		region mapping
 	)
 	if mapped {
-		region, err := mmap.Map(in.file, mmap.RDONLY, 0)
-		if err != nil {
+		if region.MMap, err = mmap.Map(in.file, mmap.RDONLY, 0); err != nil {
 			return nil, fmt.Errorf("mapping the file: %w", err)
 		}
-		values, backing = unsafe.Slice((*T)(unsafe.Pointer(&region[h.Offset])), int(cells)), &mapping{region}
+		values = unsafe.Slice((*T)(unsafe.Pointer(&region.MMap[h.Offset])), int(cells))
 	} else {
 		values = make([]T, int(cells))
 		if err := npy.ReadValues(ctx, in, h, values); err != nil {
@@ -73,10 +61,10 @@ func readFloats[T tensor.Float](ctx context.Context, r *reader, in *input, h *np
 	if h.Fortran {
 		layout = tensor.ColumnMajor
 	}
-	if l.array, err = tensor.FromArray(modes, values, layout); err != nil {
-		return nil, errors.Join(err, (&tensor.Tensor{Backing: backing}).Close())
+	if l.array, err = tensor.FromArray(l.modes, values, layout); err != nil {
+		return nil, errors.Join(err, region.Close())
 	}
-	l.array.Backing = backing
+	l.array.Backing = &region
 	// A count is not worth fetching a large file from the disk for.
 	const small = 1 << 22
 	if r.Missing = -1; !mapped || cells <= small {
@@ -85,6 +73,12 @@ func readFloats[T tensor.Float](ctx context.Context, r *reader, in *input, h *np
 	return l, nil
 }
 
-type mapping struct{ region mmap.MMap }
+// A mapping is a mapped file, or nothing.
+type mapping struct{ mmap.MMap }
 
-func (m *mapping) Close() error { return m.region.Unmap() }
+func (m *mapping) Close() error {
+	if m.MMap == nil {
+		return nil
+	}
+	return m.Unmap()
+}

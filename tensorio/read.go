@@ -45,7 +45,7 @@ func Read(ctx context.Context, paths []string, opts Options) (*tensor.Tensor, *D
 // ReadFrom is [Read] for a stream. Its name serves in messages, and its
 // extension tells the formats that their content does not.
 func ReadFrom(ctx context.Context, name string, stream io.Reader, opts Options) (*tensor.Tensor, *Description, error) {
-	return read(ctx, []source{{name, stream}}, opts)
+	return read(ctx, []source{{name: name, stream: stream}}, opts)
 }
 
 // A reader is the state of one call to Read.

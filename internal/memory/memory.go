@@ -44,5 +44,8 @@ func Size(bytes float64) string {
 	for bytes >= 999.5 && len(units) > 1 {
 		bytes, units = bytes/1000, units[1:]
 	}
+	if bytes >= 999.5 {
+		return fmt.Sprintf("%.0f %s", bytes, units[0])
+	}
 	return fmt.Sprintf("%.3g %s", bytes, units[0])
 }

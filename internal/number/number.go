@@ -102,7 +102,12 @@ func parseShort(s string, mark byte) (v float64, ok bool) {
 
 var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
 
+// parseFloat is strconv's, less the underscores that Go allows between digits.
+// It spares most words the cost of an error.
 func parseFloat(s string) (v float64, ok bool) {
+	if s == "" || s[0] > '9' && s[0]|0x20 != 'i' || strings.IndexByte(s, '_') >= 0 {
+		return 0, false
+	}
 	v, err := strconv.ParseFloat(s, 64)
 	return v, (err == nil || errors.Is(err, strconv.ErrRange)) && !math.IsNaN(v)
 }

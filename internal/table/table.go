@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"runtime"
+	"strings"
 	"sync"
 )
 
@@ -82,6 +83,15 @@ func (r *Row) Filled() int {
 		}
 	}
 	return n
+}
+
+// clone returns the row's text in memory of its own.
+func (r *Row) clone() Row {
+	fields := make([]string, len(r.Fields))
+	for c, field := range r.Fields {
+		fields[c] = strings.Clone(field)
+	}
+	return Row{Line: r.Line, Fields: fields}
 }
 
 // A worker holds one thread's share of a scan.

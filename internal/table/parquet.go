@@ -1,0 +1,168 @@
+package table
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/parquet-go/parquet-go"
+)
+
+// Parquet is a table in a Parquet file, whose row groups are read in parallel.
+// Its header is line 0, so that a line is the number of a row.
+type Parquet struct {
+	groups  []parquet.RowGroup
+	columns []parquetColumn
+	head    []Row
+}
+
+// OpenParquet reads the head of a Parquet file. Columns of lists are left out.
+func OpenParquet(file *io.SectionReader) (_ *Parquet, err error) {
+	defer survive(&err)
+	f, err := parquet.OpenFile(file, file.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	if err != nil {
+		return nil, fmt.Errorf("the file is cut short or damaged: %w", err)
+	}
+	t := &Parquet{groups: f.RowGroups()}
+	var names []string
+	for _, path := range f.Schema().Columns() {
+		leaf, _ := f.Schema().Lookup(path...)
+		if leaf.MaxRepetitionLevel > 0 {
+			continue
+		}
+		name, at := strings.Join(path, "."), len(names)
+		if name == "__index_level_0__" { // pandas keeps the names of the rows last
+			name, at = "", 0
+		}
+		names, t.columns = slices.Insert(names, at, name), slices.Insert(t.columns, at, newParquetColumn(leaf))
+	}
+	if len(names) == 0 {
+		return nil, errors.New("the file has no column of plain values")
+	}
+	t.head = []Row{{Fields: names}}
+	w := parquetWorker{table: t, uses: slices.Repeat([]Use{AsText}, len(names)), next: new(position), batch: headRows}
+	defer w.close()
+	for len(t.head) <= headRows {
+		if ok, _ := w.take(); !ok {
+			break
+		}
+		if err := w.pour(sinkFunc(t.addToHead)); err != nil {
+			return nil, err
+		}
+	}
+	return t, nil
+}
+
+func (t *Parquet) addToHead(row *Row) error {
+	t.head = append(t.head, row.clone())
+	return nil
+}
+
+// survive turns a library's panic over a damaged file into an error.
+func survive(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("the file is damaged: %v", cause)
+	}
+}
+
+// Len returns the number of rows.
+func (t *Parquet) Len() (rows int64) {
+	for _, group := range t.groups {
+		rows += group.NumRows()
+	}
+	return rows
+}
+
+// Head implements [Table].
+func (t *Parquet) Head() []Row { return t.head }
+
+// Scan implements [Table].
+func (t *Parquet) Scan(ctx context.Context, line int, uses []Use, newSink func() Sink) error {
+	var workers []*parquetWorker
+	next := new(position)
+	defer func() {
+		for _, w := range workers {
+			w.close()
+		}
+	}()
+	return scan(ctx, func() worker {
+		const batch = 8192
+		workers = append(workers, &parquetWorker{table: t, uses: uses, from: line, next: next, batch: batch})
+		return workers[len(workers)-1]
+	}, newSink)
+}
+
+// A position is a row group and the rows that precede it.
+type position struct{ group, rows int }
+
+// A parquetWorker reads one row group at a time, a batch of rows for each run.
+type parquetWorker struct {
+	table *Parquet
+	uses  []Use
+	from  int
+	next  *position // shared
+	batch int
+
+	group   parquet.RowGroup
+	left    int // rows in the group
+	cursors []*cursor
+	row     Row
+}
+
+func (w *parquetWorker) take() (ok bool, err error) {
+	for w.left <= 0 {
+		if w.next.group == len(w.table.groups) {
+			return false, nil
+		}
+		w.close()
+		w.group = w.table.groups[w.next.group]
+		w.left, w.row.Line = int(w.group.NumRows()), w.next.rows
+		*w.next = position{w.next.group + 1, w.next.rows + w.left}
+	}
+	return true, nil
+}
+
+func (w *parquetWorker) pour(sink Sink) (err error) {
+	defer survive(&err)
+	if w.cursors == nil {
+		w.open()
+	}
+	for range min(w.batch, w.left) {
+		w.left--
+		w.row.Line++
+		for _, c := range w.cursors {
+			if err := c.read(&w.row); err != nil {
+				return w.row.Errorf("the file is damaged: %w", err)
+			}
+		}
+		if w.row.Line < w.from {
+			continue
+		}
+		if err := sink.Add(&w.row); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *parquetWorker) open() {
+	w.row.Fields, w.row.Numbers = make([]string, len(w.uses)), make([]float64, len(w.uses))
+	for c, use := range w.uses {
+		if column := w.table.columns[c]; use != Unused {
+			w.cursors = append(w.cursors, &cursor{
+				parquetColumn: column, field: c, asNumber: use == AsNumber && column.number != nil,
+				pages: w.group.ColumnChunks()[column.index].Pages(),
+			})
+		}
+	}
+}
+
+func (w *parquetWorker) close() {
+	for _, c := range w.cursors {
+		_ = c.pages.Close() // they hold nothing but buffers
+	}
+	w.cursors = nil
+}

@@ -1,0 +1,159 @@
+package table
+
+import (
+	"context"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+)
+
+// scanAll reads a text in chunks of a given size, in parallel.
+func scanAll(text string, dialect Dialect, chunk int) ([]Row, error) {
+	t := &Text{Dialect: dialect, source: strings.NewReader(text), chunk: chunk, line: 1}
+	var (
+		mu   sync.Mutex
+		rows []Row
+	)
+	err := t.Scan(context.Background(), 1, nil, func() Sink {
+		return sinkFunc(func(row *Row) error {
+			mu.Lock()
+			defer mu.Unlock()
+			rows = append(rows, row.clone())
+			return nil
+		})
+	})
+	slices.SortFunc(rows, func(a, b Row) int { return a.Line - b.Line })
+	return rows, err
+}
+
+var splits = []struct {
+	name, text string
+	dialect    Dialect
+	want       string
+}{
+	{"plain", "a,b\n1,2", Dialect{Separator: ','}, `1["a" "b"] 2["1" "2"]`},
+	{"line ends", "a,b\r\nc,d\re,f\n\ng,\n", Dialect{Separator: ','}, `1["a" "b"] 2["c" "d"] 3["e" "f"] 5["g" ""]`},
+	{"quotes", "\"a,\"\"b\"\"\", \"c\nd\" \n5\" disk,e", Dialect{Separator: ','}, `1["a,\"b\"" "c\nd"] 3["5\" disk" "e"]`},
+	{"padding", " a \t; b c \n;\n  \n;d", Dialect{Separator: ';'}, `1["a" "b c"] 4["" "d"]`},
+	{"tabs", "a\t\t b\n", Dialect{Separator: '\t'}, `1["a" "" "b"]`},
+	{"spaces", "  1   2\t3 \n\"a b\" c\n", Dialect{Separator: Spaces}, `1["1" "2" "3"] 2["a b" "c"]`},
+	{"comments", "# \"open\n1 2\n% \"x\n3 #4", Dialect{Separator: Spaces, Comments: "#%"}, `2["1" "2"] 4["3" "#4"]`},
+	{"long fields", "a label of many bytes\x01 and more,Zürich-Flughafen\n", Dialect{Separator: ','}, `1["a label of many bytes\x01 and more" "Zürich-Flughafen"]`},
+	{"open quote", "a,b\nc,\"d\ne,f\n", Dialect{Separator: ','}, "line 2: " + errOpenQuote.Error()},
+	{"text after a quote", "a,b\n\"c\"d,e\n", Dialect{Separator: ','}, "line 2: " + errAfterQuote.Error()},
+}
+
+func show(rows []Row, err error) string {
+	if err != nil {
+		return err.Error()
+	}
+	var parts []string
+	for _, row := range rows {
+		parts = append(parts, fmt.Sprintf("%d%q", row.Line, row.Fields))
+	}
+	return strings.Join(parts, " ")
+}
+
+func TestSplitsAtEveryChunkSize(t *testing.T) {
+	for _, c := range splits {
+		for chunk := 1; chunk <= len(c.text)+1; chunk++ {
+			if got := show(scanAll(c.text, c.dialect, chunk)); got != c.want {
+				t.Errorf("%s in chunks of %d:\n got %s\nwant %s", c.name, chunk, got, c.want)
+			}
+		}
+	}
+}
+
+func TestLikelySeparator(t *testing.T) {
+	for text, want := range map[string]byte{
+		"a,b,c\nNew York,x,1\nSan Jose,y,2\n":           ',',
+		"a;b;c\nx;y;1,5\nx;z;2,5\n":                     ';',
+		"x;y;1,5\nx;z;2,5\n":                            ';',
+		"a\tb\nWashington, D.C.\t1\n":                   '\t',
+		"a|b|c\nx|y|1\n":                                '|',
+		"1 2 3\n4  5 6\n":                               Spaces,
+		"a b c\nx y 1,5\nx z 2,5\n":                     Spaces,
+		"\"a\" \"b\"\n\"x, y\" 1\n":                     Spaces,
+		"Units sold\na,b,c\nNew York,x,1\nLa Paz,y,2\n": ',',
+		"# one, two\n# three, four\n# five, six\n1 2\n": Spaces,
+		"sep=;\na;b;c\nx;y;1\n":                         ';',
+	} {
+		if got := likelySeparator(text); got != want {
+			t.Errorf("%q is split at %q, not at %q", text, got, want)
+		}
+	}
+}
+
+type endless byte
+
+func (b endless) Read(p []byte) (int, error) {
+	copy(p, slices.Repeat([]byte{byte(b)}, len(p)))
+	return len(p), nil
+}
+
+func TestEndlessLineIsRefused(t *testing.T) {
+	text := &Text{Dialect: Dialect{Separator: ','}, source: io.MultiReader(strings.NewReader("a,b\n"), endless('x')), chunk: MaxLine / 2, line: 1}
+	err := text.Each(t.Context(), func(*Row) error { return nil })
+	if at, ok := errors.AsType[*LineError](err); !ok || at.Line != 2 || !strings.Contains(err.Error(), "64 MiB") {
+		t.Errorf("got %v, want the limit at line 2", err)
+	}
+}
+
+// FuzzText checks that chunks change nothing, and that text which encoding/csv
+// accepts has the same fields here.
+func FuzzText(f *testing.F) {
+	for _, c := range splits {
+		f.Add(c.text, c.dialect.Separator, c.dialect.Comments != "", uint8(3))
+	}
+	f.Fuzz(func(t *testing.T, text string, separator byte, comments bool, chunk uint8) {
+		dialect := Dialect{Separator: separator}
+		if !slices.Contains([]byte(",; \t|"), separator) {
+			dialect.Separator = likelySeparator(text)
+		}
+		if comments {
+			dialect.Comments = "#%"
+		}
+		rows, err := dialect.rows(text, len(text))
+		if got, want := show(scanAll(text, dialect, 1+int(chunk))), show(rows, err); got != want {
+			t.Fatalf("in chunks: %s\nwhole: %s", got, want)
+		}
+		if dialect == (Dialect{Separator: ','}) && !strings.ContainsAny(text, "\r") {
+			compareWithCSV(t, text, rows, err)
+		}
+	})
+}
+
+func compareWithCSV(t *testing.T, text string, rows []Row, err error) {
+	t.Helper()
+	peer := csv.NewReader(strings.NewReader(text))
+	peer.FieldsPerRecord = -1
+	records, refused := peer.ReadAll()
+	if refused != nil {
+		return
+	}
+	var got [][]string
+	for _, row := range rows {
+		got = append(got, row.Fields)
+	}
+	if got, want := withoutPadding(got), withoutPadding(records); err != nil || !reflect.DeepEqual(got, want) {
+		t.Fatalf("got %q, %v; encoding/csv has %q", got, err, want)
+	}
+}
+
+func withoutPadding(records [][]string) (kept [][]string) {
+	for _, fields := range records {
+		for c := range fields {
+			fields[c] = strings.TrimSpace(fields[c])
+		}
+		if strings.Join(fields, "") != "" {
+			kept = append(kept, fields)
+		}
+	}
+	return kept
+}

@@ -1,0 +1,163 @@
+package tensorio
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/tenmix/tenmix/internal/table"
+)
+
+// A multinet reads the sections of an .mpx file, and passes its edges on as
+// rows of source, target, layer and weight.
+type multinet struct {
+	edges      *collector
+	edge       table.Row
+	section    string
+	multilayer bool // edges name a layer for each end
+
+	actors, layers []string
+	oneWay         map[string]bool
+	attributes     map[string][]string // of edges, by layer; under "", those that all layers have
+	weight         string              // the attribute that is the value
+	weighted       bool
+}
+
+// readMultinet reads the format of the multinet library. Layers are undirected
+// unless they are declared otherwise.
+func (r *reader) readMultinet(ctx context.Context, in *input) (*listing, error) {
+	text, err := r.openText(in, table.Dialect{Separator: cmp.Or(r.Separator, ',')})
+	if err != nil {
+		return nil, err
+	}
+	p := r.numbersIn(1, networkModes, func(int, string) error { return nil })
+	m := &multinet{edges: r.newCollector(p), section: "EDGES", weight: "weight", oneWay: make(map[string]bool), attributes: make(map[string][]string)}
+	if len(r.Values) > 1 {
+		return nil, errors.New("--value: the value of an edge is one of its attributes, or count")
+	} else if len(r.Values) == 1 {
+		m.weight = r.Values[0]
+	}
+	p.names[len(networkModes)] = m.weight
+	if err := text.Each(ctx, m.add); err != nil {
+		return nil, err
+	}
+	if err := m.edges.Flush(); err != nil {
+		return nil, err
+	}
+	l, err := r.gather(ctx, p, []*collector{m.edges})
+	switch {
+	case err != nil:
+		return nil, err
+	case len(l.cells.Values) == 0:
+		return nil, errNoRows
+	case !m.weighted && len(r.Values) == 1 && !named(m.weight)(count):
+		return nil, fmt.Errorf("--value: no edge has the attribute %q", m.weight)
+	case !m.weighted:
+		l.value = count
+	}
+	l.kind, l.nodes, l.direction, l.columns = fromNetwork, []int{0, 1}, Undirected, nil
+	r.relabel(l, l.nodes, m.actors)
+	r.relabel(l, []int{layerMode}, m.layers)
+	if len(m.oneWay) > 0 {
+		l.oneWayLayers = m.oneWay
+		r.note("each layer has the direction that the file declares")
+	}
+	return l, nil
+}
+
+func (m *multinet) add(row *table.Row) error {
+	first := row.Fields[0]
+	switch {
+	case strings.HasPrefix(first, "--"):
+		return nil
+	case strings.HasPrefix(first, "#") && row.Filled() == 1:
+		m.section = strings.ToUpper(strings.TrimSpace(first[1:]))
+		if word, kind, _ := strings.Cut(m.section, " "); word == "TYPE" || word == "VERSION" {
+			m.section, m.multilayer = word, m.multilayer || strings.TrimSpace(kind) == "MULTILAYER"
+		}
+		return nil
+	case m.section == "EDGES":
+		return m.addEdge(row)
+	}
+	fields := make([]string, extent(row.Fields))
+	for i := range fields {
+		if err := checkText(row.Fields[i]); err != nil {
+			return row.Errorf("%w", err)
+		}
+		fields[i] = strings.Clone(norm.NFC.String(row.Fields[i]))
+	}
+	if fields[0] == "" {
+		return row.Errorf("the first field is empty")
+	}
+	if err := m.declare(fields); err != nil {
+		return row.Errorf("%w", err)
+	}
+	return nil
+}
+
+// declare takes a line from any section but that of the edges.
+func (m *multinet) declare(fields []string) error {
+	switch m.section {
+	case "VERSION", "ACTOR ATTRIBUTES", "NODE ATTRIBUTES", "VERTEX ATTRIBUTES":
+	case "TYPE":
+		m.multilayer = strings.EqualFold(fields[0], "multilayer")
+	case "ACTORS":
+		m.actors = append(m.actors, fields[0])
+	case "VERTICES", "NODES":
+		if len(fields) < 2 || fields[1] == "" {
+			return errors.New("a vertex needs an actor and a layer")
+		}
+		m.actors, m.layers = append(m.actors, fields[0]), append(m.layers, fields[1])
+	case "LAYERS":
+		direction := slices.IndexFunc(fields[1:], named("directed"))
+		m.layers = append(m.layers, fields[0])
+		if direction == 0 || direction == 1 && fields[0] == fields[1] {
+			m.oneWay[fields[0]] = true
+		}
+	case "EDGE ATTRIBUTES":
+		switch n := len(fields); {
+		case n == 2:
+			m.attributes[""] = append(m.attributes[""], fields[0])
+		case n == 3 || n == 4 && fields[0] == fields[1]:
+			m.attributes[fields[0]] = append(m.attributes[fields[0]], fields[n-2])
+		}
+	default:
+		return fmt.Errorf("#%.40s is not a section of a multinet file", m.section)
+	}
+	return nil
+}
+
+func (m *multinet) addEdge(row *table.Row) error {
+	ends, fixed := [3]int{0, 1, 2}, 3
+	if m.multilayer {
+		ends, fixed = [3]int{0, 2, 1}, 4
+	}
+	if len(row.Fields) < fixed {
+		return row.Errorf("an edge needs %d fields, and this one has %d", fixed, len(row.Fields))
+	}
+	layer, weight := row.Fields[ends[layerMode]], "1"
+	if m.multilayer && row.Fields[3] != layer {
+		return row.Errorf("this edge joins two layers, which a tensor cannot hold")
+	}
+	// A layer's own attributes come before those of all layers.
+	for _, attributes := range [][]string{m.attributes[layer], m.attributes[""]} {
+		if at := slices.IndexFunc(attributes, func(name string) bool { return strings.EqualFold(name, m.weight) }); at >= 0 {
+			weight, m.weighted = row.Field(fixed+at), true
+		}
+		fixed += len(attributes)
+	}
+	m.edge.Line, m.edge.Fields = row.Line, append(m.edge.Fields[:0], row.Fields[ends[0]], row.Fields[ends[1]], layer, weight)
+	if err := m.edges.Add(&m.edge); err != nil {
+		return err
+	}
+	const longRun = 1 << 16
+	if m.edges.run.rows == longRun {
+		return m.edges.Flush()
+	}
+	return nil
+}
