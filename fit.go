@@ -16,8 +16,9 @@ type Model string
 
 // The models.
 const (
-	MixedModel  Model = "mixed"
-	TuckerModel Model = "tucker"
+	MixedModel       Model = "mixed"
+	TuckerModel      Model = "tucker"
+	CommunitiesModel Model = "communities"
 )
 
 // Method names an estimator.
@@ -39,6 +40,8 @@ type Fit struct {
 	Modes []ModeFit
 	// Core holds the community means, or for TuckerModel the core.
 	Core Core
+	// Network is set for CommunitiesModel alone.
+	Network *NetworkFit
 	// Explained is the share of the data's sum of squares that the fit accounts for.
 	Explained float64
 	Sweeps    int
@@ -88,6 +91,25 @@ type Core struct {
 	Modes  []tensor.Mode
 	Values []float64 // the last mode runs fastest
 }
+
+// A NetworkFit is what [Communities] finds besides the communities. In layer l
+// the mean weight of edge ij is Degrees[i, l] Degrees[j, l] times the core's
+// value for that layer and the two nodes' communities.
+type NetworkFit struct {
+	// Layers labels the layers. Where several modes index them, their labels
+	// are joined by "/", the last mode running fastest.
+	Layers []string
+	// Degrees has a row for each node and a column for each layer: the node's
+	// degree over the mean degree of its community. It is NaN without edges.
+	Degrees *mat.Dense
+	// Bins cut the nodes into runs, sorted by community and then by falling degree.
+	Bins []Bin
+	// Adjacency is the mean weight between the nodes of two bins, summed over the layers.
+	Adjacency *mat.Dense
+}
+
+// A Bin is a run of nodes from one community.
+type Bin struct{ Community, Nodes int }
 
 // Mode returns the result for the named mode, or nil if there is none.
 func (f *Fit) Mode(name string) *ModeFit {

@@ -101,6 +101,9 @@ func Write(ctx context.Context, dir string, r *Result, more ...File) ([]byte, er
 	if fit.Core.Values != nil {
 		files = append(files, coreFile(fit.Core))
 	}
+	if fit.Network != nil {
+		files = append(networkFiles(fit), files...)
+	}
 	for _, file := range files {
 		ix.Files = append(ix.Files, file.Name)
 	}
@@ -147,6 +150,9 @@ func Read(dir string) (*Result, error) {
 		fit.Modes = append(fit.Modes, m)
 	}
 	if fit.Core, err = from.readCore(); err != nil {
+		return nil, err
+	}
+	if fit.Network, err = from.readNetwork(&fit.Modes[0]); err != nil {
 		return nil, err
 	}
 	return &Result{Fit: fit, Run: ix.Run}, nil

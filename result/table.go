@@ -10,6 +10,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // A table is a CSV file: some columns of labels, then columns of numbers.
@@ -23,33 +26,66 @@ func (t *table) rows() int  { return len(t.labels[0]) }
 func (t *table) width() int { return len(t.header) - len(t.labels) }
 
 func (t *table) write(w io.Writer) error {
-	out, record := csv.NewWriter(w), make([]string, len(t.header))
-	for j, name := range t.header {
-		record[j] = escape(name)
-	}
-	err := out.Write(record)
-	for i := 0; i < t.rows() && err == nil; i++ {
-		record = record[:0]
+	out := newLines(w, t.header)
+	for i := 0; i < t.rows() && out.err == nil; i++ {
 		for _, column := range t.labels {
-			record = append(record, escape(column[i]))
+			out.label(column[i])
 		}
 		for _, v := range t.values[i*t.width():][:t.width()] {
-			record = append(record, formatNumber(v))
+			out.number(v)
 		}
-		err = out.Write(record)
+		out.end()
 	}
-	out.Flush()
-	return out.Error()
+	return out.flush()
 }
 
-func formatNumber(v float64) string {
-	switch {
-	case math.IsNaN(v):
-		return ""
-	case v == 0: // not -0
-		return "0"
+// lines writes CSV with no allocation for a field. Each field is followed by a
+// comma, and the last of a line gives way to the newline.
+type lines struct {
+	w    io.Writer
+	text []byte
+	err  error
+}
+
+func newLines(w io.Writer, header []string) *lines {
+	out := &lines{w: w}
+	for _, name := range header {
+		out.label(name)
 	}
-	return strconv.FormatFloat(v, 'g', -1, 64)
+	out.end()
+	return out
+}
+
+func (l *lines) label(label string) {
+	field := escape(label)
+	first, _ := utf8.DecodeRuneInString(field)
+	if unicode.IsSpace(first) || strings.ContainsAny(field, "\",\r\n") {
+		field = `"` + strings.ReplaceAll(field, `"`, `""`) + `"`
+	}
+	l.text = append(append(l.text, field...), ',')
+}
+
+func (l *lines) number(v float64) {
+	if v == 0 { // not -0
+		l.text = append(l.text, '0')
+	} else if !math.IsNaN(v) {
+		l.text = strconv.AppendFloat(l.text, v, 'g', -1, 64)
+	}
+	l.text = append(l.text, ',')
+}
+
+func (l *lines) end() {
+	if l.text[len(l.text)-1] = '\n'; len(l.text) >= 128<<10 {
+		l.err = l.flush()
+	}
+}
+
+func (l *lines) flush() error {
+	if l.err == nil {
+		_, l.err = l.w.Write(l.text)
+	}
+	l.text = l.text[:0]
+	return l.err
 }
 
 // A folder is a result on disk, with the files that its index lists.
