@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+	"slices"
 
 	"github.com/tenmix/tenmix/internal/parallel"
 )
@@ -123,7 +124,8 @@ func (c *Cells) spread(shape []int) []float64 {
 }
 
 // Sort puts the cells in row-major order, so that repeats of a cell lie side
-// by side, in the order in which they were listed.
+// by side, in the order in which they were listed. Indices beyond the modes of
+// the shape move with their cells.
 func (c *Cells) Sort(ctx context.Context, shape []int) error {
 	if c.sorted() {
 		return nil
@@ -131,6 +133,9 @@ func (c *Cells) Sort(ctx context.Context, shape []int) error {
 	n := len(c.Values)
 	to, spareIndex, spareValues := make([]int32, n), make([]int32, n), make([]float64, n)
 	for k := len(shape) - 1; k >= 0; k-- {
+		if slices.IsSorted(c.Index[k]) {
+			continue
+		}
 		places(to, c.Index[k], shape[k])
 		for m, index := range c.Index {
 			scatter(ctx, spareIndex, index, to)
@@ -145,24 +150,26 @@ func (c *Cells) Sort(ctx context.Context, shape []int) error {
 	return nil
 }
 
-func (c *Cells) sorted() bool {
-	for cell := 1; cell < len(c.Values); cell++ {
-		if c.Compare(cell-1, cell) > 0 {
-			return false
-		}
-	}
-	return true
-}
+func (c *Cells) sorted() bool { return c.firstAtLeast(1) == len(c.Values) }
 
 // FirstRepeat returns the first of the sorted cells that shares its place with
 // the next, or the number of cells if none does.
-func (c *Cells) FirstRepeat() int {
-	for cell := 1; cell < len(c.Values); cell++ {
-		if c.Compare(cell-1, cell) == 0 {
-			return cell - 1
+func (c *Cells) FirstRepeat() int { return c.firstAtLeast(0) }
+
+// firstAtLeast returns the first cell whose comparison with the next gives at
+// least order, or the number of cells.
+func (c *Cells) firstAtLeast(order int) int {
+	n := len(c.Values)
+	firsts := slices.Repeat([]int{n}, shares(n))
+	inShares(max(0, n-1), len(firsts), func(part, from, end int) {
+		for cell := from; cell < end; cell++ {
+			if c.Compare(cell, cell+1) >= order {
+				firsts[part] = cell
+				return
+			}
 		}
-	}
-	return len(c.Values)
+	})
+	return slices.Min(firsts)
 }
 
 // Compare orders cells a and b by their coordinates; 0 means the same place.
@@ -178,24 +185,48 @@ func (c *Cells) Compare(a, b int) int {
 // places is a counting sort: it sets to[c] to the place of cell c when the
 // cells are stably sorted by key, and returns where each of the p keys starts.
 func places(to, keys []int32, p int) []int32 {
-	starts := make([]int32, p+2)
-	for _, key := range keys {
-		starts[int(key)+2]++
+	// Each part counts its own keys, which pays only if it has more cells than there are keys.
+	parts := shares(len(keys) / max(1, p>>13))
+	next := make([][]int32, parts)
+	inShares(len(keys), parts, func(part, from, end int) {
+		counts := make([]int32, p)
+		for c, key := range keys[from:end] {
+			to[from+c] = counts[key]
+			counts[key]++
+		}
+		next[part] = counts
+	})
+	starts := make([]int32, p+1)
+	for key := range p {
+		place := starts[key]
+		for _, counts := range next {
+			counts[key], place = place, place+counts[key]
+		}
+		starts[key+1] = place
 	}
-	for i := 2; i < len(starts); i++ {
-		starts[i] += starts[i-1]
-	}
-	next := starts[1:]
-	for c, key := range keys {
-		to[c] = next[key]
-		next[key]++
-	}
-	return starts[:p+1]
+	inShares(len(keys), parts, func(part, from, end int) {
+		for c, key := range keys[from:end] {
+			to[from+c] += next[part][key]
+		}
+	})
+	return starts
+}
+
+// shares returns the number of threads that n cells are worth.
+func shares(n int) int { return min(runtime.GOMAXPROCS(0), 1+n>>15) }
+
+// inShares runs a task on each of some parts of [0, n), to the end: a pass that
+// stopped halfway would leave indices that the next one could not trust.
+func inShares(n, parts int, task func(part, from, end int)) {
+	_ = parallel.For(context.Background(), parts, func(part int) {
+		from, end := parallel.Share(n, parts, part)
+		task(part, from, end)
+	})
 }
 
 // scatter moves src[c] to dst[to[c]]. The caller checks ctx.
 func scatter[T int32 | float64](ctx context.Context, dst, src []T, to []int32) {
-	parts := min(runtime.GOMAXPROCS(0), 1+len(src)>>15)
+	parts := shares(len(src))
 	_ = parallel.For(ctx, parts, func(part int) {
 		from, end := parallel.Share(len(src), parts, part)
 		for c, place := range to[from:end] {

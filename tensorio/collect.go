@@ -30,7 +30,7 @@ type collector struct {
 	run    block              // being filled
 	blocks []block
 	joined []byte
-	_      [64]byte // keeps the next thread's collector off this one's cache lines
+	_      [128]byte // keeps the next thread's collector off this one's cache lines
 }
 
 // A block is a run of rows: for each, a code for each mode and its values.

@@ -78,6 +78,7 @@ func FuzzTable(f *testing.F) {
 		"from,to,day,n\na,b,2021-01-03,1\nb,a,2021-01-04 10:00,2.5\na,a,3 Jan 2021,NA\n",
 		"Title;;\n\nx;y;v\n1;2;1,5\n2;1;\"1.234,5\"\n",
 		"\"\",\"A\",\"B\"\n\"a\",Inf,0.5\n\"b\",0.5,Inf\n",
+		"1 1 ",
 		"# i\tj\n1\t2\n2\t3\n",
 		"\"V1\" \"V2\"\n\"1\" 1 2\n\"2\" 3 4\n")
 }

@@ -46,9 +46,11 @@ func (r *reader) findGrid(t table.Table, isHeader func(top []string, below *grid
 		g.semicolons = text.Separator == ';'
 	}
 	g.setSample(rows)
-	if titles := g.countTitles(); titles > 0 && !typed {
-		r.note("skipped %s above the table", plural(titles, "title row"))
-		rows = rows[titles:]
+	if !typed {
+		titles := g.countTitles()
+		if rows = rows[titles:]; titles > 0 {
+			r.note("skipped %s above the table", plural(titles, "title row"))
+		}
 	}
 	top := rows[0]
 	if err := checkText(strings.Join(top.Fields, " ")); err != nil {
@@ -58,7 +60,7 @@ func (r *reader) findGrid(t table.Table, isHeader func(top []string, below *grid
 	switch {
 	case typed || r.Header == WithHeader || r.Header == "" && isHeader(g.aligned(top.Fields), g):
 		g.setHeader(top.Fields)
-	case r.Header == "" && len(comment.Fields) == g.width && len(comment.Fields[0]) > 2:
+	case r.Header == "" && g.width > 1 && len(comment.Fields) == g.width && len(comment.Fields[0]) > 2:
 		// NumPy and SNAP put the header in a comment.
 		g.setSample(rows)
 		g.setHeader(slices.Concat([]string{comment.Fields[0][2:]}, comment.Fields[1:]))

@@ -154,6 +154,7 @@ type textWorker struct {
 	from   int // the first line wanted
 	buffer []byte
 	rows   splitter
+	_      [128]byte // keeps the next thread's worker off this one's cache lines
 }
 
 func (w *textWorker) take() (ok bool, err error) {
