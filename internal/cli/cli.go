@@ -87,6 +87,8 @@ func newRootCommand(t *terminal) *cobra.Command {
 		newDemoCommand(t),
 		newMixedCommand(t),
 		newTuckerCommand(t),
+		newSimulateCommand(t),
+		newScoreCommand(t),
 		newVersionCommand(t),
 
 		newInfoCommand(t),

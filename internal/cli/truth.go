@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"slices"
+
+	"github.com/tenmix/tenmix"
+	"github.com/tenmix/tenmix/simulate"
+	"github.com/tenmix/tenmix/tensor"
+)
+
+// A simulation's truth is written as the result of a perfect fit.
+const (
+	truthMethod tenmix.Method = "truth"
+
+	blocksTruth tenmix.Model = "blocks"
+)
+
+func tensorTruth(m *simulate.Model, model tenmix.Model) *tenmix.Fit {
+	truth := &tenmix.Fit{Model: model, Method: truthMethod, Converged: true, Core: tenmix.Core{Values: m.Core}}
+	for k, axis := range tensor.Axes(m.Design.Shape...) {
+		mode := tenmix.ModeFit{Name: axis.Name, Labels: axis.Labels, Rank: m.Design.Ranks[k], Loadings: m.Loadings(k), Memberships: m.Memberships[k]}
+		for _, i := range m.Pure[k] {
+			mode.Pure = append(mode.Pure, axis.Labels[i])
+		}
+		communities := tensor.Mode{Name: axis.Name, Labels: mode.Pure}
+		if model == blocksTruth {
+			mode.Communities, mode.Confidence = m.Communities[k], certainty(len(axis.Labels))
+			communities = tensor.Numbered(axis.Name, mode.Rank, 1)
+		}
+		truth.Modes, truth.Core.Modes = append(truth.Modes, mode), append(truth.Core.Modes, communities)
+	}
+	return truth
+}
+
+func networkTruth(m *simulate.NetworkModel) *tenmix.Fit {
+	d := m.Design
+	nodes := tensor.Numbered("node", d.Nodes, 0)
+	core := tenmix.Core{Modes: []tensor.Mode{
+		tensor.Numbered("layer", d.Layers, 0),
+		tensor.Numbered("source", d.Communities, 1),
+		tensor.Numbered("target", d.Communities, 1),
+	}}
+	for layer := range d.Layers {
+		affinities := m.Affinities(layer)
+		for c := range d.Communities * d.Communities {
+			core.Values = append(core.Values, affinities.At(c/d.Communities, c%d.Communities))
+		}
+	}
+	return &tenmix.Fit{
+		Model: tenmix.CommunitiesModel, Method: truthMethod, Converged: true, Core: core,
+		Modes: []tenmix.ModeFit{{Name: nodes.Name, Labels: nodes.Labels, Rank: d.Communities, Communities: m.Communities, Confidence: certainty(d.Nodes)}},
+	}
+}
+
+func certainty(nodes int) []float64 { return slices.Repeat([]float64{1}, nodes) }
