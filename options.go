@@ -9,7 +9,7 @@ import (
 // The defaults of [Options].
 const (
 	DefaultTolerance = 1e-6
-	DefaultMaxSweeps = 100
+	DefaultMaxSweeps = 200
 )
 
 // Options steer an estimator. The zero value is the default.
