@@ -23,8 +23,9 @@ const (
 // dense is an array whose last axis runs fastest.
 type dense struct {
 	values kernel.Floats
-	sizes  []int // by axis
-	modes  []int // the mode that each axis stands for
+	sizes  []int      // by axis
+	modes  []int      // the mode that each axis stands for
+	mapped *denseView // nil if the cells are the values
 }
 
 // FromArray wraps values as a tensor, without copying them.
@@ -32,14 +33,11 @@ func FromArray[T Float](modes []Mode, values []T, layout Layout) (*Tensor, error
 	if err := checkModes(modes); err != nil {
 		return nil, err
 	}
-	a := &dense{sizes: shapeOf(modes), modes: make([]int, len(modes))}
+	a := rowMajor(nil, shapeOf(modes))
 	a.values.F64, _ = any(values).([]float64)
 	a.values.F32, _ = any(values).([]float32)
 	if volume(a.sizes) != float64(len(values)) {
 		return nil, fmt.Errorf("%d values do not fill the shape %v", len(values), a.sizes)
-	}
-	for k := range a.modes {
-		a.modes[k] = k
 	}
 	if layout == ColumnMajor {
 		slices.Reverse(a.sizes)
@@ -48,7 +46,33 @@ func FromArray[T Float](modes []Mode, values []T, layout Layout) (*Tensor, error
 	return &Tensor{Modes: modes, cells: a}, nil
 }
 
+func rowMajor(values []float64, shape []int) *dense {
+	a := &dense{values: kernel.Floats{F64: values}, sizes: shape, modes: make([]int, len(shape))}
+	for k := range a.modes {
+		a.modes[k] = k
+	}
+	return a
+}
+
 func (a *dense) absent() Absent { return Zero }
+
+func (a *dense) count() int { return product(a.sizes) }
+
+func (a *dense) at(index []int) float64 {
+	cell := 0
+	for axis, k := range a.modes {
+		cell = cell*a.sizes[axis] + index[k]
+	}
+	return a.values.At(cell)
+}
+
+// tile returns a matrix of cells: in place, or for a view computed into scratch.
+func (a *dense) tile(scratch *kernel.Matrix, start, rows, cols, stride int) kernel.Tile {
+	if a.mapped == nil {
+		return a.values.Tile(start, rows, cols, stride)
+	}
+	return a.mapped.tile(scratch, a.values, start, rows, cols, stride)
+}
 
 func (a *dense) stored() iter.Seq2[[]int, float64] {
 	return func(yield func([]int, float64) bool) {

@@ -11,9 +11,9 @@ import (
 	"github.com/tenmix/tenmix/internal/parallel"
 )
 
-// squares sees the array as a matrix, sums the squares of its rows and of its
+// Squares sees the array as a matrix, sums the squares of its rows and of its
 // columns in one pass, and folds those sums into the axes.
-func (a *dense) squares(ctx context.Context) ([][]float64, error) {
+func (a *dense) Squares(ctx context.Context) ([][]float64, error) {
 	cut := 1
 	cost := func(cut int) int { return 8*product(a.sizes[:cut]) + maxTasks*product(a.sizes[cut:]) }
 	for next := 2; next < len(a.sizes); next++ {
@@ -24,9 +24,9 @@ func (a *dense) squares(ctx context.Context) ([][]float64, error) {
 	u := a.unfold(cut, len(a.sizes))
 	byRow, byColumn := make([]float64, u.batches), make([]float64, u.nodes)
 	tasks := countTasks(u.batches*u.nodes, u.nodes)
-	err := sumTasks(ctx, byColumn, tasks, func(_ *struct{}, byColumn []float64, task int) {
+	err := sumTasks(ctx, byColumn, tasks, func(scratch *kernel.Matrix, byColumn []float64, task int) {
 		for i, end := parallel.Share(u.strips(), tasks, task); i < end && ctx.Err() == nil; i++ {
-			s := u.strip(i)
+			s := u.strip(i, scratch)
 			for node := 0; node < u.nodes; node += u.depth {
 				kernel.Squares(byRow[s.first:], byColumn[node:], s.tile(node, min(u.depth, u.nodes-node)))
 			}
@@ -56,7 +56,7 @@ func axisSums(values []float64, sizes []int) [][]float64 {
 	return append(axisSums(rest, sizes[:len(sizes)-1]), last)
 }
 
-func (a *dense) gram(squares [][]float64) Gram {
+func (a *dense) Gram(squares [][]float64) Gram {
 	return func(ctx context.Context, blocks []*mat.Dense) ([]*mat.Dense, error) {
 		images, err := a.fullGram(ctx, blocks)
 		if err != nil {
@@ -102,12 +102,13 @@ func (a *dense) fullGram(ctx context.Context, blocks []*mat.Dense) ([]*mat.Dense
 	cells := product(a.sizes)
 	sums, tasks := make([]float64, size), countTasks(cells, size)
 	steps := tasks * pieces(cells/tasks, stepCells)
-	err := sumTasks(ctx, sums, tasks, func(z *kernel.Matrix, sums []float64, task int) {
+	err := sumTasks(ctx, sums, tasks, func(scratch *[2]kernel.Matrix, sums []float64, task int) {
+		z := &scratch[0]
 		for step, end := parallel.Share(steps, tasks, task); step < end; step++ {
 			for t := range terms {
 				term := &terms[t]
 				for i, end := parallel.Share(term.strips(), steps, step); i < end && ctx.Err() == nil; i++ {
-					s := term.strip(i)
+					s := term.strip(i, &scratch[1])
 					z.Reset(term.block.Rows, s.count)
 					s.gather(*z, term.block, 0, s.nodes)
 					s.spread(term.image(sums), *z)

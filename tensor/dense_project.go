@@ -18,11 +18,11 @@ type partial struct {
 	applied []*mat.Dense // by mode; nil where the mode is whole
 }
 
-// projector keeps its first contraction, the only one that reads the whole
+// Projector keeps its first contraction, the only one that reads the whole
 // array, for as long as that contraction's factors stand. Contracting the mode
 // that was updated last serves all the others, so a sweep of d updates costs
 // d/(d-1) passes.
-func (a *dense) projector() Projector {
+func (a *dense) Projector() Projector {
 	var kept partial
 	var memory kernel.Matrix
 	return func(ctx context.Context, factors []*mat.Dense, k int) (*mat.Dense, error) {
@@ -105,18 +105,11 @@ func contractionCost(nodes, width, across, cells float64) float64 {
 // contract makes one pass, and puts its result in memory.
 func (t partial) contract(ctx context.Context, r run, factors []*mat.Dense, memory *kernel.Matrix) (partial, error) {
 	out := partial{&dense{sizes: slices.Clone(t.sizes), modes: t.modes}, slices.Clone(t.applied)}
-	var w kernel.Matrix
 	for axis := r.first; axis < r.end; axis++ {
 		m := t.modes[axis]
-		factor := kernel.From(factors[m]).Transposed()
-		out.sizes[axis], out.applied[m] = factor.Rows, factors[m]
-		if axis > r.first {
-			var both mat.Dense
-			both.Kronecker(w.Dense(), factor.Dense())
-			factor = kernel.From(&both)
-		}
-		w = factor
+		out.sizes[axis], out.applied[m] = factors[m].RawMatrix().Cols, factors[m]
 	}
+	w := kronecker(factors, t.modes[r.first:r.end]).Transposed()
 	u := t.unfold(r.first, r.end)
 	if u.lengthwise() { // the result's long axes come last, where vectors suit them
 		out.sizes = slices.Concat(out.sizes[r.first:], out.sizes[:r.first])
@@ -127,6 +120,21 @@ func (t partial) contract(ctx context.Context, r run, factors []*mat.Dense, memo
 	}
 	out.values.F64 = memory.Row(0)
 	return out, nil
+}
+
+// kronecker returns the Kronecker product of the factors of the given modes.
+func kronecker(factors []*mat.Dense, modes []int) kernel.Matrix {
+	product := kernel.From(factors[modes[0]])
+	for _, k := range modes[1:] {
+		a, b := product, kernel.From(factors[k])
+		product = kernel.NewMatrix(a.Rows*b.Rows, a.Cols*b.Cols)
+		for i := range product.Rows {
+			for j, v := range a.Row(i / b.Rows) {
+				floats.ScaleTo(product.Row(i)[j*b.Cols:][:b.Cols], v, b.Row(i%b.Rows))
+			}
+		}
+	}
+	return product
 }
 
 // contract sets the first row of sums to w M. Tasks own strips; if those are
@@ -141,12 +149,12 @@ func (u *unfolding) contract(ctx context.Context, w kernel.Matrix, sums *kernel.
 		perBatch = fibres
 	}
 	sums.Reset(parts, fibres*w.Rows)
-	err := parallel.For(ctx, parts*owners, func(task int) {
+	err := parallel.With(ctx, parts*owners, func(scratch *kernel.Matrix, task int) {
 		part := task / owners
 		from, to := parallel.Share(u.nodes, parts, part)
 		all := kernel.Over(sums.Row(part), sums.Cols/perBatch, perBatch)
 		for i, end := parallel.Share(strips, owners, task%owners); i < end; i++ {
-			s := u.strip(i)
+			s := u.strip(i, scratch)
 			s.gather(all.Part(s.batch*w.Rows, s.first, w.Rows, s.count), w, from, to)
 		}
 	})

@@ -11,18 +11,29 @@ import (
 	"github.com/tenmix/tenmix/internal/parallel"
 )
 
+// Passes are the sums over cells that estimators are made of. A [Tensor] has
+// them, and so have its views, whose cells are computed on the way and never stored.
+type Passes interface {
+	// Squares returns the sum of squares of each node's slice, by mode and node.
+	Squares(ctx context.Context) ([][]float64, error)
+	// Gram returns the Gram operator, given the squares.
+	Gram(squares [][]float64) Gram
+	Projector() Projector
+}
+
 // storage is the cells of a tensor and the passes over them.
 type storage interface {
+	Passes
 	stored() iter.Seq2[[]int, float64]
+	count() int
+	at(index []int) float64
 	absent() Absent
-	squares(ctx context.Context) ([][]float64, error)
-	gram(squares [][]float64) Gram
-	projector() Projector
+	view(v View) Passes
 	rewrite(ctx context.Context, k int, f func(int, float64) float64) (storage, error)
 }
 
 // Squares returns the sum of squares of each node's slice, by mode and node.
-func (x *Tensor) Squares(ctx context.Context) ([][]float64, error) { return x.cells.squares(ctx) }
+func (x *Tensor) Squares(ctx context.Context) ([][]float64, error) { return x.cells.Squares(ctx) }
 
 // A Gram applies the hollow Gram matrix of every mode in one pass: M M' with its
 // diagonal set to 0, where M is the mode's unfolding. The matrix is never formed.
@@ -30,7 +41,7 @@ func (x *Tensor) Squares(ctx context.Context) ([][]float64, error) { return x.ce
 type Gram func(ctx context.Context, blocks []*mat.Dense) ([]*mat.Dense, error)
 
 // Gram returns the tensor's Gram operator, given its [Tensor.Squares].
-func (x *Tensor) Gram(squares [][]float64) Gram { return x.cells.gram(squares) }
+func (x *Tensor) Gram(squares [][]float64) Gram { return x.cells.Gram(squares) }
 
 // A Projector contracts every mode but k with its factor, a matrix with a row
 // for each node. The result has a row for each node of mode k, and a column for
@@ -41,7 +52,7 @@ func (x *Tensor) Gram(squares [][]float64) Gram { return x.cells.gram(squares) }
 type Projector func(ctx context.Context, factors []*mat.Dense, k int) (*mat.Dense, error)
 
 // Projector returns a projector of the tensor.
-func (x *Tensor) Projector() Projector { return x.cells.projector() }
+func (x *Tensor) Projector() Projector { return x.cells.Projector() }
 
 // Work is cut into tasks by its size alone, so that sums come out the same on
 // any number of threads.

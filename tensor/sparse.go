@@ -3,6 +3,8 @@ package tensor
 import (
 	"context"
 	"iter"
+	"math"
+	"sort"
 )
 
 // sparse keeps the listed cells once for each mode, so that every pass reads
@@ -98,6 +100,28 @@ func (o *ordering) spellOut(nodes []int32) {
 }
 
 func (s *sparse) absent() Absent { return s.unlisted }
+
+func (s *sparse) count() int { return len(s.byMode[0].values) }
+
+func (s *sparse) at(index []int) float64 {
+	o := &s.byMode[0]
+	first := int(o.starts[index[0]])
+	c, found := sort.Find(int(o.starts[index[0]+1])-first, func(c int) int {
+		for m := 1; m < len(index); m++ {
+			if d := index[m] - int(o.index[m][first+c]); d != 0 {
+				return d
+			}
+		}
+		return 0
+	})
+	switch {
+	case found:
+		return o.values[first+c]
+	case s.unlisted == Missing:
+		return math.NaN()
+	}
+	return 0
+}
 
 func (s *sparse) stored() iter.Seq2[[]int, float64] {
 	return func(yield func([]int, float64) bool) {

@@ -15,7 +15,7 @@ import (
 // sparseWork is the work of a sparse cell, in dense cells.
 const sparseWork = 4
 
-func (s *sparse) squares(ctx context.Context) ([][]float64, error) {
+func (s *sparse) Squares(ctx context.Context) ([][]float64, error) {
 	byMode := make([][]float64, len(s.shape))
 	return byMode, parallel.For(ctx, len(s.shape), func(k int) {
 		o, sums := &s.byMode[k], make([]float64, s.shape[k])
@@ -30,7 +30,7 @@ func (s *sparse) squares(ctx context.Context) ([][]float64, error) {
 	})
 }
 
-func (s *sparse) gram([][]float64) Gram {
+func (s *sparse) Gram([][]float64) Gram {
 	d := len(s.shape)
 	spans := make([][]kernel.Span, d)
 	return func(ctx context.Context, blocks []*mat.Dense) ([]*mat.Dense, error) {
@@ -90,26 +90,24 @@ func (o *ordering) gram(ctx context.Context, k int, spans []kernel.Span, block *
 	return image.Part(0, 0, p, n).Transposed().Dense(), err
 }
 
-func (s *sparse) projector() Projector {
+func (s *sparse) Projector() Projector {
 	return func(ctx context.Context, factors []*mat.Dense, k int) (*mat.Dense, error) {
-		o, cols := &s.byMode[k], 1
-		var others []kernel.Factor
-		for m, factor := range factors {
-			if m != k {
-				others = append(others, kernel.Factor{Matrix: kernel.From(factor), Index: o.index[m]})
-				cols *= others[len(others)-1].Cols
-			}
-		}
-		y, err := o.project(ctx, others, cols)
-		return y.Dense(), err
+		return s.byMode[k].project(ctx, factors, k)
 	}
 }
 
 // project gives each task an equal share of the cells, however skewed the
 // degrees. A task's first node may be shared with the task before, so its sum is
 // kept aside until all are done.
-func (o *ordering) project(ctx context.Context, factors []kernel.Factor, cols int) (kernel.Matrix, error) {
-	n := len(o.values)
+func (o *ordering) project(ctx context.Context, all []*mat.Dense, k int) (*mat.Dense, error) {
+	var factors []kernel.Factor
+	n, cols := len(o.values), 1
+	for m, factor := range all {
+		if m != k {
+			factors = append(factors, kernel.Factor{Matrix: kernel.From(factor), Index: o.index[m]})
+			cols *= factor.RawMatrix().Cols
+		}
+	}
 	y := kernel.NewMatrix(len(o.starts)-1, cols)
 	tasks := min(n, countTasks(sparseWork*n, cols/16))
 	aside, batch := kernel.NewMatrix(tasks, cols), max(16, (1<<18)/cols)
@@ -130,7 +128,7 @@ func (o *ordering) project(ctx context.Context, factors []kernel.Factor, cols in
 		from, _ := parallel.Share(n, tasks, task)
 		floats.Add(y.Row(o.node(from)), aside.Row(task))
 	}
-	return y, err
+	return y.Dense(), err
 }
 
 // node returns the node whose slice holds a cell.

@@ -61,6 +61,15 @@ func (x *Tensor) Shape() []int { return shapeOf(x.Modes) }
 // The index is reused from cell to cell.
 func (x *Tensor) Stored() iter.Seq2[[]int, float64] { return x.cells.stored() }
 
+// Count returns the number of stored cells.
+func (x *Tensor) Count() int { return x.cells.count() }
+
+// Size returns the number of cells, stored or not.
+func (x *Tensor) Size() float64 { return volume(x.Shape()) }
+
+// At returns the cell at the given node of each mode.
+func (x *Tensor) At(index ...int) float64 { return x.cells.at(index) }
+
 // Absent says what the cells are that [Tensor.Stored] leaves out.
 func (x *Tensor) Absent() Absent { return x.cells.absent() }
 

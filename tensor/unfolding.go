@@ -47,25 +47,26 @@ func pieces(n, size int) int { return (n + size - 1) / size }
 // A strip is some fibres that lie side by side.
 type strip struct {
 	*unfolding
-	batch        int // 0 if lengthwise
-	first, count int // of its fibres, within the batch
+	scratch      *kernel.Matrix // for a view's tiles
+	batch        int            // 0 if lengthwise
+	first, count int            // of its fibres, within the batch
 }
 
-func (u *unfolding) strip(i int) strip {
+func (u *unfolding) strip(i int, scratch *kernel.Matrix) strip {
 	if u.lengthwise() {
-		return strip{u, 0, i * u.width, min(u.width, u.batches-i*u.width)}
+		return strip{u, scratch, 0, i * u.width, min(u.width, u.batches-i*u.width)}
 	}
 	perBatch := pieces(u.across, u.width)
 	first := i % perBatch * u.width
-	return strip{u, i / perBatch, first, min(u.width, u.across-first)}
+	return strip{u, scratch, i / perBatch, first, min(u.width, u.across-first)}
 }
 
 // tile returns the strip's cells at n nodes from the given one, as they lie in memory.
 func (s strip) tile(node, n int) kernel.Tile {
 	if s.lengthwise() {
-		return s.array.values.Tile(s.first*s.nodes+node, s.count, n, s.nodes)
+		return s.array.tile(s.scratch, s.first*s.nodes+node, s.count, n, s.nodes)
 	}
-	return s.array.values.Tile((s.batch*s.nodes+node)*s.across+s.first, n, s.count, s.across)
+	return s.array.tile(s.scratch, (s.batch*s.nodes+node)*s.across+s.first, n, s.count, s.across)
 }
 
 // gather adds w M to z, where M is the strip between two nodes.

@@ -55,8 +55,8 @@ func (m Matrix) Row(i int) []float64 { return m.Data[i*m.Stride:][:m.Cols] }
 
 // Part returns the block of the given size whose corner is at row i, column j.
 func (m Matrix) Part(i, j, rows, cols int) Matrix {
-	if rows == 0 {
-		return Matrix{Cols: cols, Stride: m.Stride}
+	if rows == 0 || cols == 0 {
+		return Matrix{Rows: rows, Cols: cols}
 	}
 	return Matrix{Rows: rows, Cols: cols, Data: m.Data[i*m.Stride+j:][:extent(rows, cols, m.Stride)], Stride: m.Stride}
 }

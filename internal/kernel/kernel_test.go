@@ -70,6 +70,11 @@ func eachSet(do func()) {
 // at every alignment.
 func agree(t *testing.T, what string, run func(draw) []float64) {
 	t.Helper()
+	agreeWithin(t, what, 0, run)
+}
+
+func agreeWithin(t *testing.T, what string, tolerance float64, run func(draw) []float64) {
+	t.Helper()
 	for offset := range 16 {
 		var want []float64
 		eachSet(func() {
@@ -77,7 +82,7 @@ func agree(t *testing.T, what string, run func(draw) []float64) {
 			if vector == nil {
 				want = got
 			}
-			if !slices.EqualFunc(got, want, func(a, b float64) bool { return a == b || math.IsNaN(a) && math.IsNaN(b) }) {
+			if !slices.EqualFunc(got, want, func(a, b float64) bool { return math.Abs(a-b) <= tolerance || math.IsNaN(a) && math.IsNaN(b) }) {
 				t.Fatalf("%s, %s, offset %d:\n got %v\nwant %v", what, Name(), offset, got, want)
 			}
 		})
@@ -115,6 +120,22 @@ func TestDenseLoopsMatchTheirTwins(t *testing.T) {
 			Squares(sums.Row(0), sums.Row(1), d.tile(rows, cols, single))
 			return all
 		})
+	})
+}
+
+func TestResidualsMatchTheirTwin(t *testing.T) {
+	eachSize(func(what string, terms, rows, cols int, single bool) {
+		for _, loss := range []Loss{{}, {Square: true}, {Presence: true}, {Width: 3}, {Width: 0.01, Square: true}} {
+			agreeWithin(t, fmt.Sprint("Residuals ", what, loss), loss.Width*1e-12, func(d draw) []float64 {
+				out, all := d.fenced(rows, cols, 1)
+				x := d.tile(rows, cols, single)
+				if x.Stride > cols && rows > 1 { // takes in the NaNs between rows
+					x.Stride--
+				}
+				Residuals(out, x, d.matrix(rows, terms-1), d.matrix(terms-1, cols), loss, 64)
+				return all
+			})
+		}
 	})
 }
 

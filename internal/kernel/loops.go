@@ -10,6 +10,7 @@ type loops struct {
 
 	dots, mul byType[productLoop]
 	squares   byType[squaresLoop]
+	residuals byType[residualsLoop]
 	outer     func(height int, c *float64, cStride, cStep int, starts *int32, groups int, values *float64,
 		i *int32, a *float64, aStride int, j *int32, b *float64, bStride, cols int)
 	fibres func(c, v *float64, stride int, spans *int32, count int, values *float64, index *int32)
@@ -19,6 +20,9 @@ type loops struct {
 type byType[F any] [2]F
 
 type productLoop func(height int, c *float64, cStride int, a *float64, aStride, aStep int, x *byte, xStride, rows, cols, ahead int)
+
+type residualsLoop func(height int, out *float64, outStride int, x *byte, xStride, rows, cols, ahead int,
+	a *float64, aStride, terms int, b *float64, bStride int, inverseWidth float64)
 
 type squaresLoop func(byRow, byColumn *float64, x *byte, xStride, rows, cols, ahead int)
 

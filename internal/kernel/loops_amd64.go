@@ -14,6 +14,9 @@ func mulAVX512F64(height int, c *float64, cStride int, a *float64, aStride int, 
 func squaresAVX512F64(byRow *float64, byColumn *float64, x *byte, xStride int, rows int, cols int, ahead int)
 
 //go:noescape
+func residualsAVX512F64(height int, out *float64, outStride int, x *byte, xStride int, rows int, cols int, ahead int, a *float64, aStride int, terms int, b *float64, bStride int, inverseWidth float64)
+
+//go:noescape
 func dotsAVX512F32(height int, c *float64, cStride int, a *float64, aStride int, aStep int, x *byte, xStride int, rows int, cols int, ahead int)
 
 //go:noescape
@@ -21,6 +24,9 @@ func mulAVX512F32(height int, c *float64, cStride int, a *float64, aStride int, 
 
 //go:noescape
 func squaresAVX512F32(byRow *float64, byColumn *float64, x *byte, xStride int, rows int, cols int, ahead int)
+
+//go:noescape
+func residualsAVX512F32(height int, out *float64, outStride int, x *byte, xStride int, rows int, cols int, ahead int, a *float64, aStride int, terms int, b *float64, bStride int, inverseWidth float64)
 
 //go:noescape
 func outerAVX512(height int, c *float64, cStride int, cStep int, starts *int32, groups int, values *float64, i *int32, a *float64, aStride int, j *int32, b *float64, bStride int, cols int)
@@ -38,6 +44,9 @@ func mulAVX2F64(height int, c *float64, cStride int, a *float64, aStride int, aS
 func squaresAVX2F64(byRow *float64, byColumn *float64, x *byte, xStride int, rows int, cols int, ahead int)
 
 //go:noescape
+func residualsAVX2F64(height int, out *float64, outStride int, x *byte, xStride int, rows int, cols int, ahead int, a *float64, aStride int, terms int, b *float64, bStride int, inverseWidth float64)
+
+//go:noescape
 func dotsAVX2F32(height int, c *float64, cStride int, a *float64, aStride int, aStep int, x *byte, xStride int, rows int, cols int, ahead int)
 
 //go:noescape
@@ -45,6 +54,9 @@ func mulAVX2F32(height int, c *float64, cStride int, a *float64, aStride int, aS
 
 //go:noescape
 func squaresAVX2F32(byRow *float64, byColumn *float64, x *byte, xStride int, rows int, cols int, ahead int)
+
+//go:noescape
+func residualsAVX2F32(height int, out *float64, outStride int, x *byte, xStride int, rows int, cols int, ahead int, a *float64, aStride int, terms int, b *float64, bStride int, inverseWidth float64)
 
 //go:noescape
 func outerAVX2(height int, c *float64, cStride int, cStep int, starts *int32, groups int, values *float64, i *int32, a *float64, aStride int, j *int32, b *float64, bStride int, cols int)

@@ -2334,16 +2334,786 @@ done110:
 	VZEROUPPER
 	RET
 
+// func residualsAVX512F64(height int, out *float64, outStride int, x *byte, xStride int, rows int, cols int, ahead int, a *float64, aStride int, terms int, b *float64, bStride int, inverseWidth float64)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, CMOV, MMX+
+TEXT ·residualsAVX512F64(SB), NOSPLIT, $0-112
+	CMPQ         height+0(FP), $+0
+	JNE          taller115
+	VBROADCASTSD inverseWidth+104(FP), Z8
+	MOVQ         $0x3ff0000000000000, AX
+	VMOVQ        AX, X9
+	VBROADCASTSD X9, Z9
+	MOVQ         $0x3fe0000000000000, AX
+	VMOVQ        AX, X10
+	VBROADCASTSD X10, Z10
+	MOVQ         $0x3fd8000000000000, AX
+	VMOVQ        AX, X11
+	VBROADCASTSD X11, Z11
+	MOVQ         ahead+56(FP), AX
+	MOVQ         bStride+96(FP), CX
+	MOVQ         rows+40(FP), DX
+	CMPQ         DX, $+1
+	JLT          done117
+
+loop116:
+	MOVQ x+24(FP), BX
+	MOVQ out+8(FP), SI
+	MOVQ b+88(FP), DI
+	MOVQ cols+48(FP), R8
+	CMPQ R8, $+32
+	JLT  done119
+
+loop118:
+	PREFETCHT0 (BX)(AX*1)
+	VMOVUPD    (BX), Z0
+	PREFETCHT0 64(BX)(AX*1)
+	VMOVUPD    64(BX), Z1
+	PREFETCHT0 128(BX)(AX*1)
+	VMOVUPD    128(BX), Z2
+	PREFETCHT0 192(BX)(AX*1)
+	VMOVUPD    192(BX), Z3
+	MOVQ       a+64(FP), R9
+	MOVQ       DI, R10
+	MOVQ       terms+80(FP), R11
+	CMPQ       R11, $+1
+	JLT        done121
+
+loop120:
+	VBROADCASTSD (R9), Z4
+	VMOVUPD      (R10), Z5
+	VFNMADD231PD Z5, Z4, Z0
+	VMOVUPD      64(R10), Z5
+	VFNMADD231PD Z5, Z4, Z1
+	VMOVUPD      128(R10), Z5
+	VFNMADD231PD Z5, Z4, Z2
+	VMOVUPD      192(R10), Z5
+	VFNMADD231PD Z5, Z4, Z3
+	ADDQ         $0x08, R9
+	ADDQ         CX, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $+1
+	JGE          loop120
+
+done121:
+	VCMPPD    $0x07, Z0, Z0, K1
+	VMOVAPD.Z Z0, K1, Z0
+	VMOVUPD   Z0, (SI)
+	VCMPPD    $0x07, Z1, Z1, K1
+	VMOVAPD.Z Z1, K1, Z1
+	VMOVUPD   Z1, 64(SI)
+	VCMPPD    $0x07, Z2, Z2, K1
+	VMOVAPD.Z Z2, K1, Z2
+	VMOVUPD   Z2, 128(SI)
+	VCMPPD    $0x07, Z3, Z3, K1
+	VMOVAPD.Z Z3, K1, Z3
+	VMOVUPD   Z3, 192(SI)
+	ADDQ      $+256, BX
+	ADDQ      $+256, SI
+	ADDQ      $+256, DI
+	SUBQ      $0x20, R8
+	CMPQ      R8, $+32
+	JGE       loop118
+
+done119:
+	CMPQ R8, $+1
+	JLT  done123
+
+loop122:
+	MOVQ       $+8, R9
+	CMPQ       R8, R9
+	CMOVQLT    R8, R9
+	MOVQ       $-1, R10
+	BZHIQ      R9, R10, R10
+	KMOVB      R10, K1
+	PREFETCHT0 (BX)(AX*1)
+	VMOVUPD.Z  (BX), K1, Z0
+	MOVQ       a+64(FP), R9
+	MOVQ       DI, R10
+	MOVQ       terms+80(FP), R11
+	CMPQ       R11, $+1
+	JLT        done125
+
+loop124:
+	VBROADCASTSD (R9), Z4
+	VMOVUPD.Z    (R10), K1, Z5
+	VFNMADD231PD Z5, Z4, Z0
+	ADDQ         $0x08, R9
+	ADDQ         CX, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $+1
+	JGE          loop124
+
+done125:
+	VCMPPD    $0x07, Z0, Z0, K2
+	VMOVAPD.Z Z0, K2, Z0
+	VMOVUPD   Z0, K1, (SI)
+	ADDQ      $+64, BX
+	ADDQ      $+64, SI
+	ADDQ      $+64, DI
+	SUBQ      $0x08, R8
+	CMPQ      R8, $+1
+	JGE       loop122
+
+done123:
+	MOVQ xStride+32(FP), BX
+	ADDQ BX, x+24(FP)
+	MOVQ outStride+16(FP), BX
+	ADDQ BX, out+8(FP)
+	MOVQ aStride+72(FP), BX
+	ADDQ BX, a+64(FP)
+	SUBQ $0x01, DX
+	CMPQ DX, $+1
+	JGE  loop116
+
+done117:
+	VZEROUPPER
+	RET
+
+taller115:
+	CMPQ         height+0(FP), $+1
+	JNE          taller126
+	VBROADCASTSD inverseWidth+104(FP), Z8
+	MOVQ         $0x3ff0000000000000, AX
+	VMOVQ        AX, X9
+	VBROADCASTSD X9, Z9
+	MOVQ         $0x3fe0000000000000, AX
+	VMOVQ        AX, X10
+	VBROADCASTSD X10, Z10
+	MOVQ         $0x3fd8000000000000, AX
+	VMOVQ        AX, X11
+	VBROADCASTSD X11, Z11
+	MOVQ         ahead+56(FP), AX
+	MOVQ         bStride+96(FP), CX
+	MOVQ         rows+40(FP), DX
+	CMPQ         DX, $+1
+	JLT          done128
+
+loop127:
+	MOVQ x+24(FP), BX
+	MOVQ out+8(FP), SI
+	MOVQ b+88(FP), DI
+	MOVQ cols+48(FP), R8
+	CMPQ R8, $+32
+	JLT  done130
+
+loop129:
+	PREFETCHT0 (BX)(AX*1)
+	VMOVUPD    (BX), Z0
+	PREFETCHT0 64(BX)(AX*1)
+	VMOVUPD    64(BX), Z1
+	PREFETCHT0 128(BX)(AX*1)
+	VMOVUPD    128(BX), Z2
+	PREFETCHT0 192(BX)(AX*1)
+	VMOVUPD    192(BX), Z3
+	MOVQ       a+64(FP), R9
+	MOVQ       DI, R10
+	MOVQ       terms+80(FP), R11
+	CMPQ       R11, $+1
+	JLT        done132
+
+loop131:
+	VBROADCASTSD (R9), Z4
+	VMOVUPD      (R10), Z5
+	VFNMADD231PD Z5, Z4, Z0
+	VMOVUPD      64(R10), Z5
+	VFNMADD231PD Z5, Z4, Z1
+	VMOVUPD      128(R10), Z5
+	VFNMADD231PD Z5, Z4, Z2
+	VMOVUPD      192(R10), Z5
+	VFNMADD231PD Z5, Z4, Z3
+	ADDQ         $0x08, R9
+	ADDQ         CX, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $+1
+	JGE          loop131
+
+done132:
+	VCMPPD       $0x07, Z0, Z0, K1
+	VMOVAPD.Z    Z0, K1, Z0
+	VMULPD       Z8, Z0, Z4
+	VFMADD213PD  Z9, Z4, Z4
+	VRSQRT14PD   Z4, Z5
+	VMULPD       Z5, Z4, Z4
+	VFNMADD213PD Z9, Z5, Z4
+	VMULPD       Z5, Z0, Z0
+	VMULPD       Z4, Z0, Z6
+	VFMADD132PD  Z11, Z10, Z4
+	VFMADD231PD  Z4, Z6, Z0
+	VMOVUPD      Z0, (SI)
+	VCMPPD       $0x07, Z1, Z1, K1
+	VMOVAPD.Z    Z1, K1, Z1
+	VMULPD       Z8, Z1, Z4
+	VFMADD213PD  Z9, Z4, Z4
+	VRSQRT14PD   Z4, Z5
+	VMULPD       Z5, Z4, Z4
+	VFNMADD213PD Z9, Z5, Z4
+	VMULPD       Z5, Z1, Z1
+	VMULPD       Z4, Z1, Z6
+	VFMADD132PD  Z11, Z10, Z4
+	VFMADD231PD  Z4, Z6, Z1
+	VMOVUPD      Z1, 64(SI)
+	VCMPPD       $0x07, Z2, Z2, K1
+	VMOVAPD.Z    Z2, K1, Z2
+	VMULPD       Z8, Z2, Z4
+	VFMADD213PD  Z9, Z4, Z4
+	VRSQRT14PD   Z4, Z5
+	VMULPD       Z5, Z4, Z4
+	VFNMADD213PD Z9, Z5, Z4
+	VMULPD       Z5, Z2, Z2
+	VMULPD       Z4, Z2, Z6
+	VFMADD132PD  Z11, Z10, Z4
+	VFMADD231PD  Z4, Z6, Z2
+	VMOVUPD      Z2, 128(SI)
+	VCMPPD       $0x07, Z3, Z3, K1
+	VMOVAPD.Z    Z3, K1, Z3
+	VMULPD       Z8, Z3, Z4
+	VFMADD213PD  Z9, Z4, Z4
+	VRSQRT14PD   Z4, Z5
+	VMULPD       Z5, Z4, Z4
+	VFNMADD213PD Z9, Z5, Z4
+	VMULPD       Z5, Z3, Z3
+	VMULPD       Z4, Z3, Z6
+	VFMADD132PD  Z11, Z10, Z4
+	VFMADD231PD  Z4, Z6, Z3
+	VMOVUPD      Z3, 192(SI)
+	ADDQ         $+256, BX
+	ADDQ         $+256, SI
+	ADDQ         $+256, DI
+	SUBQ         $0x20, R8
+	CMPQ         R8, $+32
+	JGE          loop129
+
+done130:
+	CMPQ R8, $+1
+	JLT  done134
+
+loop133:
+	MOVQ       $+8, R9
+	CMPQ       R8, R9
+	CMOVQLT    R8, R9
+	MOVQ       $-1, R10
+	BZHIQ      R9, R10, R10
+	KMOVB      R10, K1
+	PREFETCHT0 (BX)(AX*1)
+	VMOVUPD.Z  (BX), K1, Z0
+	MOVQ       a+64(FP), R9
+	MOVQ       DI, R10
+	MOVQ       terms+80(FP), R11
+	CMPQ       R11, $+1
+	JLT        done136
+
+loop135:
+	VBROADCASTSD (R9), Z4
+	VMOVUPD.Z    (R10), K1, Z5
+	VFNMADD231PD Z5, Z4, Z0
+	ADDQ         $0x08, R9
+	ADDQ         CX, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $+1
+	JGE          loop135
+
+done136:
+	VCMPPD       $0x07, Z0, Z0, K2
+	VMOVAPD.Z    Z0, K2, Z0
+	VMULPD       Z8, Z0, Z4
+	VFMADD213PD  Z9, Z4, Z4
+	VRSQRT14PD   Z4, Z5
+	VMULPD       Z5, Z4, Z4
+	VFNMADD213PD Z9, Z5, Z4
+	VMULPD       Z5, Z0, Z0
+	VMULPD       Z4, Z0, Z6
+	VFMADD132PD  Z11, Z10, Z4
+	VFMADD231PD  Z4, Z6, Z0
+	VMOVUPD      Z0, K1, (SI)
+	ADDQ         $+64, BX
+	ADDQ         $+64, SI
+	ADDQ         $+64, DI
+	SUBQ         $0x08, R8
+	CMPQ         R8, $+1
+	JGE          loop133
+
+done134:
+	MOVQ xStride+32(FP), BX
+	ADDQ BX, x+24(FP)
+	MOVQ outStride+16(FP), BX
+	ADDQ BX, out+8(FP)
+	MOVQ aStride+72(FP), BX
+	ADDQ BX, a+64(FP)
+	SUBQ $0x01, DX
+	CMPQ DX, $+1
+	JGE  loop127
+
+done128:
+	VZEROUPPER
+	RET
+
+taller126:
+	CMPQ         height+0(FP), $+2
+	JNE          taller137
+	VBROADCASTSD inverseWidth+104(FP), Z8
+	MOVQ         $0x3ff0000000000000, AX
+	VMOVQ        AX, X9
+	VBROADCASTSD X9, Z9
+	MOVQ         $0x3fe0000000000000, AX
+	VMOVQ        AX, X10
+	VBROADCASTSD X10, Z10
+	MOVQ         $0x3fd8000000000000, AX
+	VMOVQ        AX, X11
+	VBROADCASTSD X11, Z11
+	MOVQ         ahead+56(FP), AX
+	MOVQ         bStride+96(FP), CX
+	MOVQ         rows+40(FP), DX
+	CMPQ         DX, $+1
+	JLT          done139
+
+loop138:
+	MOVQ x+24(FP), BX
+	MOVQ out+8(FP), SI
+	MOVQ b+88(FP), DI
+	MOVQ cols+48(FP), R8
+	CMPQ R8, $+32
+	JLT  done141
+
+loop140:
+	PREFETCHT0 (BX)(AX*1)
+	VMOVUPD    (BX), Z0
+	PREFETCHT0 64(BX)(AX*1)
+	VMOVUPD    64(BX), Z1
+	PREFETCHT0 128(BX)(AX*1)
+	VMOVUPD    128(BX), Z2
+	PREFETCHT0 192(BX)(AX*1)
+	VMOVUPD    192(BX), Z3
+	MOVQ       a+64(FP), R9
+	MOVQ       DI, R10
+	MOVQ       terms+80(FP), R11
+	CMPQ       R11, $+1
+	JLT        done143
+
+loop142:
+	VBROADCASTSD (R9), Z4
+	VMOVUPD      (R10), Z5
+	VFNMADD231PD Z5, Z4, Z0
+	VMOVUPD      64(R10), Z5
+	VFNMADD231PD Z5, Z4, Z1
+	VMOVUPD      128(R10), Z5
+	VFNMADD231PD Z5, Z4, Z2
+	VMOVUPD      192(R10), Z5
+	VFNMADD231PD Z5, Z4, Z3
+	ADDQ         $0x08, R9
+	ADDQ         CX, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $+1
+	JGE          loop142
+
+done143:
+	VCMPPD    $0x07, Z0, Z0, K1
+	VMOVAPD.Z Z0, K1, Z0
+	VMULPD    Z0, Z0, Z0
+	VMOVUPD   Z0, (SI)
+	VCMPPD    $0x07, Z1, Z1, K1
+	VMOVAPD.Z Z1, K1, Z1
+	VMULPD    Z1, Z1, Z1
+	VMOVUPD   Z1, 64(SI)
+	VCMPPD    $0x07, Z2, Z2, K1
+	VMOVAPD.Z Z2, K1, Z2
+	VMULPD    Z2, Z2, Z2
+	VMOVUPD   Z2, 128(SI)
+	VCMPPD    $0x07, Z3, Z3, K1
+	VMOVAPD.Z Z3, K1, Z3
+	VMULPD    Z3, Z3, Z3
+	VMOVUPD   Z3, 192(SI)
+	ADDQ      $+256, BX
+	ADDQ      $+256, SI
+	ADDQ      $+256, DI
+	SUBQ      $0x20, R8
+	CMPQ      R8, $+32
+	JGE       loop140
+
+done141:
+	CMPQ R8, $+1
+	JLT  done145
+
+loop144:
+	MOVQ       $+8, R9
+	CMPQ       R8, R9
+	CMOVQLT    R8, R9
+	MOVQ       $-1, R10
+	BZHIQ      R9, R10, R10
+	KMOVB      R10, K1
+	PREFETCHT0 (BX)(AX*1)
+	VMOVUPD.Z  (BX), K1, Z0
+	MOVQ       a+64(FP), R9
+	MOVQ       DI, R10
+	MOVQ       terms+80(FP), R11
+	CMPQ       R11, $+1
+	JLT        done147
+
+loop146:
+	VBROADCASTSD (R9), Z4
+	VMOVUPD.Z    (R10), K1, Z5
+	VFNMADD231PD Z5, Z4, Z0
+	ADDQ         $0x08, R9
+	ADDQ         CX, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $+1
+	JGE          loop146
+
+done147:
+	VCMPPD    $0x07, Z0, Z0, K2
+	VMOVAPD.Z Z0, K2, Z0
+	VMULPD    Z0, Z0, Z0
+	VMOVUPD   Z0, K1, (SI)
+	ADDQ      $+64, BX
+	ADDQ      $+64, SI
+	ADDQ      $+64, DI
+	SUBQ      $0x08, R8
+	CMPQ      R8, $+1
+	JGE       loop144
+
+done145:
+	MOVQ xStride+32(FP), BX
+	ADDQ BX, x+24(FP)
+	MOVQ outStride+16(FP), BX
+	ADDQ BX, out+8(FP)
+	MOVQ aStride+72(FP), BX
+	ADDQ BX, a+64(FP)
+	SUBQ $0x01, DX
+	CMPQ DX, $+1
+	JGE  loop138
+
+done139:
+	VZEROUPPER
+	RET
+
+taller137:
+	CMPQ         height+0(FP), $+3
+	JNE          taller148
+	VBROADCASTSD inverseWidth+104(FP), Z8
+	MOVQ         $0x3ff0000000000000, AX
+	VMOVQ        AX, X9
+	VBROADCASTSD X9, Z9
+	MOVQ         $0x3fe0000000000000, AX
+	VMOVQ        AX, X10
+	VBROADCASTSD X10, Z10
+	MOVQ         $0x3fd8000000000000, AX
+	VMOVQ        AX, X11
+	VBROADCASTSD X11, Z11
+	MOVQ         ahead+56(FP), AX
+	MOVQ         bStride+96(FP), CX
+	MOVQ         rows+40(FP), DX
+	CMPQ         DX, $+1
+	JLT          done150
+
+loop149:
+	MOVQ x+24(FP), BX
+	MOVQ out+8(FP), SI
+	MOVQ b+88(FP), DI
+	MOVQ cols+48(FP), R8
+	CMPQ R8, $+32
+	JLT  done152
+
+loop151:
+	PREFETCHT0 (BX)(AX*1)
+	VMOVUPD    (BX), Z0
+	PREFETCHT0 64(BX)(AX*1)
+	VMOVUPD    64(BX), Z1
+	PREFETCHT0 128(BX)(AX*1)
+	VMOVUPD    128(BX), Z2
+	PREFETCHT0 192(BX)(AX*1)
+	VMOVUPD    192(BX), Z3
+	MOVQ       a+64(FP), R9
+	MOVQ       DI, R10
+	MOVQ       terms+80(FP), R11
+	CMPQ       R11, $+1
+	JLT        done154
+
+loop153:
+	VBROADCASTSD (R9), Z4
+	VMOVUPD      (R10), Z5
+	VFNMADD231PD Z5, Z4, Z0
+	VMOVUPD      64(R10), Z5
+	VFNMADD231PD Z5, Z4, Z1
+	VMOVUPD      128(R10), Z5
+	VFNMADD231PD Z5, Z4, Z2
+	VMOVUPD      192(R10), Z5
+	VFNMADD231PD Z5, Z4, Z3
+	ADDQ         $0x08, R9
+	ADDQ         CX, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $+1
+	JGE          loop153
+
+done154:
+	VCMPPD       $0x07, Z0, Z0, K1
+	VMOVAPD.Z    Z0, K1, Z0
+	VMULPD       Z8, Z0, Z4
+	VFMADD213PD  Z9, Z4, Z4
+	VRSQRT14PD   Z4, Z5
+	VMULPD       Z5, Z4, Z4
+	VFNMADD213PD Z9, Z5, Z4
+	VMULPD       Z5, Z0, Z0
+	VMULPD       Z4, Z0, Z6
+	VFMADD132PD  Z11, Z10, Z4
+	VFMADD231PD  Z4, Z6, Z0
+	VMULPD       Z0, Z0, Z0
+	VMOVUPD      Z0, (SI)
+	VCMPPD       $0x07, Z1, Z1, K1
+	VMOVAPD.Z    Z1, K1, Z1
+	VMULPD       Z8, Z1, Z4
+	VFMADD213PD  Z9, Z4, Z4
+	VRSQRT14PD   Z4, Z5
+	VMULPD       Z5, Z4, Z4
+	VFNMADD213PD Z9, Z5, Z4
+	VMULPD       Z5, Z1, Z1
+	VMULPD       Z4, Z1, Z6
+	VFMADD132PD  Z11, Z10, Z4
+	VFMADD231PD  Z4, Z6, Z1
+	VMULPD       Z1, Z1, Z1
+	VMOVUPD      Z1, 64(SI)
+	VCMPPD       $0x07, Z2, Z2, K1
+	VMOVAPD.Z    Z2, K1, Z2
+	VMULPD       Z8, Z2, Z4
+	VFMADD213PD  Z9, Z4, Z4
+	VRSQRT14PD   Z4, Z5
+	VMULPD       Z5, Z4, Z4
+	VFNMADD213PD Z9, Z5, Z4
+	VMULPD       Z5, Z2, Z2
+	VMULPD       Z4, Z2, Z6
+	VFMADD132PD  Z11, Z10, Z4
+	VFMADD231PD  Z4, Z6, Z2
+	VMULPD       Z2, Z2, Z2
+	VMOVUPD      Z2, 128(SI)
+	VCMPPD       $0x07, Z3, Z3, K1
+	VMOVAPD.Z    Z3, K1, Z3
+	VMULPD       Z8, Z3, Z4
+	VFMADD213PD  Z9, Z4, Z4
+	VRSQRT14PD   Z4, Z5
+	VMULPD       Z5, Z4, Z4
+	VFNMADD213PD Z9, Z5, Z4
+	VMULPD       Z5, Z3, Z3
+	VMULPD       Z4, Z3, Z6
+	VFMADD132PD  Z11, Z10, Z4
+	VFMADD231PD  Z4, Z6, Z3
+	VMULPD       Z3, Z3, Z3
+	VMOVUPD      Z3, 192(SI)
+	ADDQ         $+256, BX
+	ADDQ         $+256, SI
+	ADDQ         $+256, DI
+	SUBQ         $0x20, R8
+	CMPQ         R8, $+32
+	JGE          loop151
+
+done152:
+	CMPQ R8, $+1
+	JLT  done156
+
+loop155:
+	MOVQ       $+8, R9
+	CMPQ       R8, R9
+	CMOVQLT    R8, R9
+	MOVQ       $-1, R10
+	BZHIQ      R9, R10, R10
+	KMOVB      R10, K1
+	PREFETCHT0 (BX)(AX*1)
+	VMOVUPD.Z  (BX), K1, Z0
+	MOVQ       a+64(FP), R9
+	MOVQ       DI, R10
+	MOVQ       terms+80(FP), R11
+	CMPQ       R11, $+1
+	JLT        done158
+
+loop157:
+	VBROADCASTSD (R9), Z4
+	VMOVUPD.Z    (R10), K1, Z5
+	VFNMADD231PD Z5, Z4, Z0
+	ADDQ         $0x08, R9
+	ADDQ         CX, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $+1
+	JGE          loop157
+
+done158:
+	VCMPPD       $0x07, Z0, Z0, K2
+	VMOVAPD.Z    Z0, K2, Z0
+	VMULPD       Z8, Z0, Z4
+	VFMADD213PD  Z9, Z4, Z4
+	VRSQRT14PD   Z4, Z5
+	VMULPD       Z5, Z4, Z4
+	VFNMADD213PD Z9, Z5, Z4
+	VMULPD       Z5, Z0, Z0
+	VMULPD       Z4, Z0, Z6
+	VFMADD132PD  Z11, Z10, Z4
+	VFMADD231PD  Z4, Z6, Z0
+	VMULPD       Z0, Z0, Z0
+	VMOVUPD      Z0, K1, (SI)
+	ADDQ         $+64, BX
+	ADDQ         $+64, SI
+	ADDQ         $+64, DI
+	SUBQ         $0x08, R8
+	CMPQ         R8, $+1
+	JGE          loop155
+
+done156:
+	MOVQ xStride+32(FP), BX
+	ADDQ BX, x+24(FP)
+	MOVQ outStride+16(FP), BX
+	ADDQ BX, out+8(FP)
+	MOVQ aStride+72(FP), BX
+	ADDQ BX, a+64(FP)
+	SUBQ $0x01, DX
+	CMPQ DX, $+1
+	JGE  loop149
+
+done150:
+	VZEROUPPER
+	RET
+
+taller148:
+	CMPQ         height+0(FP), $+4
+	JNE          taller159
+	VBROADCASTSD inverseWidth+104(FP), Z8
+	MOVQ         $0x3ff0000000000000, AX
+	VMOVQ        AX, X9
+	VBROADCASTSD X9, Z9
+	MOVQ         $0x3fe0000000000000, AX
+	VMOVQ        AX, X10
+	VBROADCASTSD X10, Z10
+	MOVQ         $0x3fd8000000000000, AX
+	VMOVQ        AX, X11
+	VBROADCASTSD X11, Z11
+	MOVQ         ahead+56(FP), AX
+	MOVQ         bStride+96(FP), CX
+	MOVQ         rows+40(FP), DX
+	CMPQ         DX, $+1
+	JLT          done161
+
+loop160:
+	MOVQ x+24(FP), BX
+	MOVQ out+8(FP), SI
+	MOVQ b+88(FP), DI
+	MOVQ cols+48(FP), R8
+	CMPQ R8, $+32
+	JLT  done163
+
+loop162:
+	PREFETCHT0 (BX)(AX*1)
+	VMOVUPD    (BX), Z0
+	PREFETCHT0 64(BX)(AX*1)
+	VMOVUPD    64(BX), Z1
+	PREFETCHT0 128(BX)(AX*1)
+	VMOVUPD    128(BX), Z2
+	PREFETCHT0 192(BX)(AX*1)
+	VMOVUPD    192(BX), Z3
+	MOVQ       a+64(FP), R9
+	MOVQ       DI, R10
+	MOVQ       terms+80(FP), R11
+	CMPQ       R11, $+1
+	JLT        done165
+
+loop164:
+	VBROADCASTSD (R9), Z4
+	VMOVUPD      (R10), Z5
+	VFNMADD231PD Z5, Z4, Z0
+	VMOVUPD      64(R10), Z5
+	VFNMADD231PD Z5, Z4, Z1
+	VMOVUPD      128(R10), Z5
+	VFNMADD231PD Z5, Z4, Z2
+	VMOVUPD      192(R10), Z5
+	VFNMADD231PD Z5, Z4, Z3
+	ADDQ         $0x08, R9
+	ADDQ         CX, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $+1
+	JGE          loop164
+
+done165:
+	VCMPPD    $0x07, Z0, Z0, K1
+	VMOVAPD.Z Z9, K1, Z0
+	VMOVUPD   Z0, (SI)
+	VCMPPD    $0x07, Z1, Z1, K1
+	VMOVAPD.Z Z9, K1, Z1
+	VMOVUPD   Z1, 64(SI)
+	VCMPPD    $0x07, Z2, Z2, K1
+	VMOVAPD.Z Z9, K1, Z2
+	VMOVUPD   Z2, 128(SI)
+	VCMPPD    $0x07, Z3, Z3, K1
+	VMOVAPD.Z Z9, K1, Z3
+	VMOVUPD   Z3, 192(SI)
+	ADDQ      $+256, BX
+	ADDQ      $+256, SI
+	ADDQ      $+256, DI
+	SUBQ      $0x20, R8
+	CMPQ      R8, $+32
+	JGE       loop162
+
+done163:
+	CMPQ R8, $+1
+	JLT  done167
+
+loop166:
+	MOVQ       $+8, R9
+	CMPQ       R8, R9
+	CMOVQLT    R8, R9
+	MOVQ       $-1, R10
+	BZHIQ      R9, R10, R10
+	KMOVB      R10, K1
+	PREFETCHT0 (BX)(AX*1)
+	VMOVUPD.Z  (BX), K1, Z0
+	MOVQ       a+64(FP), R9
+	MOVQ       DI, R10
+	MOVQ       terms+80(FP), R11
+	CMPQ       R11, $+1
+	JLT        done169
+
+loop168:
+	VBROADCASTSD (R9), Z4
+	VMOVUPD.Z    (R10), K1, Z5
+	VFNMADD231PD Z5, Z4, Z0
+	ADDQ         $0x08, R9
+	ADDQ         CX, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $+1
+	JGE          loop168
+
+done169:
+	VCMPPD    $0x07, Z0, Z0, K2
+	VMOVAPD.Z Z9, K2, Z0
+	VMOVUPD   Z0, K1, (SI)
+	ADDQ      $+64, BX
+	ADDQ      $+64, SI
+	ADDQ      $+64, DI
+	SUBQ      $0x08, R8
+	CMPQ      R8, $+1
+	JGE       loop166
+
+done167:
+	MOVQ xStride+32(FP), BX
+	ADDQ BX, x+24(FP)
+	MOVQ outStride+16(FP), BX
+	ADDQ BX, out+8(FP)
+	MOVQ aStride+72(FP), BX
+	ADDQ BX, a+64(FP)
+	SUBQ $0x01, DX
+	CMPQ DX, $+1
+	JGE  loop160
+
+done161:
+	VZEROUPPER
+	RET
+
+taller159:
+	RET
+
 // func dotsAVX512F32(height int, c *float64, cStride int, a *float64, aStride int, aStep int, x *byte, xStride int, rows int, cols int, ahead int)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2, CMOV, MMX+
 TEXT ·dotsAVX512F32(SB), NOSPLIT, $0-88
 	CMPQ height+0(FP), $+1
-	JNE  taller115
+	JNE  taller170
 	MOVQ rows+64(FP), AX
 	CMPQ AX, $+1
-	JLT  done117
+	JLT  done172
 
-loop116:
+loop171:
 	VXORPD  Z0, Z0, Z0
 	VXORPD  Z1, Z1, Z1
 	VXORPD  Z2, Z2, Z2
@@ -2364,9 +3134,9 @@ loop116:
 	MOVQ    ahead+80(FP), R8
 	MOVQ    cols+72(FP), R9
 	CMPQ    R9, $+8
-	JLT     done119
+	JLT     done174
 
-loop118:
+loop173:
 	VMOVUPD     (DI), Z4
 	PREFETCHT0  (CX)(R8*1)
 	VCVTPS2PD   (CX), Z5
@@ -2387,13 +3157,13 @@ loop118:
 	ADDQ        $0x40, DI
 	SUBQ        $0x08, R9
 	CMPQ        R9, $+8
-	JGE         loop118
+	JGE         loop173
 
-done119:
+done174:
 	CMPQ R9, $+1
-	JLT  done121
+	JLT  done176
 
-loop120:
+loop175:
 	MOVQ        $+8, R10
 	CMPQ        R9, R10
 	CMOVQLT     R9, R10
@@ -2420,9 +3190,9 @@ loop120:
 	ADDQ        $0x40, DI
 	SUBQ        $0x08, R9
 	CMPQ        R9, $+1
-	JGE         loop120
+	JGE         loop175
 
-done121:
+done176:
 	MOVQ       c+8(FP), CX
 	MOVQ       cStride+16(FP), DX
 	VUNPCKHPD  Z1, Z0, Z5
@@ -2438,12 +3208,12 @@ done121:
 	VSHUFF64X2 $0x88, Z0, Z0, Z0
 	VADDPD     Z5, Z0, Z0
 	CMPQ       AX, $+4
-	JLT        last122
+	JLT        last177
 	VADDPD     (CX), Y0, Y0
 	VMOVUPD    Y0, (CX)
-	JMP        next123
+	JMP        next178
 
-last122:
+last177:
 	MOVQ      $+8, DX
 	CMPQ      AX, DX
 	CMOVQLT   AX, DX
@@ -2454,27 +3224,27 @@ last122:
 	VADDPD    Z5, Z0, Z0
 	VMOVUPD   Z0, K1, (CX)
 
-next123:
+next178:
 	MOVQ xStride+56(FP), CX
 	SHLQ $0x02, CX
 	ADDQ CX, x+48(FP)
 	ADDQ $0x20, c+8(FP)
 	SUBQ $0x04, AX
 	CMPQ AX, $+1
-	JGE  loop116
+	JGE  loop171
 
-done117:
+done172:
 	VZEROUPPER
 	RET
 
-taller115:
+taller170:
 	CMPQ height+0(FP), $+2
-	JNE  taller124
+	JNE  taller179
 	MOVQ rows+64(FP), AX
 	CMPQ AX, $+1
-	JLT  done126
+	JLT  done181
 
-loop125:
+loop180:
 	VXORPD  Z0, Z0, Z0
 	VXORPD  Z1, Z1, Z1
 	VXORPD  Z2, Z2, Z2
@@ -2499,9 +3269,9 @@ loop125:
 	MOVQ    ahead+80(FP), R9
 	MOVQ    cols+72(FP), R10
 	CMPQ    R10, $+8
-	JLT     done128
+	JLT     done183
 
-loop127:
+loop182:
 	VMOVUPD     (DI), Z8
 	VMOVUPD     (DI)(R8*1), Z9
 	PREFETCHT0  (CX)(R9*1)
@@ -2527,13 +3297,13 @@ loop127:
 	ADDQ        $0x40, DI
 	SUBQ        $0x08, R10
 	CMPQ        R10, $+8
-	JGE         loop127
+	JGE         loop182
 
-done128:
+done183:
 	CMPQ R10, $+1
-	JLT  done130
+	JLT  done185
 
-loop129:
+loop184:
 	MOVQ        $+8, R11
 	CMPQ        R10, R11
 	CMOVQLT     R10, R11
@@ -2565,9 +3335,9 @@ loop129:
 	ADDQ        $0x40, DI
 	SUBQ        $0x08, R10
 	CMPQ        R10, $+1
-	JGE         loop129
+	JGE         loop184
 
-done130:
+done185:
 	MOVQ       c+8(FP), CX
 	MOVQ       cStride+16(FP), DX
 	VUNPCKHPD  Z1, Z0, Z10
@@ -2595,14 +3365,14 @@ done130:
 	VSHUFF64X2 $0x88, Z4, Z4, Z4
 	VADDPD     Z10, Z4, Z4
 	CMPQ       AX, $+4
-	JLT        last131
+	JLT        last186
 	VADDPD     (CX), Y0, Y0
 	VMOVUPD    Y0, (CX)
 	VADDPD     (CX)(DX*1), Y4, Y4
 	VMOVUPD    Y4, (CX)(DX*1)
-	JMP        next132
+	JMP        next187
 
-last131:
+last186:
 	MOVQ      $+8, BX
 	CMPQ      AX, BX
 	CMOVQLT   AX, BX
@@ -2616,27 +3386,27 @@ last131:
 	VADDPD    Z10, Z4, Z4
 	VMOVUPD   Z4, K1, (CX)(DX*1)
 
-next132:
+next187:
 	MOVQ xStride+56(FP), CX
 	SHLQ $0x02, CX
 	ADDQ CX, x+48(FP)
 	ADDQ $0x20, c+8(FP)
 	SUBQ $0x04, AX
 	CMPQ AX, $+1
-	JGE  loop125
+	JGE  loop180
 
-done126:
+done181:
 	VZEROUPPER
 	RET
 
-taller124:
+taller179:
 	CMPQ height+0(FP), $+3
-	JNE  taller133
+	JNE  taller188
 	MOVQ rows+64(FP), AX
 	CMPQ AX, $+1
-	JLT  done135
+	JLT  done190
 
-loop134:
+loop189:
 	VXORPD  Z0, Z0, Z0
 	VXORPD  Z1, Z1, Z1
 	VXORPD  Z2, Z2, Z2
@@ -2665,9 +3435,9 @@ loop134:
 	MOVQ    ahead+80(FP), R9
 	MOVQ    cols+72(FP), R10
 	CMPQ    R10, $+8
-	JLT     done137
+	JLT     done192
 
-loop136:
+loop191:
 	VMOVUPD     (DI), Z12
 	VMOVUPD     (DI)(R8*1), Z13
 	VMOVUPD     (DI)(R8*2), Z14
@@ -2698,13 +3468,13 @@ loop136:
 	ADDQ        $0x40, DI
 	SUBQ        $0x08, R10
 	CMPQ        R10, $+8
-	JGE         loop136
+	JGE         loop191
 
-done137:
+done192:
 	CMPQ R10, $+1
-	JLT  done139
+	JLT  done194
 
-loop138:
+loop193:
 	MOVQ        $+8, R11
 	CMPQ        R10, R11
 	CMOVQLT     R10, R11
@@ -2741,9 +3511,9 @@ loop138:
 	ADDQ        $0x40, DI
 	SUBQ        $0x08, R10
 	CMPQ        R10, $+1
-	JGE         loop138
+	JGE         loop193
 
-done139:
+done194:
 	MOVQ       c+8(FP), CX
 	MOVQ       cStride+16(FP), DX
 	VUNPCKHPD  Z1, Z0, Z15
@@ -2783,16 +3553,16 @@ done139:
 	VSHUFF64X2 $0x88, Z8, Z8, Z8
 	VADDPD     Z15, Z8, Z8
 	CMPQ       AX, $+4
-	JLT        last140
+	JLT        last195
 	VADDPD     (CX), Y0, Y0
 	VMOVUPD    Y0, (CX)
 	VADDPD     (CX)(DX*1), Y4, Y4
 	VMOVUPD    Y4, (CX)(DX*1)
 	VADDPD     (CX)(DX*2), Y8, Y8
 	VMOVUPD    Y8, (CX)(DX*2)
-	JMP        next141
+	JMP        next196
 
-last140:
+last195:
 	MOVQ      $+8, BX
 	CMPQ      AX, BX
 	CMOVQLT   AX, BX
@@ -2809,27 +3579,27 @@ last140:
 	VADDPD    Z15, Z8, Z8
 	VMOVUPD   Z8, K1, (CX)(DX*2)
 
-next141:
+next196:
 	MOVQ xStride+56(FP), CX
 	SHLQ $0x02, CX
 	ADDQ CX, x+48(FP)
 	ADDQ $0x20, c+8(FP)
 	SUBQ $0x04, AX
 	CMPQ AX, $+1
-	JGE  loop134
+	JGE  loop189
 
-done135:
+done190:
 	VZEROUPPER
 	RET
 
-taller133:
+taller188:
 	CMPQ height+0(FP), $+4
-	JNE  taller142
+	JNE  taller197
 	MOVQ rows+64(FP), AX
 	CMPQ AX, $+1
-	JLT  done144
+	JLT  done199
 
-loop143:
+loop198:
 	VXORPD  Z0, Z0, Z0
 	VXORPD  Z1, Z1, Z1
 	VXORPD  Z2, Z2, Z2
@@ -2864,9 +3634,9 @@ loop143:
 	MOVQ    ahead+80(FP), R10
 	MOVQ    cols+72(FP), R11
 	CMPQ    R11, $+8
-	JLT     done146
+	JLT     done201
 
-loop145:
+loop200:
 	VMOVUPD     (DI), Z16
 	VMOVUPD     (DI)(R8*1), Z17
 	VMOVUPD     (DI)(R8*2), Z18
@@ -2903,13 +3673,13 @@ loop145:
 	ADDQ        $0x40, R9
 	SUBQ        $0x08, R11
 	CMPQ        R11, $+8
-	JGE         loop145
+	JGE         loop200
 
-done146:
+done201:
 	CMPQ R11, $+1
-	JLT  done148
+	JLT  done203
 
-loop147:
+loop202:
 	MOVQ        $+8, R12
 	CMPQ        R11, R12
 	CMOVQLT     R11, R12
@@ -2952,9 +3722,9 @@ loop147:
 	ADDQ        $0x40, R9
 	SUBQ        $0x08, R11
 	CMPQ        R11, $+1
-	JGE         loop147
+	JGE         loop202
 
-done148:
+done203:
 	MOVQ       c+8(FP), CX
 	MOVQ       cStride+16(FP), DX
 	LEAQ       (CX)(DX*2), BX
@@ -3008,7 +3778,7 @@ done148:
 	VSHUFF64X2 $0x88, Z12, Z12, Z12
 	VADDPD     Z20, Z12, Z12
 	CMPQ       AX, $+4
-	JLT        last149
+	JLT        last204
 	VADDPD     (CX), Y0, Y0
 	VMOVUPD    Y0, (CX)
 	VADDPD     (CX)(DX*1), Y4, Y4
@@ -3017,9 +3787,9 @@ done148:
 	VMOVUPD    Y8, (CX)(DX*2)
 	VADDPD     (BX), Y12, Y12
 	VMOVUPD    Y12, (BX)
-	JMP        next150
+	JMP        next205
 
-last149:
+last204:
 	MOVQ      $+8, SI
 	CMPQ      AX, SI
 	CMOVQLT   AX, SI
@@ -3039,27 +3809,27 @@ last149:
 	VADDPD    Z20, Z12, Z12
 	VMOVUPD   Z12, K1, (BX)
 
-next150:
+next205:
 	MOVQ xStride+56(FP), CX
 	SHLQ $0x02, CX
 	ADDQ CX, x+48(FP)
 	ADDQ $0x20, c+8(FP)
 	SUBQ $0x04, AX
 	CMPQ AX, $+1
-	JGE  loop143
+	JGE  loop198
 
-done144:
+done199:
 	VZEROUPPER
 	RET
 
-taller142:
+taller197:
 	CMPQ height+0(FP), $+5
-	JNE  taller151
+	JNE  taller206
 	MOVQ rows+64(FP), AX
 	CMPQ AX, $+1
-	JLT  done153
+	JLT  done208
 
-loop152:
+loop207:
 	VXORPD  Z0, Z0, Z0
 	VXORPD  Z1, Z1, Z1
 	VXORPD  Z2, Z2, Z2
@@ -3098,9 +3868,9 @@ loop152:
 	MOVQ    ahead+80(FP), R10
 	MOVQ    cols+72(FP), R11
 	CMPQ    R11, $+8
-	JLT     done155
+	JLT     done210
 
-loop154:
+loop209:
 	VMOVUPD     (DI), Z20
 	VMOVUPD     (DI)(R8*1), Z21
 	VMOVUPD     (DI)(R8*2), Z22
@@ -3142,13 +3912,13 @@ loop154:
 	ADDQ        $0x40, R9
 	SUBQ        $0x08, R11
 	CMPQ        R11, $+8
-	JGE         loop154
+	JGE         loop209
 
-done155:
+done210:
 	CMPQ R11, $+1
-	JLT  done157
+	JLT  done212
 
-loop156:
+loop211:
 	MOVQ        $+8, R12
 	CMPQ        R11, R12
 	CMOVQLT     R11, R12
@@ -3196,9 +3966,9 @@ loop156:
 	ADDQ        $0x40, R9
 	SUBQ        $0x08, R11
 	CMPQ        R11, $+1
-	JGE         loop156
+	JGE         loop211
 
-done157:
+done212:
 	MOVQ       c+8(FP), CX
 	MOVQ       cStride+16(FP), DX
 	LEAQ       (CX)(DX*2), BX
@@ -3264,7 +4034,7 @@ done157:
 	VSHUFF64X2 $0x88, Z16, Z16, Z16
 	VADDPD     Z25, Z16, Z16
 	CMPQ       AX, $+4
-	JLT        last158
+	JLT        last213
 	VADDPD     (CX), Y0, Y0
 	VMOVUPD    Y0, (CX)
 	VADDPD     (CX)(DX*1), Y4, Y4
@@ -3275,9 +4045,9 @@ done157:
 	VMOVUPD    Y12, (BX)
 	VADDPD     (BX)(DX*1), Y16, Y16
 	VMOVUPD    Y16, (BX)(DX*1)
-	JMP        next159
+	JMP        next214
 
-last158:
+last213:
 	MOVQ      $+8, SI
 	CMPQ      AX, SI
 	CMOVQLT   AX, SI
@@ -3300,27 +4070,27 @@ last158:
 	VADDPD    Z25, Z16, Z16
 	VMOVUPD   Z16, K1, (BX)(DX*1)
 
-next159:
+next214:
 	MOVQ xStride+56(FP), CX
 	SHLQ $0x02, CX
 	ADDQ CX, x+48(FP)
 	ADDQ $0x20, c+8(FP)
 	SUBQ $0x04, AX
 	CMPQ AX, $+1
-	JGE  loop152
+	JGE  loop207
 
-done153:
+done208:
 	VZEROUPPER
 	RET
 
-taller151:
+taller206:
 	CMPQ height+0(FP), $+6
-	JNE  taller160
+	JNE  taller215
 	MOVQ rows+64(FP), AX
 	CMPQ AX, $+1
-	JLT  done162
+	JLT  done217
 
-loop161:
+loop216:
 	VXORPD  Z0, Z0, Z0
 	VXORPD  Z1, Z1, Z1
 	VXORPD  Z2, Z2, Z2
@@ -3363,9 +4133,9 @@ loop161:
 	MOVQ    ahead+80(FP), R10
 	MOVQ    cols+72(FP), R11
 	CMPQ    R11, $+8
-	JLT     done164
+	JLT     done219
 
-loop163:
+loop218:
 	VMOVUPD     (DI), Z24
 	VMOVUPD     (DI)(R8*1), Z25
 	VMOVUPD     (DI)(R8*2), Z26
@@ -3412,13 +4182,13 @@ loop163:
 	ADDQ        $0x40, R9
 	SUBQ        $0x08, R11
 	CMPQ        R11, $+8
-	JGE         loop163
+	JGE         loop218
 
-done164:
+done219:
 	CMPQ R11, $+1
-	JLT  done166
+	JLT  done221
 
-loop165:
+loop220:
 	MOVQ        $+8, R12
 	CMPQ        R11, R12
 	CMOVQLT     R11, R12
@@ -3471,9 +4241,9 @@ loop165:
 	ADDQ        $0x40, R9
 	SUBQ        $0x08, R11
 	CMPQ        R11, $+1
-	JGE         loop165
+	JGE         loop220
 
-done166:
+done221:
 	MOVQ       c+8(FP), CX
 	MOVQ       cStride+16(FP), DX
 	LEAQ       (CX)(DX*2), BX
@@ -3551,7 +4321,7 @@ done166:
 	VSHUFF64X2 $0x88, Z20, Z20, Z20
 	VADDPD     Z30, Z20, Z20
 	CMPQ       AX, $+4
-	JLT        last167
+	JLT        last222
 	VADDPD     (CX), Y0, Y0
 	VMOVUPD    Y0, (CX)
 	VADDPD     (CX)(DX*1), Y4, Y4
@@ -3564,9 +4334,9 @@ done166:
 	VMOVUPD    Y16, (BX)(DX*1)
 	VADDPD     (BX)(DX*2), Y20, Y20
 	VMOVUPD    Y20, (BX)(DX*2)
-	JMP        next168
+	JMP        next223
 
-last167:
+last222:
 	MOVQ      $+8, SI
 	CMPQ      AX, SI
 	CMOVQLT   AX, SI
@@ -3592,32 +4362,32 @@ last167:
 	VADDPD    Z30, Z20, Z20
 	VMOVUPD   Z20, K1, (BX)(DX*2)
 
-next168:
+next223:
 	MOVQ xStride+56(FP), CX
 	SHLQ $0x02, CX
 	ADDQ CX, x+48(FP)
 	ADDQ $0x20, c+8(FP)
 	SUBQ $0x04, AX
 	CMPQ AX, $+1
-	JGE  loop161
+	JGE  loop216
 
-done162:
+done217:
 	VZEROUPPER
 	RET
 
-taller160:
+taller215:
 	RET
 
 // func mulAVX512F32(height int, c *float64, cStride int, a *float64, aStride int, aStep int, x *byte, xStride int, rows int, cols int, ahead int)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2, CMOV, MMX+
 TEXT ·mulAVX512F32(SB), NOSPLIT, $0-88
 	CMPQ height+0(FP), $+1
-	JNE  taller169
+	JNE  taller224
 	MOVQ cols+72(FP), AX
 	CMPQ AX, $+32
-	JLT  done171
+	JLT  done226
 
-loop170:
+loop225:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	VMOVUPD (CX), Z0
@@ -3632,9 +4402,9 @@ loop170:
 	MOVQ    ahead+80(FP), DI
 	MOVQ    rows+64(FP), R8
 	CMPQ    R8, $+1
-	JLT     done173
+	JLT     done228
 
-loop172:
+loop227:
 	VBROADCASTSD (CX), Z4
 	PREFETCHT0   (BX)(DI*1)
 	VCVTPS2PD    (BX), Z5
@@ -3650,9 +4420,9 @@ loop172:
 	ADDQ         SI, BX
 	SUBQ         $0x01, R8
 	CMPQ         R8, $+1
-	JGE          loop172
+	JGE          loop227
 
-done173:
+done228:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	VMOVUPD Z0, (CX)
@@ -3663,13 +4433,13 @@ done173:
 	ADDQ    $+256, c+8(FP)
 	SUBQ    $0x20, AX
 	CMPQ    AX, $+32
-	JGE     loop170
+	JGE     loop225
 
-done171:
+done226:
 	CMPQ AX, $+1
-	JLT  done175
+	JLT  done230
 
-loop174:
+loop229:
 	MOVQ      $+8, CX
 	CMPQ      AX, CX
 	CMOVQLT   AX, CX
@@ -3687,9 +4457,9 @@ loop174:
 	MOVQ      ahead+80(FP), DI
 	MOVQ      rows+64(FP), R8
 	CMPQ      R8, $+1
-	JLT       done177
+	JLT       done232
 
-loop176:
+loop231:
 	VBROADCASTSD (CX), Z4
 	PREFETCHT0   (BX)(DI*1)
 	VCVTPS2PD.Z  (BX), K1, Z5
@@ -3698,9 +4468,9 @@ loop176:
 	ADDQ         SI, BX
 	SUBQ         $0x01, R8
 	CMPQ         R8, $+1
-	JGE          loop176
+	JGE          loop231
 
-done177:
+done232:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	VMOVUPD Z0, K1, (CX)
@@ -3708,20 +4478,20 @@ done177:
 	ADDQ    $+64, c+8(FP)
 	SUBQ    $0x08, AX
 	CMPQ    AX, $+1
-	JGE     loop174
+	JGE     loop229
 
-done175:
+done230:
 	VZEROUPPER
 	RET
 
-taller169:
+taller224:
 	CMPQ height+0(FP), $+2
-	JNE  taller178
+	JNE  taller233
 	MOVQ cols+72(FP), AX
 	CMPQ AX, $+32
-	JLT  done180
+	JLT  done235
 
-loop179:
+loop234:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	VMOVUPD (CX), Z0
@@ -3740,9 +4510,9 @@ loop179:
 	MOVQ    ahead+80(FP), R8
 	MOVQ    rows+64(FP), R9
 	CMPQ    R9, $+1
-	JLT     done182
+	JLT     done237
 
-loop181:
+loop236:
 	VBROADCASTSD (CX), Z8
 	VBROADCASTSD (CX)(DX*1), Z9
 	PREFETCHT0   (SI)(R8*1)
@@ -3763,9 +4533,9 @@ loop181:
 	ADDQ         DI, SI
 	SUBQ         $0x01, R9
 	CMPQ         R9, $+1
-	JGE          loop181
+	JGE          loop236
 
-done182:
+done237:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	VMOVUPD Z0, (CX)
@@ -3780,13 +4550,13 @@ done182:
 	ADDQ    $+256, c+8(FP)
 	SUBQ    $0x20, AX
 	CMPQ    AX, $+32
-	JGE     loop179
+	JGE     loop234
 
-done180:
+done235:
 	CMPQ AX, $+1
-	JLT  done184
+	JLT  done239
 
-loop183:
+loop238:
 	MOVQ      $+8, CX
 	CMPQ      AX, CX
 	CMOVQLT   AX, CX
@@ -3805,9 +4575,9 @@ loop183:
 	MOVQ      ahead+80(FP), R8
 	MOVQ      rows+64(FP), R9
 	CMPQ      R9, $+1
-	JLT       done186
+	JLT       done241
 
-loop185:
+loop240:
 	VBROADCASTSD (CX), Z8
 	VBROADCASTSD (CX)(DX*1), Z9
 	PREFETCHT0   (SI)(R8*1)
@@ -3818,9 +4588,9 @@ loop185:
 	ADDQ         DI, SI
 	SUBQ         $0x01, R9
 	CMPQ         R9, $+1
-	JGE          loop185
+	JGE          loop240
 
-done186:
+done241:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	VMOVUPD Z0, K1, (CX)
@@ -3829,20 +4599,20 @@ done186:
 	ADDQ    $+64, c+8(FP)
 	SUBQ    $0x08, AX
 	CMPQ    AX, $+1
-	JGE     loop183
+	JGE     loop238
 
-done184:
+done239:
 	VZEROUPPER
 	RET
 
-taller178:
+taller233:
 	CMPQ height+0(FP), $+3
-	JNE  taller187
+	JNE  taller242
 	MOVQ cols+72(FP), AX
 	CMPQ AX, $+32
-	JLT  done189
+	JLT  done244
 
-loop188:
+loop243:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	VMOVUPD (CX), Z0
@@ -3865,9 +4635,9 @@ loop188:
 	MOVQ    ahead+80(FP), R8
 	MOVQ    rows+64(FP), R9
 	CMPQ    R9, $+1
-	JLT     done191
+	JLT     done246
 
-loop190:
+loop245:
 	VBROADCASTSD (CX), Z12
 	VBROADCASTSD (CX)(DX*1), Z13
 	VBROADCASTSD (CX)(DX*2), Z14
@@ -3893,9 +4663,9 @@ loop190:
 	ADDQ         DI, SI
 	SUBQ         $0x01, R9
 	CMPQ         R9, $+1
-	JGE          loop190
+	JGE          loop245
 
-done191:
+done246:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	VMOVUPD Z0, (CX)
@@ -3914,13 +4684,13 @@ done191:
 	ADDQ    $+256, c+8(FP)
 	SUBQ    $0x20, AX
 	CMPQ    AX, $+32
-	JGE     loop188
+	JGE     loop243
 
-done189:
+done244:
 	CMPQ AX, $+1
-	JLT  done193
+	JLT  done248
 
-loop192:
+loop247:
 	MOVQ      $+8, CX
 	CMPQ      AX, CX
 	CMOVQLT   AX, CX
@@ -3940,9 +4710,9 @@ loop192:
 	MOVQ      ahead+80(FP), R8
 	MOVQ      rows+64(FP), R9
 	CMPQ      R9, $+1
-	JLT       done195
+	JLT       done250
 
-loop194:
+loop249:
 	VBROADCASTSD (CX), Z12
 	VBROADCASTSD (CX)(DX*1), Z13
 	VBROADCASTSD (CX)(DX*2), Z14
@@ -3955,9 +4725,9 @@ loop194:
 	ADDQ         DI, SI
 	SUBQ         $0x01, R9
 	CMPQ         R9, $+1
-	JGE          loop194
+	JGE          loop249
 
-done195:
+done250:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	VMOVUPD Z0, K1, (CX)
@@ -3967,20 +4737,20 @@ done195:
 	ADDQ    $+64, c+8(FP)
 	SUBQ    $0x08, AX
 	CMPQ    AX, $+1
-	JGE     loop192
+	JGE     loop247
 
-done193:
+done248:
 	VZEROUPPER
 	RET
 
-taller187:
+taller242:
 	CMPQ height+0(FP), $+4
-	JNE  taller196
+	JNE  taller251
 	MOVQ cols+72(FP), AX
 	CMPQ AX, $+32
-	JLT  done198
+	JLT  done253
 
-loop197:
+loop252:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	LEAQ    (CX)(DX*2), BX
@@ -4011,9 +4781,9 @@ loop197:
 	MOVQ    ahead+80(FP), R9
 	MOVQ    rows+64(FP), R10
 	CMPQ    R10, $+1
-	JLT     done200
+	JLT     done255
 
-loop199:
+loop254:
 	VBROADCASTSD (CX), Z16
 	VBROADCASTSD (CX)(DX*1), Z17
 	VBROADCASTSD (CX)(DX*2), Z18
@@ -4045,9 +4815,9 @@ loop199:
 	ADDQ         R8, DI
 	SUBQ         $0x01, R10
 	CMPQ         R10, $+1
-	JGE          loop199
+	JGE          loop254
 
-done200:
+done255:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	LEAQ    (CX)(DX*2), BX
@@ -4072,13 +4842,13 @@ done200:
 	ADDQ    $+256, c+8(FP)
 	SUBQ    $0x20, AX
 	CMPQ    AX, $+32
-	JGE     loop197
+	JGE     loop252
 
-done198:
+done253:
 	CMPQ AX, $+1
-	JLT  done202
+	JLT  done257
 
-loop201:
+loop256:
 	MOVQ      $+8, CX
 	CMPQ      AX, CX
 	CMOVQLT   AX, CX
@@ -4103,9 +4873,9 @@ loop201:
 	MOVQ      ahead+80(FP), R9
 	MOVQ      rows+64(FP), R10
 	CMPQ      R10, $+1
-	JLT       done204
+	JLT       done259
 
-loop203:
+loop258:
 	VBROADCASTSD (CX), Z16
 	VBROADCASTSD (CX)(DX*1), Z17
 	VBROADCASTSD (CX)(DX*2), Z18
@@ -4121,9 +4891,9 @@ loop203:
 	ADDQ         R8, DI
 	SUBQ         $0x01, R10
 	CMPQ         R10, $+1
-	JGE          loop203
+	JGE          loop258
 
-done204:
+done259:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	LEAQ    (CX)(DX*2), BX
@@ -4136,20 +4906,20 @@ done204:
 	ADDQ    $+64, c+8(FP)
 	SUBQ    $0x08, AX
 	CMPQ    AX, $+1
-	JGE     loop201
+	JGE     loop256
 
-done202:
+done257:
 	VZEROUPPER
 	RET
 
-taller196:
+taller251:
 	CMPQ height+0(FP), $+5
-	JNE  taller205
+	JNE  taller260
 	MOVQ cols+72(FP), AX
 	CMPQ AX, $+32
-	JLT  done207
+	JLT  done262
 
-loop206:
+loop261:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	LEAQ    (CX)(DX*2), BX
@@ -4184,9 +4954,9 @@ loop206:
 	MOVQ    ahead+80(FP), R9
 	MOVQ    rows+64(FP), R10
 	CMPQ    R10, $+1
-	JLT     done209
+	JLT     done264
 
-loop208:
+loop263:
 	VBROADCASTSD (CX), Z20
 	VBROADCASTSD (CX)(DX*1), Z21
 	VBROADCASTSD (CX)(DX*2), Z22
@@ -4223,9 +4993,9 @@ loop208:
 	ADDQ         R8, DI
 	SUBQ         $0x01, R10
 	CMPQ         R10, $+1
-	JGE          loop208
+	JGE          loop263
 
-done209:
+done264:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	LEAQ    (CX)(DX*2), BX
@@ -4254,13 +5024,13 @@ done209:
 	ADDQ    $+256, c+8(FP)
 	SUBQ    $0x20, AX
 	CMPQ    AX, $+32
-	JGE     loop206
+	JGE     loop261
 
-done207:
+done262:
 	CMPQ AX, $+1
-	JLT  done211
+	JLT  done266
 
-loop210:
+loop265:
 	MOVQ      $+8, CX
 	CMPQ      AX, CX
 	CMOVQLT   AX, CX
@@ -4286,9 +5056,9 @@ loop210:
 	MOVQ      ahead+80(FP), R9
 	MOVQ      rows+64(FP), R10
 	CMPQ      R10, $+1
-	JLT       done213
+	JLT       done268
 
-loop212:
+loop267:
 	VBROADCASTSD (CX), Z20
 	VBROADCASTSD (CX)(DX*1), Z21
 	VBROADCASTSD (CX)(DX*2), Z22
@@ -4306,9 +5076,9 @@ loop212:
 	ADDQ         R8, DI
 	SUBQ         $0x01, R10
 	CMPQ         R10, $+1
-	JGE          loop212
+	JGE          loop267
 
-done213:
+done268:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	LEAQ    (CX)(DX*2), BX
@@ -4322,20 +5092,20 @@ done213:
 	ADDQ    $+64, c+8(FP)
 	SUBQ    $0x08, AX
 	CMPQ    AX, $+1
-	JGE     loop210
+	JGE     loop265
 
-done211:
+done266:
 	VZEROUPPER
 	RET
 
-taller205:
+taller260:
 	CMPQ height+0(FP), $+6
-	JNE  taller214
+	JNE  taller269
 	MOVQ cols+72(FP), AX
 	CMPQ AX, $+32
-	JLT  done216
+	JLT  done271
 
-loop215:
+loop270:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	LEAQ    (CX)(DX*2), BX
@@ -4374,9 +5144,9 @@ loop215:
 	MOVQ    ahead+80(FP), R9
 	MOVQ    rows+64(FP), R10
 	CMPQ    R10, $+1
-	JLT     done218
+	JLT     done273
 
-loop217:
+loop272:
 	VBROADCASTSD (CX), Z24
 	VBROADCASTSD (CX)(DX*1), Z25
 	VBROADCASTSD (CX)(DX*2), Z26
@@ -4418,9 +5188,9 @@ loop217:
 	ADDQ         R8, DI
 	SUBQ         $0x01, R10
 	CMPQ         R10, $+1
-	JGE          loop217
+	JGE          loop272
 
-done218:
+done273:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	LEAQ    (CX)(DX*2), BX
@@ -4453,13 +5223,13 @@ done218:
 	ADDQ    $+256, c+8(FP)
 	SUBQ    $0x20, AX
 	CMPQ    AX, $+32
-	JGE     loop215
+	JGE     loop270
 
-done216:
+done271:
 	CMPQ AX, $+1
-	JLT  done220
+	JLT  done275
 
-loop219:
+loop274:
 	MOVQ      $+8, CX
 	CMPQ      AX, CX
 	CMOVQLT   AX, CX
@@ -4486,9 +5256,9 @@ loop219:
 	MOVQ      ahead+80(FP), R9
 	MOVQ      rows+64(FP), R10
 	CMPQ      R10, $+1
-	JLT       done222
+	JLT       done277
 
-loop221:
+loop276:
 	VBROADCASTSD (CX), Z24
 	VBROADCASTSD (CX)(DX*1), Z25
 	VBROADCASTSD (CX)(DX*2), Z26
@@ -4508,9 +5278,9 @@ loop221:
 	ADDQ         R8, DI
 	SUBQ         $0x01, R10
 	CMPQ         R10, $+1
-	JGE          loop221
+	JGE          loop276
 
-done222:
+done277:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	LEAQ    (CX)(DX*2), BX
@@ -4525,13 +5295,13 @@ done222:
 	ADDQ    $+64, c+8(FP)
 	SUBQ    $0x08, AX
 	CMPQ    AX, $+1
-	JGE     loop219
+	JGE     loop274
 
-done220:
+done275:
 	VZEROUPPER
 	RET
 
-taller214:
+taller269:
 	RET
 
 // func squaresAVX512F32(byRow *float64, byColumn *float64, x *byte, xStride int, rows int, cols int, ahead int)
@@ -4542,9 +5312,9 @@ TEXT ·squaresAVX512F32(SB), NOSPLIT, $0-56
 	MOVQ ahead+48(FP), DX
 	MOVQ rows+32(FP), BX
 	CMPQ BX, $+1
-	JLT  done224
+	JLT  done279
 
-loop223:
+loop278:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -4553,9 +5323,9 @@ loop223:
 	MOVQ   byColumn+8(FP), DI
 	MOVQ   cols+40(FP), R8
 	CMPQ   R8, $+32
-	JLT    done226
+	JLT    done281
 
-loop225:
+loop280:
 	PREFETCHT0 (SI)(DX*1)
 	VCVTPS2PD  (SI), Z4
 	VMULPD     Z4, Z4, Z5
@@ -4586,13 +5356,13 @@ loop225:
 	ADDQ       $+256, DI
 	SUBQ       $0x20, R8
 	CMPQ       R8, $+32
-	JGE        loop225
+	JGE        loop280
 
-done226:
+done281:
 	CMPQ R8, $+1
-	JLT  done228
+	JLT  done283
 
-loop227:
+loop282:
 	MOVQ        $+8, R9
 	CMPQ        R8, R9
 	CMOVQLT     R8, R9
@@ -4610,9 +5380,9 @@ loop227:
 	ADDQ        $+64, DI
 	SUBQ        $0x08, R8
 	CMPQ        R8, $+1
-	JGE         loop227
+	JGE         loop282
 
-done228:
+done283:
 	VUNPCKHPD    Z1, Z0, Z6
 	VUNPCKLPD    Z1, Z0, Z0
 	VADDPD       Z6, Z0, Z0
@@ -4634,17 +5404,777 @@ done228:
 	ADDQ         xStride+24(FP), CX
 	SUBQ         $0x01, BX
 	CMPQ         BX, $+1
-	JGE          loop223
+	JGE          loop278
 
-done224:
+done279:
 	VZEROUPPER
+	RET
+
+// func residualsAVX512F32(height int, out *float64, outStride int, x *byte, xStride int, rows int, cols int, ahead int, a *float64, aStride int, terms int, b *float64, bStride int, inverseWidth float64)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, CMOV, MMX+
+TEXT ·residualsAVX512F32(SB), NOSPLIT, $0-112
+	CMPQ         height+0(FP), $+0
+	JNE          taller284
+	VBROADCASTSD inverseWidth+104(FP), Z8
+	MOVQ         $0x3ff0000000000000, AX
+	VMOVQ        AX, X9
+	VBROADCASTSD X9, Z9
+	MOVQ         $0x3fe0000000000000, AX
+	VMOVQ        AX, X10
+	VBROADCASTSD X10, Z10
+	MOVQ         $0x3fd8000000000000, AX
+	VMOVQ        AX, X11
+	VBROADCASTSD X11, Z11
+	MOVQ         ahead+56(FP), AX
+	MOVQ         bStride+96(FP), CX
+	MOVQ         rows+40(FP), DX
+	CMPQ         DX, $+1
+	JLT          done286
+
+loop285:
+	MOVQ x+24(FP), BX
+	MOVQ out+8(FP), SI
+	MOVQ b+88(FP), DI
+	MOVQ cols+48(FP), R8
+	CMPQ R8, $+32
+	JLT  done288
+
+loop287:
+	PREFETCHT0 (BX)(AX*1)
+	VCVTPS2PD  (BX), Z0
+	VCVTPS2PD  32(BX), Z1
+	PREFETCHT0 64(BX)(AX*1)
+	VCVTPS2PD  64(BX), Z2
+	VCVTPS2PD  96(BX), Z3
+	MOVQ       a+64(FP), R9
+	MOVQ       DI, R10
+	MOVQ       terms+80(FP), R11
+	CMPQ       R11, $+1
+	JLT        done290
+
+loop289:
+	VBROADCASTSD (R9), Z4
+	VMOVUPD      (R10), Z5
+	VFNMADD231PD Z5, Z4, Z0
+	VMOVUPD      64(R10), Z5
+	VFNMADD231PD Z5, Z4, Z1
+	VMOVUPD      128(R10), Z5
+	VFNMADD231PD Z5, Z4, Z2
+	VMOVUPD      192(R10), Z5
+	VFNMADD231PD Z5, Z4, Z3
+	ADDQ         $0x08, R9
+	ADDQ         CX, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $+1
+	JGE          loop289
+
+done290:
+	VCMPPD    $0x07, Z0, Z0, K1
+	VMOVAPD.Z Z0, K1, Z0
+	VMOVUPD   Z0, (SI)
+	VCMPPD    $0x07, Z1, Z1, K1
+	VMOVAPD.Z Z1, K1, Z1
+	VMOVUPD   Z1, 64(SI)
+	VCMPPD    $0x07, Z2, Z2, K1
+	VMOVAPD.Z Z2, K1, Z2
+	VMOVUPD   Z2, 128(SI)
+	VCMPPD    $0x07, Z3, Z3, K1
+	VMOVAPD.Z Z3, K1, Z3
+	VMOVUPD   Z3, 192(SI)
+	ADDQ      $+128, BX
+	ADDQ      $+256, SI
+	ADDQ      $+256, DI
+	SUBQ      $0x20, R8
+	CMPQ      R8, $+32
+	JGE       loop287
+
+done288:
+	CMPQ R8, $+1
+	JLT  done292
+
+loop291:
+	MOVQ        $+8, R9
+	CMPQ        R8, R9
+	CMOVQLT     R8, R9
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVB       R10, K1
+	PREFETCHT0  (BX)(AX*1)
+	VCVTPS2PD.Z (BX), K1, Z0
+	MOVQ        a+64(FP), R9
+	MOVQ        DI, R10
+	MOVQ        terms+80(FP), R11
+	CMPQ        R11, $+1
+	JLT         done294
+
+loop293:
+	VBROADCASTSD (R9), Z4
+	VMOVUPD.Z    (R10), K1, Z5
+	VFNMADD231PD Z5, Z4, Z0
+	ADDQ         $0x08, R9
+	ADDQ         CX, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $+1
+	JGE          loop293
+
+done294:
+	VCMPPD    $0x07, Z0, Z0, K2
+	VMOVAPD.Z Z0, K2, Z0
+	VMOVUPD   Z0, K1, (SI)
+	ADDQ      $+32, BX
+	ADDQ      $+64, SI
+	ADDQ      $+64, DI
+	SUBQ      $0x08, R8
+	CMPQ      R8, $+1
+	JGE       loop291
+
+done292:
+	MOVQ xStride+32(FP), BX
+	ADDQ BX, x+24(FP)
+	MOVQ outStride+16(FP), BX
+	ADDQ BX, out+8(FP)
+	MOVQ aStride+72(FP), BX
+	ADDQ BX, a+64(FP)
+	SUBQ $0x01, DX
+	CMPQ DX, $+1
+	JGE  loop285
+
+done286:
+	VZEROUPPER
+	RET
+
+taller284:
+	CMPQ         height+0(FP), $+1
+	JNE          taller295
+	VBROADCASTSD inverseWidth+104(FP), Z8
+	MOVQ         $0x3ff0000000000000, AX
+	VMOVQ        AX, X9
+	VBROADCASTSD X9, Z9
+	MOVQ         $0x3fe0000000000000, AX
+	VMOVQ        AX, X10
+	VBROADCASTSD X10, Z10
+	MOVQ         $0x3fd8000000000000, AX
+	VMOVQ        AX, X11
+	VBROADCASTSD X11, Z11
+	MOVQ         ahead+56(FP), AX
+	MOVQ         bStride+96(FP), CX
+	MOVQ         rows+40(FP), DX
+	CMPQ         DX, $+1
+	JLT          done297
+
+loop296:
+	MOVQ x+24(FP), BX
+	MOVQ out+8(FP), SI
+	MOVQ b+88(FP), DI
+	MOVQ cols+48(FP), R8
+	CMPQ R8, $+32
+	JLT  done299
+
+loop298:
+	PREFETCHT0 (BX)(AX*1)
+	VCVTPS2PD  (BX), Z0
+	VCVTPS2PD  32(BX), Z1
+	PREFETCHT0 64(BX)(AX*1)
+	VCVTPS2PD  64(BX), Z2
+	VCVTPS2PD  96(BX), Z3
+	MOVQ       a+64(FP), R9
+	MOVQ       DI, R10
+	MOVQ       terms+80(FP), R11
+	CMPQ       R11, $+1
+	JLT        done301
+
+loop300:
+	VBROADCASTSD (R9), Z4
+	VMOVUPD      (R10), Z5
+	VFNMADD231PD Z5, Z4, Z0
+	VMOVUPD      64(R10), Z5
+	VFNMADD231PD Z5, Z4, Z1
+	VMOVUPD      128(R10), Z5
+	VFNMADD231PD Z5, Z4, Z2
+	VMOVUPD      192(R10), Z5
+	VFNMADD231PD Z5, Z4, Z3
+	ADDQ         $0x08, R9
+	ADDQ         CX, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $+1
+	JGE          loop300
+
+done301:
+	VCMPPD       $0x07, Z0, Z0, K1
+	VMOVAPD.Z    Z0, K1, Z0
+	VMULPD       Z8, Z0, Z4
+	VFMADD213PD  Z9, Z4, Z4
+	VRSQRT14PD   Z4, Z5
+	VMULPD       Z5, Z4, Z4
+	VFNMADD213PD Z9, Z5, Z4
+	VMULPD       Z5, Z0, Z0
+	VMULPD       Z4, Z0, Z6
+	VFMADD132PD  Z11, Z10, Z4
+	VFMADD231PD  Z4, Z6, Z0
+	VMOVUPD      Z0, (SI)
+	VCMPPD       $0x07, Z1, Z1, K1
+	VMOVAPD.Z    Z1, K1, Z1
+	VMULPD       Z8, Z1, Z4
+	VFMADD213PD  Z9, Z4, Z4
+	VRSQRT14PD   Z4, Z5
+	VMULPD       Z5, Z4, Z4
+	VFNMADD213PD Z9, Z5, Z4
+	VMULPD       Z5, Z1, Z1
+	VMULPD       Z4, Z1, Z6
+	VFMADD132PD  Z11, Z10, Z4
+	VFMADD231PD  Z4, Z6, Z1
+	VMOVUPD      Z1, 64(SI)
+	VCMPPD       $0x07, Z2, Z2, K1
+	VMOVAPD.Z    Z2, K1, Z2
+	VMULPD       Z8, Z2, Z4
+	VFMADD213PD  Z9, Z4, Z4
+	VRSQRT14PD   Z4, Z5
+	VMULPD       Z5, Z4, Z4
+	VFNMADD213PD Z9, Z5, Z4
+	VMULPD       Z5, Z2, Z2
+	VMULPD       Z4, Z2, Z6
+	VFMADD132PD  Z11, Z10, Z4
+	VFMADD231PD  Z4, Z6, Z2
+	VMOVUPD      Z2, 128(SI)
+	VCMPPD       $0x07, Z3, Z3, K1
+	VMOVAPD.Z    Z3, K1, Z3
+	VMULPD       Z8, Z3, Z4
+	VFMADD213PD  Z9, Z4, Z4
+	VRSQRT14PD   Z4, Z5
+	VMULPD       Z5, Z4, Z4
+	VFNMADD213PD Z9, Z5, Z4
+	VMULPD       Z5, Z3, Z3
+	VMULPD       Z4, Z3, Z6
+	VFMADD132PD  Z11, Z10, Z4
+	VFMADD231PD  Z4, Z6, Z3
+	VMOVUPD      Z3, 192(SI)
+	ADDQ         $+128, BX
+	ADDQ         $+256, SI
+	ADDQ         $+256, DI
+	SUBQ         $0x20, R8
+	CMPQ         R8, $+32
+	JGE          loop298
+
+done299:
+	CMPQ R8, $+1
+	JLT  done303
+
+loop302:
+	MOVQ        $+8, R9
+	CMPQ        R8, R9
+	CMOVQLT     R8, R9
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVB       R10, K1
+	PREFETCHT0  (BX)(AX*1)
+	VCVTPS2PD.Z (BX), K1, Z0
+	MOVQ        a+64(FP), R9
+	MOVQ        DI, R10
+	MOVQ        terms+80(FP), R11
+	CMPQ        R11, $+1
+	JLT         done305
+
+loop304:
+	VBROADCASTSD (R9), Z4
+	VMOVUPD.Z    (R10), K1, Z5
+	VFNMADD231PD Z5, Z4, Z0
+	ADDQ         $0x08, R9
+	ADDQ         CX, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $+1
+	JGE          loop304
+
+done305:
+	VCMPPD       $0x07, Z0, Z0, K2
+	VMOVAPD.Z    Z0, K2, Z0
+	VMULPD       Z8, Z0, Z4
+	VFMADD213PD  Z9, Z4, Z4
+	VRSQRT14PD   Z4, Z5
+	VMULPD       Z5, Z4, Z4
+	VFNMADD213PD Z9, Z5, Z4
+	VMULPD       Z5, Z0, Z0
+	VMULPD       Z4, Z0, Z6
+	VFMADD132PD  Z11, Z10, Z4
+	VFMADD231PD  Z4, Z6, Z0
+	VMOVUPD      Z0, K1, (SI)
+	ADDQ         $+32, BX
+	ADDQ         $+64, SI
+	ADDQ         $+64, DI
+	SUBQ         $0x08, R8
+	CMPQ         R8, $+1
+	JGE          loop302
+
+done303:
+	MOVQ xStride+32(FP), BX
+	ADDQ BX, x+24(FP)
+	MOVQ outStride+16(FP), BX
+	ADDQ BX, out+8(FP)
+	MOVQ aStride+72(FP), BX
+	ADDQ BX, a+64(FP)
+	SUBQ $0x01, DX
+	CMPQ DX, $+1
+	JGE  loop296
+
+done297:
+	VZEROUPPER
+	RET
+
+taller295:
+	CMPQ         height+0(FP), $+2
+	JNE          taller306
+	VBROADCASTSD inverseWidth+104(FP), Z8
+	MOVQ         $0x3ff0000000000000, AX
+	VMOVQ        AX, X9
+	VBROADCASTSD X9, Z9
+	MOVQ         $0x3fe0000000000000, AX
+	VMOVQ        AX, X10
+	VBROADCASTSD X10, Z10
+	MOVQ         $0x3fd8000000000000, AX
+	VMOVQ        AX, X11
+	VBROADCASTSD X11, Z11
+	MOVQ         ahead+56(FP), AX
+	MOVQ         bStride+96(FP), CX
+	MOVQ         rows+40(FP), DX
+	CMPQ         DX, $+1
+	JLT          done308
+
+loop307:
+	MOVQ x+24(FP), BX
+	MOVQ out+8(FP), SI
+	MOVQ b+88(FP), DI
+	MOVQ cols+48(FP), R8
+	CMPQ R8, $+32
+	JLT  done310
+
+loop309:
+	PREFETCHT0 (BX)(AX*1)
+	VCVTPS2PD  (BX), Z0
+	VCVTPS2PD  32(BX), Z1
+	PREFETCHT0 64(BX)(AX*1)
+	VCVTPS2PD  64(BX), Z2
+	VCVTPS2PD  96(BX), Z3
+	MOVQ       a+64(FP), R9
+	MOVQ       DI, R10
+	MOVQ       terms+80(FP), R11
+	CMPQ       R11, $+1
+	JLT        done312
+
+loop311:
+	VBROADCASTSD (R9), Z4
+	VMOVUPD      (R10), Z5
+	VFNMADD231PD Z5, Z4, Z0
+	VMOVUPD      64(R10), Z5
+	VFNMADD231PD Z5, Z4, Z1
+	VMOVUPD      128(R10), Z5
+	VFNMADD231PD Z5, Z4, Z2
+	VMOVUPD      192(R10), Z5
+	VFNMADD231PD Z5, Z4, Z3
+	ADDQ         $0x08, R9
+	ADDQ         CX, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $+1
+	JGE          loop311
+
+done312:
+	VCMPPD    $0x07, Z0, Z0, K1
+	VMOVAPD.Z Z0, K1, Z0
+	VMULPD    Z0, Z0, Z0
+	VMOVUPD   Z0, (SI)
+	VCMPPD    $0x07, Z1, Z1, K1
+	VMOVAPD.Z Z1, K1, Z1
+	VMULPD    Z1, Z1, Z1
+	VMOVUPD   Z1, 64(SI)
+	VCMPPD    $0x07, Z2, Z2, K1
+	VMOVAPD.Z Z2, K1, Z2
+	VMULPD    Z2, Z2, Z2
+	VMOVUPD   Z2, 128(SI)
+	VCMPPD    $0x07, Z3, Z3, K1
+	VMOVAPD.Z Z3, K1, Z3
+	VMULPD    Z3, Z3, Z3
+	VMOVUPD   Z3, 192(SI)
+	ADDQ      $+128, BX
+	ADDQ      $+256, SI
+	ADDQ      $+256, DI
+	SUBQ      $0x20, R8
+	CMPQ      R8, $+32
+	JGE       loop309
+
+done310:
+	CMPQ R8, $+1
+	JLT  done314
+
+loop313:
+	MOVQ        $+8, R9
+	CMPQ        R8, R9
+	CMOVQLT     R8, R9
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVB       R10, K1
+	PREFETCHT0  (BX)(AX*1)
+	VCVTPS2PD.Z (BX), K1, Z0
+	MOVQ        a+64(FP), R9
+	MOVQ        DI, R10
+	MOVQ        terms+80(FP), R11
+	CMPQ        R11, $+1
+	JLT         done316
+
+loop315:
+	VBROADCASTSD (R9), Z4
+	VMOVUPD.Z    (R10), K1, Z5
+	VFNMADD231PD Z5, Z4, Z0
+	ADDQ         $0x08, R9
+	ADDQ         CX, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $+1
+	JGE          loop315
+
+done316:
+	VCMPPD    $0x07, Z0, Z0, K2
+	VMOVAPD.Z Z0, K2, Z0
+	VMULPD    Z0, Z0, Z0
+	VMOVUPD   Z0, K1, (SI)
+	ADDQ      $+32, BX
+	ADDQ      $+64, SI
+	ADDQ      $+64, DI
+	SUBQ      $0x08, R8
+	CMPQ      R8, $+1
+	JGE       loop313
+
+done314:
+	MOVQ xStride+32(FP), BX
+	ADDQ BX, x+24(FP)
+	MOVQ outStride+16(FP), BX
+	ADDQ BX, out+8(FP)
+	MOVQ aStride+72(FP), BX
+	ADDQ BX, a+64(FP)
+	SUBQ $0x01, DX
+	CMPQ DX, $+1
+	JGE  loop307
+
+done308:
+	VZEROUPPER
+	RET
+
+taller306:
+	CMPQ         height+0(FP), $+3
+	JNE          taller317
+	VBROADCASTSD inverseWidth+104(FP), Z8
+	MOVQ         $0x3ff0000000000000, AX
+	VMOVQ        AX, X9
+	VBROADCASTSD X9, Z9
+	MOVQ         $0x3fe0000000000000, AX
+	VMOVQ        AX, X10
+	VBROADCASTSD X10, Z10
+	MOVQ         $0x3fd8000000000000, AX
+	VMOVQ        AX, X11
+	VBROADCASTSD X11, Z11
+	MOVQ         ahead+56(FP), AX
+	MOVQ         bStride+96(FP), CX
+	MOVQ         rows+40(FP), DX
+	CMPQ         DX, $+1
+	JLT          done319
+
+loop318:
+	MOVQ x+24(FP), BX
+	MOVQ out+8(FP), SI
+	MOVQ b+88(FP), DI
+	MOVQ cols+48(FP), R8
+	CMPQ R8, $+32
+	JLT  done321
+
+loop320:
+	PREFETCHT0 (BX)(AX*1)
+	VCVTPS2PD  (BX), Z0
+	VCVTPS2PD  32(BX), Z1
+	PREFETCHT0 64(BX)(AX*1)
+	VCVTPS2PD  64(BX), Z2
+	VCVTPS2PD  96(BX), Z3
+	MOVQ       a+64(FP), R9
+	MOVQ       DI, R10
+	MOVQ       terms+80(FP), R11
+	CMPQ       R11, $+1
+	JLT        done323
+
+loop322:
+	VBROADCASTSD (R9), Z4
+	VMOVUPD      (R10), Z5
+	VFNMADD231PD Z5, Z4, Z0
+	VMOVUPD      64(R10), Z5
+	VFNMADD231PD Z5, Z4, Z1
+	VMOVUPD      128(R10), Z5
+	VFNMADD231PD Z5, Z4, Z2
+	VMOVUPD      192(R10), Z5
+	VFNMADD231PD Z5, Z4, Z3
+	ADDQ         $0x08, R9
+	ADDQ         CX, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $+1
+	JGE          loop322
+
+done323:
+	VCMPPD       $0x07, Z0, Z0, K1
+	VMOVAPD.Z    Z0, K1, Z0
+	VMULPD       Z8, Z0, Z4
+	VFMADD213PD  Z9, Z4, Z4
+	VRSQRT14PD   Z4, Z5
+	VMULPD       Z5, Z4, Z4
+	VFNMADD213PD Z9, Z5, Z4
+	VMULPD       Z5, Z0, Z0
+	VMULPD       Z4, Z0, Z6
+	VFMADD132PD  Z11, Z10, Z4
+	VFMADD231PD  Z4, Z6, Z0
+	VMULPD       Z0, Z0, Z0
+	VMOVUPD      Z0, (SI)
+	VCMPPD       $0x07, Z1, Z1, K1
+	VMOVAPD.Z    Z1, K1, Z1
+	VMULPD       Z8, Z1, Z4
+	VFMADD213PD  Z9, Z4, Z4
+	VRSQRT14PD   Z4, Z5
+	VMULPD       Z5, Z4, Z4
+	VFNMADD213PD Z9, Z5, Z4
+	VMULPD       Z5, Z1, Z1
+	VMULPD       Z4, Z1, Z6
+	VFMADD132PD  Z11, Z10, Z4
+	VFMADD231PD  Z4, Z6, Z1
+	VMULPD       Z1, Z1, Z1
+	VMOVUPD      Z1, 64(SI)
+	VCMPPD       $0x07, Z2, Z2, K1
+	VMOVAPD.Z    Z2, K1, Z2
+	VMULPD       Z8, Z2, Z4
+	VFMADD213PD  Z9, Z4, Z4
+	VRSQRT14PD   Z4, Z5
+	VMULPD       Z5, Z4, Z4
+	VFNMADD213PD Z9, Z5, Z4
+	VMULPD       Z5, Z2, Z2
+	VMULPD       Z4, Z2, Z6
+	VFMADD132PD  Z11, Z10, Z4
+	VFMADD231PD  Z4, Z6, Z2
+	VMULPD       Z2, Z2, Z2
+	VMOVUPD      Z2, 128(SI)
+	VCMPPD       $0x07, Z3, Z3, K1
+	VMOVAPD.Z    Z3, K1, Z3
+	VMULPD       Z8, Z3, Z4
+	VFMADD213PD  Z9, Z4, Z4
+	VRSQRT14PD   Z4, Z5
+	VMULPD       Z5, Z4, Z4
+	VFNMADD213PD Z9, Z5, Z4
+	VMULPD       Z5, Z3, Z3
+	VMULPD       Z4, Z3, Z6
+	VFMADD132PD  Z11, Z10, Z4
+	VFMADD231PD  Z4, Z6, Z3
+	VMULPD       Z3, Z3, Z3
+	VMOVUPD      Z3, 192(SI)
+	ADDQ         $+128, BX
+	ADDQ         $+256, SI
+	ADDQ         $+256, DI
+	SUBQ         $0x20, R8
+	CMPQ         R8, $+32
+	JGE          loop320
+
+done321:
+	CMPQ R8, $+1
+	JLT  done325
+
+loop324:
+	MOVQ        $+8, R9
+	CMPQ        R8, R9
+	CMOVQLT     R8, R9
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVB       R10, K1
+	PREFETCHT0  (BX)(AX*1)
+	VCVTPS2PD.Z (BX), K1, Z0
+	MOVQ        a+64(FP), R9
+	MOVQ        DI, R10
+	MOVQ        terms+80(FP), R11
+	CMPQ        R11, $+1
+	JLT         done327
+
+loop326:
+	VBROADCASTSD (R9), Z4
+	VMOVUPD.Z    (R10), K1, Z5
+	VFNMADD231PD Z5, Z4, Z0
+	ADDQ         $0x08, R9
+	ADDQ         CX, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $+1
+	JGE          loop326
+
+done327:
+	VCMPPD       $0x07, Z0, Z0, K2
+	VMOVAPD.Z    Z0, K2, Z0
+	VMULPD       Z8, Z0, Z4
+	VFMADD213PD  Z9, Z4, Z4
+	VRSQRT14PD   Z4, Z5
+	VMULPD       Z5, Z4, Z4
+	VFNMADD213PD Z9, Z5, Z4
+	VMULPD       Z5, Z0, Z0
+	VMULPD       Z4, Z0, Z6
+	VFMADD132PD  Z11, Z10, Z4
+	VFMADD231PD  Z4, Z6, Z0
+	VMULPD       Z0, Z0, Z0
+	VMOVUPD      Z0, K1, (SI)
+	ADDQ         $+32, BX
+	ADDQ         $+64, SI
+	ADDQ         $+64, DI
+	SUBQ         $0x08, R8
+	CMPQ         R8, $+1
+	JGE          loop324
+
+done325:
+	MOVQ xStride+32(FP), BX
+	ADDQ BX, x+24(FP)
+	MOVQ outStride+16(FP), BX
+	ADDQ BX, out+8(FP)
+	MOVQ aStride+72(FP), BX
+	ADDQ BX, a+64(FP)
+	SUBQ $0x01, DX
+	CMPQ DX, $+1
+	JGE  loop318
+
+done319:
+	VZEROUPPER
+	RET
+
+taller317:
+	CMPQ         height+0(FP), $+4
+	JNE          taller328
+	VBROADCASTSD inverseWidth+104(FP), Z8
+	MOVQ         $0x3ff0000000000000, AX
+	VMOVQ        AX, X9
+	VBROADCASTSD X9, Z9
+	MOVQ         $0x3fe0000000000000, AX
+	VMOVQ        AX, X10
+	VBROADCASTSD X10, Z10
+	MOVQ         $0x3fd8000000000000, AX
+	VMOVQ        AX, X11
+	VBROADCASTSD X11, Z11
+	MOVQ         ahead+56(FP), AX
+	MOVQ         bStride+96(FP), CX
+	MOVQ         rows+40(FP), DX
+	CMPQ         DX, $+1
+	JLT          done330
+
+loop329:
+	MOVQ x+24(FP), BX
+	MOVQ out+8(FP), SI
+	MOVQ b+88(FP), DI
+	MOVQ cols+48(FP), R8
+	CMPQ R8, $+32
+	JLT  done332
+
+loop331:
+	PREFETCHT0 (BX)(AX*1)
+	VCVTPS2PD  (BX), Z0
+	VCVTPS2PD  32(BX), Z1
+	PREFETCHT0 64(BX)(AX*1)
+	VCVTPS2PD  64(BX), Z2
+	VCVTPS2PD  96(BX), Z3
+	MOVQ       a+64(FP), R9
+	MOVQ       DI, R10
+	MOVQ       terms+80(FP), R11
+	CMPQ       R11, $+1
+	JLT        done334
+
+loop333:
+	VBROADCASTSD (R9), Z4
+	VMOVUPD      (R10), Z5
+	VFNMADD231PD Z5, Z4, Z0
+	VMOVUPD      64(R10), Z5
+	VFNMADD231PD Z5, Z4, Z1
+	VMOVUPD      128(R10), Z5
+	VFNMADD231PD Z5, Z4, Z2
+	VMOVUPD      192(R10), Z5
+	VFNMADD231PD Z5, Z4, Z3
+	ADDQ         $0x08, R9
+	ADDQ         CX, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $+1
+	JGE          loop333
+
+done334:
+	VCMPPD    $0x07, Z0, Z0, K1
+	VMOVAPD.Z Z9, K1, Z0
+	VMOVUPD   Z0, (SI)
+	VCMPPD    $0x07, Z1, Z1, K1
+	VMOVAPD.Z Z9, K1, Z1
+	VMOVUPD   Z1, 64(SI)
+	VCMPPD    $0x07, Z2, Z2, K1
+	VMOVAPD.Z Z9, K1, Z2
+	VMOVUPD   Z2, 128(SI)
+	VCMPPD    $0x07, Z3, Z3, K1
+	VMOVAPD.Z Z9, K1, Z3
+	VMOVUPD   Z3, 192(SI)
+	ADDQ      $+128, BX
+	ADDQ      $+256, SI
+	ADDQ      $+256, DI
+	SUBQ      $0x20, R8
+	CMPQ      R8, $+32
+	JGE       loop331
+
+done332:
+	CMPQ R8, $+1
+	JLT  done336
+
+loop335:
+	MOVQ        $+8, R9
+	CMPQ        R8, R9
+	CMOVQLT     R8, R9
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVB       R10, K1
+	PREFETCHT0  (BX)(AX*1)
+	VCVTPS2PD.Z (BX), K1, Z0
+	MOVQ        a+64(FP), R9
+	MOVQ        DI, R10
+	MOVQ        terms+80(FP), R11
+	CMPQ        R11, $+1
+	JLT         done338
+
+loop337:
+	VBROADCASTSD (R9), Z4
+	VMOVUPD.Z    (R10), K1, Z5
+	VFNMADD231PD Z5, Z4, Z0
+	ADDQ         $0x08, R9
+	ADDQ         CX, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $+1
+	JGE          loop337
+
+done338:
+	VCMPPD    $0x07, Z0, Z0, K2
+	VMOVAPD.Z Z9, K2, Z0
+	VMOVUPD   Z0, K1, (SI)
+	ADDQ      $+32, BX
+	ADDQ      $+64, SI
+	ADDQ      $+64, DI
+	SUBQ      $0x08, R8
+	CMPQ      R8, $+1
+	JGE       loop335
+
+done336:
+	MOVQ xStride+32(FP), BX
+	ADDQ BX, x+24(FP)
+	MOVQ outStride+16(FP), BX
+	ADDQ BX, out+8(FP)
+	MOVQ aStride+72(FP), BX
+	ADDQ BX, a+64(FP)
+	SUBQ $0x01, DX
+	CMPQ DX, $+1
+	JGE  loop329
+
+done330:
+	VZEROUPPER
+	RET
+
+taller328:
 	RET
 
 // func outerAVX512(height int, c *float64, cStride int, cStep int, starts *int32, groups int, values *float64, i *int32, a *float64, aStride int, j *int32, b *float64, bStride int, cols int)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2, CMOV
 TEXT ·outerAVX512(SB), NOSPLIT, $0-112
 	CMPQ    height+0(FP), $+0
-	JNE     taller229
+	JNE     taller339
 	MOVQ    cols+104(FP), AX
 	MOVQ    $+8, CX
 	CMPQ    AX, CX
@@ -4659,17 +6189,17 @@ TEXT ·outerAVX512(SB), NOSPLIT, $0-112
 	MOVQ    b+88(FP), DX
 	MOVQ    groups+40(FP), BX
 	CMPQ    BX, $+1
-	JLT     done231
+	JLT     done341
 
-loop230:
+loop340:
 	VXORPD Z0, Z0, Z0
 	MOVQ   starts+32(FP), SI
 	MOVL   (SI), DI
 	MOVL   4(SI), SI
 	CMPQ   DI, SI
-	JGE    done233
+	JGE    done343
 
-loop232:
+loop342:
 	MOVL         (CX)(DI*4), R8
 	IMULQ        bStride+96(FP), R8
 	VMOVUPD.Z    (DX)(R8*1), K1, Z8
@@ -4677,9 +6207,9 @@ loop232:
 	VFMADD231PD  Z9, Z8, Z0
 	INCQ         DI
 	CMPQ         DI, SI
-	JLT          loop232
+	JLT          loop342
 
-done233:
+done343:
 	MOVQ      c+8(FP), SI
 	VMOVUPD.Z (SI), K1, Z9
 	VADDPD    Z9, Z0, Z0
@@ -4692,15 +6222,15 @@ done233:
 	ADDQ      $0x04, starts+32(FP)
 	SUBQ      $0x01, BX
 	CMPQ      BX, $+1
-	JGE       loop230
+	JGE       loop340
 
-done231:
+done341:
 	VZEROUPPER
 	RET
 
-taller229:
+taller339:
 	CMPQ    height+0(FP), $+1
-	JNE     taller234
+	JNE     taller344
 	MOVQ    cols+104(FP), AX
 	MOVQ    $+8, CX
 	CMPQ    AX, CX
@@ -4715,17 +6245,17 @@ taller229:
 	MOVQ    b+88(FP), SI
 	MOVQ    groups+40(FP), DI
 	CMPQ    DI, $+1
-	JLT     done236
+	JLT     done346
 
-loop235:
+loop345:
 	VXORPD Z0, Z0, Z0
 	MOVQ   starts+32(FP), R8
 	MOVL   (R8), R9
 	MOVL   4(R8), R8
 	CMPQ   R9, R8
-	JGE    done238
+	JGE    done348
 
-loop237:
+loop347:
 	MOVL         (BX)(R9*4), R10
 	IMULQ        bStride+96(FP), R10
 	VMOVUPD.Z    (SI)(R10*1), K1, Z8
@@ -4737,9 +6267,9 @@ loop237:
 	VFMADD231PD  Z9, Z8, Z0
 	INCQ         R9
 	CMPQ         R9, R8
-	JLT          loop237
+	JLT          loop347
 
-done238:
+done348:
 	MOVQ      c+8(FP), R8
 	VMOVUPD.Z (R8), K1, Z9
 	VADDPD    Z9, Z0, Z0
@@ -4752,15 +6282,15 @@ done238:
 	ADDQ      $0x04, starts+32(FP)
 	SUBQ      $0x01, DI
 	CMPQ      DI, $+1
-	JGE       loop235
+	JGE       loop345
 
-done236:
+done346:
 	VZEROUPPER
 	RET
 
-taller234:
+taller344:
 	CMPQ    height+0(FP), $+2
-	JNE     taller239
+	JNE     taller349
 	MOVQ    cols+104(FP), AX
 	MOVQ    $+8, CX
 	CMPQ    AX, CX
@@ -4775,18 +6305,18 @@ taller234:
 	MOVQ    b+88(FP), SI
 	MOVQ    groups+40(FP), DI
 	CMPQ    DI, $+1
-	JLT     done241
+	JLT     done351
 
-loop240:
+loop350:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	MOVQ   starts+32(FP), R8
 	MOVL   (R8), R9
 	MOVL   4(R8), R8
 	CMPQ   R9, R8
-	JGE    done243
+	JGE    done353
 
-loop242:
+loop352:
 	MOVL         (BX)(R9*4), R10
 	IMULQ        bStride+96(FP), R10
 	VMOVUPD.Z    (SI)(R10*1), K1, Z8
@@ -4800,9 +6330,9 @@ loop242:
 	VFMADD231PD  Z9, Z8, Z1
 	INCQ         R9
 	CMPQ         R9, R8
-	JLT          loop242
+	JLT          loop352
 
-done243:
+done353:
 	MOVQ      c+8(FP), R8
 	VMOVUPD.Z (R8), K1, Z9
 	VADDPD    Z9, Z0, Z0
@@ -4820,15 +6350,15 @@ done243:
 	ADDQ      $0x04, starts+32(FP)
 	SUBQ      $0x01, DI
 	CMPQ      DI, $+1
-	JGE       loop240
+	JGE       loop350
 
-done241:
+done351:
 	VZEROUPPER
 	RET
 
-taller239:
+taller349:
 	CMPQ    height+0(FP), $+3
-	JNE     taller244
+	JNE     taller354
 	MOVQ    cols+104(FP), AX
 	MOVQ    $+8, CX
 	CMPQ    AX, CX
@@ -4843,9 +6373,9 @@ taller239:
 	MOVQ    b+88(FP), SI
 	MOVQ    groups+40(FP), DI
 	CMPQ    DI, $+1
-	JLT     done246
+	JLT     done356
 
-loop245:
+loop355:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -4853,9 +6383,9 @@ loop245:
 	MOVL   (R8), R9
 	MOVL   4(R8), R8
 	CMPQ   R9, R8
-	JGE    done248
+	JGE    done358
 
-loop247:
+loop357:
 	MOVL         (BX)(R9*4), R10
 	IMULQ        bStride+96(FP), R10
 	VMOVUPD.Z    (SI)(R10*1), K1, Z8
@@ -4871,9 +6401,9 @@ loop247:
 	VFMADD231PD  Z9, Z8, Z2
 	INCQ         R9
 	CMPQ         R9, R8
-	JLT          loop247
+	JLT          loop357
 
-done248:
+done358:
 	MOVQ      c+8(FP), R8
 	VMOVUPD.Z (R8), K1, Z9
 	VADDPD    Z9, Z0, Z0
@@ -4896,15 +6426,15 @@ done248:
 	ADDQ      $0x04, starts+32(FP)
 	SUBQ      $0x01, DI
 	CMPQ      DI, $+1
-	JGE       loop245
+	JGE       loop355
 
-done246:
+done356:
 	VZEROUPPER
 	RET
 
-taller244:
+taller354:
 	CMPQ    height+0(FP), $+4
-	JNE     taller249
+	JNE     taller359
 	MOVQ    cols+104(FP), AX
 	MOVQ    $+8, CX
 	CMPQ    AX, CX
@@ -4919,9 +6449,9 @@ taller244:
 	MOVQ    b+88(FP), SI
 	MOVQ    groups+40(FP), DI
 	CMPQ    DI, $+1
-	JLT     done251
+	JLT     done361
 
-loop250:
+loop360:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -4930,9 +6460,9 @@ loop250:
 	MOVL   (R8), R9
 	MOVL   4(R8), R8
 	CMPQ   R9, R8
-	JGE    done253
+	JGE    done363
 
-loop252:
+loop362:
 	MOVL         (BX)(R9*4), R10
 	IMULQ        bStride+96(FP), R10
 	VMOVUPD.Z    (SI)(R10*1), K1, Z8
@@ -4950,9 +6480,9 @@ loop252:
 	VFMADD231PD  Z9, Z8, Z3
 	INCQ         R9
 	CMPQ         R9, R8
-	JLT          loop252
+	JLT          loop362
 
-done253:
+done363:
 	MOVQ      c+8(FP), R8
 	VMOVUPD.Z (R8), K1, Z9
 	VADDPD    Z9, Z0, Z0
@@ -4980,15 +6510,15 @@ done253:
 	ADDQ      $0x04, starts+32(FP)
 	SUBQ      $0x01, DI
 	CMPQ      DI, $+1
-	JGE       loop250
+	JGE       loop360
 
-done251:
+done361:
 	VZEROUPPER
 	RET
 
-taller249:
+taller359:
 	CMPQ    height+0(FP), $+5
-	JNE     taller254
+	JNE     taller364
 	MOVQ    cols+104(FP), AX
 	MOVQ    $+8, CX
 	CMPQ    AX, CX
@@ -5003,9 +6533,9 @@ taller249:
 	MOVQ    b+88(FP), SI
 	MOVQ    groups+40(FP), DI
 	CMPQ    DI, $+1
-	JLT     done256
+	JLT     done366
 
-loop255:
+loop365:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -5015,9 +6545,9 @@ loop255:
 	MOVL   (R8), R9
 	MOVL   4(R8), R8
 	CMPQ   R9, R8
-	JGE    done258
+	JGE    done368
 
-loop257:
+loop367:
 	MOVL         (BX)(R9*4), R10
 	IMULQ        bStride+96(FP), R10
 	VMOVUPD.Z    (SI)(R10*1), K1, Z8
@@ -5037,9 +6567,9 @@ loop257:
 	VFMADD231PD  Z9, Z8, Z4
 	INCQ         R9
 	CMPQ         R9, R8
-	JLT          loop257
+	JLT          loop367
 
-done258:
+done368:
 	MOVQ      c+8(FP), R8
 	VMOVUPD.Z (R8), K1, Z9
 	VADDPD    Z9, Z0, Z0
@@ -5072,15 +6602,15 @@ done258:
 	ADDQ      $0x04, starts+32(FP)
 	SUBQ      $0x01, DI
 	CMPQ      DI, $+1
-	JGE       loop255
+	JGE       loop365
 
-done256:
+done366:
 	VZEROUPPER
 	RET
 
-taller254:
+taller364:
 	CMPQ    height+0(FP), $+6
-	JNE     taller259
+	JNE     taller369
 	MOVQ    cols+104(FP), AX
 	MOVQ    $+8, CX
 	CMPQ    AX, CX
@@ -5095,9 +6625,9 @@ taller254:
 	MOVQ    b+88(FP), SI
 	MOVQ    groups+40(FP), DI
 	CMPQ    DI, $+1
-	JLT     done261
+	JLT     done371
 
-loop260:
+loop370:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -5108,9 +6638,9 @@ loop260:
 	MOVL   (R8), R9
 	MOVL   4(R8), R8
 	CMPQ   R9, R8
-	JGE    done263
+	JGE    done373
 
-loop262:
+loop372:
 	MOVL         (BX)(R9*4), R10
 	IMULQ        bStride+96(FP), R10
 	VMOVUPD.Z    (SI)(R10*1), K1, Z8
@@ -5132,9 +6662,9 @@ loop262:
 	VFMADD231PD  Z9, Z8, Z5
 	INCQ         R9
 	CMPQ         R9, R8
-	JLT          loop262
+	JLT          loop372
 
-done263:
+done373:
 	MOVQ      c+8(FP), R8
 	VMOVUPD.Z (R8), K1, Z9
 	VADDPD    Z9, Z0, Z0
@@ -5172,15 +6702,15 @@ done263:
 	ADDQ      $0x04, starts+32(FP)
 	SUBQ      $0x01, DI
 	CMPQ      DI, $+1
-	JGE       loop260
+	JGE       loop370
 
-done261:
+done371:
 	VZEROUPPER
 	RET
 
-taller259:
+taller369:
 	CMPQ    height+0(FP), $+7
-	JNE     taller264
+	JNE     taller374
 	MOVQ    cols+104(FP), AX
 	MOVQ    $+8, CX
 	CMPQ    AX, CX
@@ -5195,9 +6725,9 @@ taller259:
 	MOVQ    b+88(FP), SI
 	MOVQ    groups+40(FP), DI
 	CMPQ    DI, $+1
-	JLT     done266
+	JLT     done376
 
-loop265:
+loop375:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -5209,9 +6739,9 @@ loop265:
 	MOVL   (R8), R9
 	MOVL   4(R8), R8
 	CMPQ   R9, R8
-	JGE    done268
+	JGE    done378
 
-loop267:
+loop377:
 	MOVL         (BX)(R9*4), R10
 	IMULQ        bStride+96(FP), R10
 	VMOVUPD.Z    (SI)(R10*1), K1, Z8
@@ -5235,9 +6765,9 @@ loop267:
 	VFMADD231PD  Z9, Z8, Z6
 	INCQ         R9
 	CMPQ         R9, R8
-	JLT          loop267
+	JLT          loop377
 
-done268:
+done378:
 	MOVQ      c+8(FP), R8
 	VMOVUPD.Z (R8), K1, Z9
 	VADDPD    Z9, Z0, Z0
@@ -5280,15 +6810,15 @@ done268:
 	ADDQ      $0x04, starts+32(FP)
 	SUBQ      $0x01, DI
 	CMPQ      DI, $+1
-	JGE       loop265
+	JGE       loop375
 
-done266:
+done376:
 	VZEROUPPER
 	RET
 
-taller264:
+taller374:
 	CMPQ    height+0(FP), $+8
-	JNE     taller269
+	JNE     taller379
 	MOVQ    cols+104(FP), AX
 	MOVQ    $+8, CX
 	CMPQ    AX, CX
@@ -5303,9 +6833,9 @@ taller264:
 	MOVQ    b+88(FP), SI
 	MOVQ    groups+40(FP), DI
 	CMPQ    DI, $+1
-	JLT     done271
+	JLT     done381
 
-loop270:
+loop380:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -5318,9 +6848,9 @@ loop270:
 	MOVL   (R8), R9
 	MOVL   4(R8), R8
 	CMPQ   R9, R8
-	JGE    done273
+	JGE    done383
 
-loop272:
+loop382:
 	MOVL         (BX)(R9*4), R10
 	IMULQ        bStride+96(FP), R10
 	VMOVUPD.Z    (SI)(R10*1), K1, Z8
@@ -5346,9 +6876,9 @@ loop272:
 	VFMADD231PD  Z9, Z8, Z7
 	INCQ         R9
 	CMPQ         R9, R8
-	JLT          loop272
+	JLT          loop382
 
-done273:
+done383:
 	MOVQ      c+8(FP), R8
 	VMOVUPD.Z (R8), K1, Z9
 	VADDPD    Z9, Z0, Z0
@@ -5396,13 +6926,13 @@ done273:
 	ADDQ      $0x04, starts+32(FP)
 	SUBQ      $0x01, DI
 	CMPQ      DI, $+1
-	JGE       loop270
+	JGE       loop380
 
-done271:
+done381:
 	VZEROUPPER
 	RET
 
-taller269:
+taller379:
 	RET
 
 // func fibresAVX512(c *float64, v *float64, stride int, spans *int32, count int, values *float64, index *int32)
@@ -5416,31 +6946,31 @@ TEXT ·fibresAVX512(SB), NOSPLIT, $0-56
 	MOVQ index+48(FP), DI
 	MOVQ count+32(FP), R8
 	CMPQ R8, $+1
-	JLT  done275
+	JLT  done385
 
-loop274:
+loop384:
 	VXORPD Z0, Z0, Z0
 	MOVL   (BX), R9
 	MOVL   4(BX), R10
 	CMPQ   R9, R10
-	JGE    done277
+	JGE    done387
 
-loop276:
+loop386:
 	MOVL         (DI)(R9*4), R11
 	IMULQ        DX, R11
 	VBROADCASTSD (SI)(R9*8), Z1
 	VFMADD231PD  (CX)(R11*1), Z1, Z0
 	INCQ         R9
 	CMPQ         R9, R10
-	JLT          loop276
+	JLT          loop386
 
-done277:
+done387:
 	MOVL (BX), R9
 	MOVL 4(BX), R10
 	CMPQ R9, R10
-	JGE  done279
+	JGE  done389
 
-loop278:
+loop388:
 	MOVL         (DI)(R9*4), R11
 	IMULQ        DX, R11
 	VBROADCASTSD (SI)(R9*8), Z1
@@ -5450,15 +6980,15 @@ loop278:
 	VMOVUPD      Z2, (AX)(R11*1)
 	INCQ         R9
 	CMPQ         R9, R10
-	JLT          loop278
+	JLT          loop388
 
-done279:
+done389:
 	ADDQ $0x08, BX
 	SUBQ $0x01, R8
 	CMPQ R8, $+1
-	JGE  loop274
+	JGE  loop384
 
-done275:
+done385:
 	VZEROUPPER
 	RET
 
@@ -5466,12 +6996,12 @@ done275:
 // Requires: AVX, CMOV, FMA3, MMX+
 TEXT ·dotsAVX2F64(SB), NOSPLIT, $0-88
 	CMPQ height+0(FP), $+1
-	JNE  taller280
+	JNE  taller390
 	MOVQ rows+64(FP), AX
 	CMPQ AX, $+1
-	JLT  done282
+	JLT  done392
 
-loop281:
+loop391:
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
@@ -5492,9 +7022,9 @@ loop281:
 	MOVQ    ahead+80(FP), R8
 	MOVQ    cols+72(FP), R9
 	CMPQ    R9, $+4
-	JLT     done284
+	JLT     done394
 
-loop283:
+loop393:
 	VMOVUPD     (DI), Y4
 	PREFETCHT0  (CX)(R8*1)
 	VMOVUPD     (CX), Y5
@@ -5515,13 +7045,13 @@ loop283:
 	ADDQ        $0x20, DI
 	SUBQ        $0x04, R9
 	CMPQ        R9, $+4
-	JGE         loop283
+	JGE         loop393
 
-done284:
+done394:
 	CMPQ R9, $+1
-	JLT  done286
+	JLT  done396
 
-loop285:
+loop395:
 	MOVQ        $+4, R10
 	CMPQ        R9, R10
 	CMOVQLT     R9, R10
@@ -5553,9 +7083,9 @@ loop285:
 	ADDQ        $0x20, DI
 	SUBQ        $0x04, R9
 	CMPQ        R9, $+1
-	JGE         loop285
+	JGE         loop395
 
-done286:
+done396:
 	MOVQ       c+8(FP), CX
 	MOVQ       cStride+16(FP), DX
 	VUNPCKHPD  Y1, Y0, Y5
@@ -5568,12 +7098,12 @@ done286:
 	VPERM2F128 $0x20, Y2, Y0, Y0
 	VADDPD     Y5, Y0, Y0
 	CMPQ       AX, $+4
-	JLT        last287
+	JLT        last397
 	VADDPD     (CX), Y0, Y0
 	VMOVUPD    Y0, (CX)
-	JMP        next288
+	JMP        next398
 
-last287:
+last397:
 	MOVQ       $+4, DX
 	CMPQ       AX, DX
 	CMOVQLT    AX, DX
@@ -5586,27 +7116,27 @@ last287:
 	VMOVUPD    (BX), Y5
 	VMASKMOVPD Y0, Y5, (CX)
 
-next288:
+next398:
 	MOVQ xStride+56(FP), CX
 	SHLQ $0x02, CX
 	ADDQ CX, x+48(FP)
 	ADDQ $0x20, c+8(FP)
 	SUBQ $0x04, AX
 	CMPQ AX, $+1
-	JGE  loop281
+	JGE  loop391
 
-done282:
+done392:
 	VZEROUPPER
 	RET
 
-taller280:
+taller390:
 	CMPQ height+0(FP), $+2
-	JNE  taller289
+	JNE  taller399
 	MOVQ rows+64(FP), AX
 	CMPQ AX, $+1
-	JLT  done291
+	JLT  done401
 
-loop290:
+loop400:
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
@@ -5631,9 +7161,9 @@ loop290:
 	MOVQ    ahead+80(FP), R9
 	MOVQ    cols+72(FP), R10
 	CMPQ    R10, $+4
-	JLT     done293
+	JLT     done403
 
-loop292:
+loop402:
 	VMOVUPD     (DI), Y8
 	VMOVUPD     (DI)(R8*1), Y9
 	PREFETCHT0  (CX)(R9*1)
@@ -5659,13 +7189,13 @@ loop292:
 	ADDQ        $0x20, DI
 	SUBQ        $0x04, R10
 	CMPQ        R10, $+4
-	JGE         loop292
+	JGE         loop402
 
-done293:
+done403:
 	CMPQ R10, $+1
-	JLT  done295
+	JLT  done405
 
-loop294:
+loop404:
 	MOVQ        $+4, R11
 	CMPQ        R10, R11
 	CMOVQLT     R10, R11
@@ -5703,9 +7233,9 @@ loop294:
 	ADDQ        $0x20, DI
 	SUBQ        $0x04, R10
 	CMPQ        R10, $+1
-	JGE         loop294
+	JGE         loop404
 
-done295:
+done405:
 	MOVQ       c+8(FP), CX
 	MOVQ       cStride+16(FP), DX
 	VUNPCKHPD  Y1, Y0, Y10
@@ -5727,14 +7257,14 @@ done295:
 	VPERM2F128 $0x20, Y6, Y4, Y4
 	VADDPD     Y10, Y4, Y4
 	CMPQ       AX, $+4
-	JLT        last296
+	JLT        last406
 	VADDPD     (CX), Y0, Y0
 	VMOVUPD    Y0, (CX)
 	VADDPD     (CX)(DX*1), Y4, Y4
 	VMOVUPD    Y4, (CX)(DX*1)
-	JMP        next297
+	JMP        next407
 
-last296:
+last406:
 	MOVQ       $+4, BX
 	CMPQ       AX, BX
 	CMOVQLT    AX, BX
@@ -5752,27 +7282,27 @@ last296:
 	VMOVUPD    (SI), Y10
 	VMASKMOVPD Y4, Y10, (CX)(DX*1)
 
-next297:
+next407:
 	MOVQ xStride+56(FP), CX
 	SHLQ $0x02, CX
 	ADDQ CX, x+48(FP)
 	ADDQ $0x20, c+8(FP)
 	SUBQ $0x04, AX
 	CMPQ AX, $+1
-	JGE  loop290
+	JGE  loop400
 
-done291:
+done401:
 	VZEROUPPER
 	RET
 
-taller289:
+taller399:
 	CMPQ height+0(FP), $+3
-	JNE  taller298
+	JNE  taller408
 	MOVQ rows+64(FP), AX
 	CMPQ AX, $+1
-	JLT  done300
+	JLT  done410
 
-loop299:
+loop409:
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
@@ -5801,9 +7331,9 @@ loop299:
 	MOVQ    ahead+80(FP), R9
 	MOVQ    cols+72(FP), R10
 	CMPQ    R10, $+4
-	JLT     done302
+	JLT     done412
 
-loop301:
+loop411:
 	VMOVUPD     (DI), Y12
 	VMOVUPD     (DI)(R8*1), Y13
 	VMOVUPD     (DI)(R8*2), Y14
@@ -5834,13 +7364,13 @@ loop301:
 	ADDQ        $0x20, DI
 	SUBQ        $0x04, R10
 	CMPQ        R10, $+4
-	JGE         loop301
+	JGE         loop411
 
-done302:
+done412:
 	CMPQ R10, $+1
-	JLT  done304
+	JLT  done414
 
-loop303:
+loop413:
 	MOVQ        $+4, R11
 	CMPQ        R10, R11
 	CMOVQLT     R10, R11
@@ -5884,9 +7414,9 @@ loop303:
 	ADDQ        $0x20, DI
 	SUBQ        $0x04, R10
 	CMPQ        R10, $+1
-	JGE         loop303
+	JGE         loop413
 
-done304:
+done414:
 	MOVQ       c+8(FP), CX
 	MOVQ       cStride+16(FP), DX
 	VUNPCKHPD  Y1, Y0, Y15
@@ -5917,16 +7447,16 @@ done304:
 	VPERM2F128 $0x20, Y10, Y8, Y8
 	VADDPD     Y15, Y8, Y8
 	CMPQ       AX, $+4
-	JLT        last305
+	JLT        last415
 	VADDPD     (CX), Y0, Y0
 	VMOVUPD    Y0, (CX)
 	VADDPD     (CX)(DX*1), Y4, Y4
 	VMOVUPD    Y4, (CX)(DX*1)
 	VADDPD     (CX)(DX*2), Y8, Y8
 	VMOVUPD    Y8, (CX)(DX*2)
-	JMP        next306
+	JMP        next416
 
-last305:
+last415:
 	MOVQ       $+4, BX
 	CMPQ       AX, BX
 	CMOVQLT    AX, BX
@@ -5949,32 +7479,32 @@ last305:
 	VMOVUPD    (SI), Y15
 	VMASKMOVPD Y8, Y15, (CX)(DX*2)
 
-next306:
+next416:
 	MOVQ xStride+56(FP), CX
 	SHLQ $0x02, CX
 	ADDQ CX, x+48(FP)
 	ADDQ $0x20, c+8(FP)
 	SUBQ $0x04, AX
 	CMPQ AX, $+1
-	JGE  loop299
+	JGE  loop409
 
-done300:
+done410:
 	VZEROUPPER
 	RET
 
-taller298:
+taller408:
 	RET
 
 // func mulAVX2F64(height int, c *float64, cStride int, a *float64, aStride int, aStep int, x *byte, xStride int, rows int, cols int, ahead int)
 // Requires: AVX, CMOV, FMA3, MMX+
 TEXT ·mulAVX2F64(SB), NOSPLIT, $0-88
 	CMPQ height+0(FP), $+1
-	JNE  taller307
+	JNE  taller417
 	MOVQ cols+72(FP), AX
 	CMPQ AX, $+16
-	JLT  done309
+	JLT  done419
 
-loop308:
+loop418:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	VMOVUPD (CX), Y0
@@ -5989,9 +7519,9 @@ loop308:
 	MOVQ    ahead+80(FP), DI
 	MOVQ    rows+64(FP), R8
 	CMPQ    R8, $+1
-	JLT     done311
+	JLT     done421
 
-loop310:
+loop420:
 	VBROADCASTSD (CX), Y4
 	PREFETCHT0   (BX)(DI*1)
 	VMOVUPD      (BX), Y5
@@ -6007,9 +7537,9 @@ loop310:
 	ADDQ         SI, BX
 	SUBQ         $0x01, R8
 	CMPQ         R8, $+1
-	JGE          loop310
+	JGE          loop420
 
-done311:
+done421:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	VMOVUPD Y0, (CX)
@@ -6020,13 +7550,13 @@ done311:
 	ADDQ    $+128, c+8(FP)
 	SUBQ    $0x10, AX
 	CMPQ    AX, $+16
-	JGE     loop308
+	JGE     loop418
 
-done309:
+done419:
 	CMPQ AX, $+1
-	JLT  done313
+	JLT  done423
 
-loop312:
+loop422:
 	MOVQ       $+4, CX
 	CMPQ       AX, CX
 	CMOVQLT    AX, CX
@@ -6045,9 +7575,9 @@ loop312:
 	MOVQ       ahead+80(FP), R8
 	MOVQ       rows+64(FP), R9
 	CMPQ       R9, $+1
-	JLT        done315
+	JLT        done425
 
-loop314:
+loop424:
 	VBROADCASTSD (CX), Y4
 	PREFETCHT0   (SI)(R8*1)
 	VMOVUPD      (DX), Y5
@@ -6057,9 +7587,9 @@ loop314:
 	ADDQ         DI, SI
 	SUBQ         $0x01, R9
 	CMPQ         R9, $+1
-	JGE          loop314
+	JGE          loop424
 
-done315:
+done425:
 	MOVQ       c+8(FP), CX
 	MOVQ       cStride+16(FP), BX
 	VMOVUPD    (DX), Y5
@@ -6068,20 +7598,20 @@ done315:
 	ADDQ       $+32, c+8(FP)
 	SUBQ       $0x04, AX
 	CMPQ       AX, $+1
-	JGE        loop312
+	JGE        loop422
 
-done313:
+done423:
 	VZEROUPPER
 	RET
 
-taller307:
+taller417:
 	CMPQ height+0(FP), $+2
-	JNE  taller316
+	JNE  taller426
 	MOVQ cols+72(FP), AX
 	CMPQ AX, $+16
-	JLT  done318
+	JLT  done428
 
-loop317:
+loop427:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	VMOVUPD (CX), Y0
@@ -6100,9 +7630,9 @@ loop317:
 	MOVQ    ahead+80(FP), R8
 	MOVQ    rows+64(FP), R9
 	CMPQ    R9, $+1
-	JLT     done320
+	JLT     done430
 
-loop319:
+loop429:
 	VBROADCASTSD (CX), Y8
 	VBROADCASTSD (CX)(DX*1), Y9
 	PREFETCHT0   (SI)(R8*1)
@@ -6123,9 +7653,9 @@ loop319:
 	ADDQ         DI, SI
 	SUBQ         $0x01, R9
 	CMPQ         R9, $+1
-	JGE          loop319
+	JGE          loop429
 
-done320:
+done430:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	VMOVUPD Y0, (CX)
@@ -6140,13 +7670,13 @@ done320:
 	ADDQ    $+128, c+8(FP)
 	SUBQ    $0x10, AX
 	CMPQ    AX, $+16
-	JGE     loop317
+	JGE     loop427
 
-done318:
+done428:
 	CMPQ AX, $+1
-	JLT  done322
+	JLT  done432
 
-loop321:
+loop431:
 	MOVQ       $+4, CX
 	CMPQ       AX, CX
 	CMOVQLT    AX, CX
@@ -6167,9 +7697,9 @@ loop321:
 	MOVQ       ahead+80(FP), R9
 	MOVQ       rows+64(FP), R10
 	CMPQ       R10, $+1
-	JLT        done324
+	JLT        done434
 
-loop323:
+loop433:
 	VBROADCASTSD (CX), Y8
 	VBROADCASTSD (CX)(BX*1), Y9
 	PREFETCHT0   (DI)(R9*1)
@@ -6181,9 +7711,9 @@ loop323:
 	ADDQ         R8, DI
 	SUBQ         $0x01, R10
 	CMPQ         R10, $+1
-	JGE          loop323
+	JGE          loop433
 
-done324:
+done434:
 	MOVQ       c+8(FP), CX
 	MOVQ       cStride+16(FP), BX
 	VMOVUPD    (DX), Y10
@@ -6194,20 +7724,20 @@ done324:
 	ADDQ       $+32, c+8(FP)
 	SUBQ       $0x04, AX
 	CMPQ       AX, $+1
-	JGE        loop321
+	JGE        loop431
 
-done322:
+done432:
 	VZEROUPPER
 	RET
 
-taller316:
+taller426:
 	CMPQ height+0(FP), $+3
-	JNE  taller325
+	JNE  taller435
 	MOVQ cols+72(FP), AX
 	CMPQ AX, $+16
-	JLT  done327
+	JLT  done437
 
-loop326:
+loop436:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	VMOVUPD (CX), Y0
@@ -6230,9 +7760,9 @@ loop326:
 	MOVQ    ahead+80(FP), R8
 	MOVQ    rows+64(FP), R9
 	CMPQ    R9, $+1
-	JLT     done329
+	JLT     done439
 
-loop328:
+loop438:
 	VBROADCASTSD (CX), Y12
 	VBROADCASTSD (CX)(DX*1), Y13
 	VBROADCASTSD (CX)(DX*2), Y14
@@ -6258,9 +7788,9 @@ loop328:
 	ADDQ         DI, SI
 	SUBQ         $0x01, R9
 	CMPQ         R9, $+1
-	JGE          loop328
+	JGE          loop438
 
-done329:
+done439:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	VMOVUPD Y0, (CX)
@@ -6279,13 +7809,13 @@ done329:
 	ADDQ    $+128, c+8(FP)
 	SUBQ    $0x10, AX
 	CMPQ    AX, $+16
-	JGE     loop326
+	JGE     loop436
 
-done327:
+done437:
 	CMPQ AX, $+1
-	JLT  done331
+	JLT  done441
 
-loop330:
+loop440:
 	MOVQ       $+4, CX
 	CMPQ       AX, CX
 	CMOVQLT    AX, CX
@@ -6308,9 +7838,9 @@ loop330:
 	MOVQ       ahead+80(FP), R9
 	MOVQ       rows+64(FP), R10
 	CMPQ       R10, $+1
-	JLT        done333
+	JLT        done443
 
-loop332:
+loop442:
 	VBROADCASTSD (CX), Y12
 	VBROADCASTSD (CX)(BX*1), Y13
 	VBROADCASTSD (CX)(BX*2), Y14
@@ -6324,9 +7854,9 @@ loop332:
 	ADDQ         R8, DI
 	SUBQ         $0x01, R10
 	CMPQ         R10, $+1
-	JGE          loop332
+	JGE          loop442
 
-done333:
+done443:
 	MOVQ       c+8(FP), CX
 	MOVQ       cStride+16(FP), BX
 	VMOVUPD    (DX), Y15
@@ -6339,13 +7869,13 @@ done333:
 	ADDQ       $+32, c+8(FP)
 	SUBQ       $0x04, AX
 	CMPQ       AX, $+1
-	JGE        loop330
+	JGE        loop440
 
-done331:
+done441:
 	VZEROUPPER
 	RET
 
-taller325:
+taller435:
 	RET
 
 // func squaresAVX2F64(byRow *float64, byColumn *float64, x *byte, xStride int, rows int, cols int, ahead int)
@@ -6356,9 +7886,9 @@ TEXT ·squaresAVX2F64(SB), NOSPLIT, $0-56
 	MOVQ ahead+48(FP), DX
 	MOVQ rows+32(FP), BX
 	CMPQ BX, $+1
-	JLT  done335
+	JLT  done445
 
-loop334:
+loop444:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -6367,9 +7897,9 @@ loop334:
 	MOVQ   byColumn+8(FP), DI
 	MOVQ   cols+40(FP), R8
 	CMPQ   R8, $+16
-	JLT    done337
+	JLT    done447
 
-loop336:
+loop446:
 	PREFETCHT0 (SI)(DX*1)
 	VMOVUPD    (SI), Y4
 	VMULPD     Y4, Y4, Y5
@@ -6400,13 +7930,13 @@ loop336:
 	ADDQ       $+128, DI
 	SUBQ       $0x10, R8
 	CMPQ       R8, $+16
-	JGE        loop336
+	JGE        loop446
 
-done337:
+done447:
 	CMPQ R8, $+1
-	JLT  done339
+	JLT  done449
 
-loop338:
+loop448:
 	MOVQ       $+4, R9
 	CMPQ       R8, R9
 	CMOVQLT    R8, R9
@@ -6427,9 +7957,9 @@ loop338:
 	ADDQ       $+32, DI
 	SUBQ       $0x04, R8
 	CMPQ       R8, $+1
-	JGE        loop338
+	JGE        loop448
 
-done339:
+done449:
 	VUNPCKHPD    Y1, Y0, Y6
 	VUNPCKLPD    Y1, Y0, Y0
 	VADDPD       Y6, Y0, Y0
@@ -6448,22 +7978,747 @@ done339:
 	ADDQ         xStride+24(FP), CX
 	SUBQ         $0x01, BX
 	CMPQ         BX, $+1
-	JGE          loop334
+	JGE          loop444
 
-done335:
+done445:
 	VZEROUPPER
+	RET
+
+// func residualsAVX2F64(height int, out *float64, outStride int, x *byte, xStride int, rows int, cols int, ahead int, a *float64, aStride int, terms int, b *float64, bStride int, inverseWidth float64)
+// Requires: AVX, AVX2, CMOV, FMA3, MMX+
+TEXT ·residualsAVX2F64(SB), NOSPLIT, $0-112
+	CMPQ         height+0(FP), $+0
+	JNE          taller450
+	VBROADCASTSD inverseWidth+104(FP), Y8
+	MOVQ         $0x3ff0000000000000, AX
+	VMOVQ        AX, X9
+	VBROADCASTSD X9, Y9
+	MOVQ         $0x3fe0000000000000, AX
+	VMOVQ        AX, X10
+	VBROADCASTSD X10, Y10
+	MOVQ         $0x3fd8000000000000, AX
+	VMOVQ        AX, X11
+	VBROADCASTSD X11, Y11
+	MOVQ         ahead+56(FP), AX
+	MOVQ         bStride+96(FP), CX
+	MOVQ         rows+40(FP), DX
+	CMPQ         DX, $+1
+	JLT          done452
+
+loop451:
+	MOVQ x+24(FP), BX
+	MOVQ out+8(FP), SI
+	MOVQ b+88(FP), DI
+	MOVQ cols+48(FP), R8
+	CMPQ R8, $+16
+	JLT  done454
+
+loop453:
+	PREFETCHT0 (BX)(AX*1)
+	VMOVUPD    (BX), Y0
+	VMOVUPD    32(BX), Y1
+	PREFETCHT0 64(BX)(AX*1)
+	VMOVUPD    64(BX), Y2
+	VMOVUPD    96(BX), Y3
+	MOVQ       a+64(FP), R9
+	MOVQ       DI, R10
+	MOVQ       terms+80(FP), R11
+	CMPQ       R11, $+1
+	JLT        done456
+
+loop455:
+	VBROADCASTSD (R9), Y4
+	VMOVUPD      (R10), Y5
+	VFNMADD231PD Y5, Y4, Y0
+	VMOVUPD      32(R10), Y5
+	VFNMADD231PD Y5, Y4, Y1
+	VMOVUPD      64(R10), Y5
+	VFNMADD231PD Y5, Y4, Y2
+	VMOVUPD      96(R10), Y5
+	VFNMADD231PD Y5, Y4, Y3
+	ADDQ         $0x08, R9
+	ADDQ         CX, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $+1
+	JGE          loop455
+
+done456:
+	VCMPPD  $0x07, Y0, Y0, Y4
+	VANDPD  Y4, Y0, Y0
+	VMOVUPD Y0, (SI)
+	VCMPPD  $0x07, Y1, Y1, Y4
+	VANDPD  Y4, Y1, Y1
+	VMOVUPD Y1, 32(SI)
+	VCMPPD  $0x07, Y2, Y2, Y4
+	VANDPD  Y4, Y2, Y2
+	VMOVUPD Y2, 64(SI)
+	VCMPPD  $0x07, Y3, Y3, Y4
+	VANDPD  Y4, Y3, Y3
+	VMOVUPD Y3, 96(SI)
+	ADDQ    $+128, BX
+	ADDQ    $+128, SI
+	ADDQ    $+128, DI
+	SUBQ    $0x10, R8
+	CMPQ    R8, $+16
+	JGE     loop453
+
+done454:
+	CMPQ R8, $+1
+	JLT  done458
+
+loop457:
+	MOVQ       $+4, R9
+	CMPQ       R8, R9
+	CMOVQLT    R8, R9
+	LEAQ       masks<>+32(SB), R10
+	SHLQ       $0x03, R9
+	SUBQ       R9, R10
+	PREFETCHT0 (BX)(AX*1)
+	VMOVUPD    (R10), Y0
+	VMASKMOVPD (BX), Y0, Y0
+	MOVQ       a+64(FP), R9
+	MOVQ       DI, R11
+	MOVQ       terms+80(FP), R12
+	CMPQ       R12, $+1
+	JLT        done460
+
+loop459:
+	VBROADCASTSD (R9), Y4
+	VMOVUPD      (R10), Y5
+	VMASKMOVPD   (R11), Y5, Y5
+	VFNMADD231PD Y5, Y4, Y0
+	ADDQ         $0x08, R9
+	ADDQ         CX, R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $+1
+	JGE          loop459
+
+done460:
+	VCMPPD     $0x07, Y0, Y0, Y4
+	VANDPD     Y4, Y0, Y0
+	VMOVUPD    (R10), Y4
+	VMASKMOVPD Y0, Y4, (SI)
+	ADDQ       $+32, BX
+	ADDQ       $+32, SI
+	ADDQ       $+32, DI
+	SUBQ       $0x04, R8
+	CMPQ       R8, $+1
+	JGE        loop457
+
+done458:
+	MOVQ xStride+32(FP), BX
+	ADDQ BX, x+24(FP)
+	MOVQ outStride+16(FP), BX
+	ADDQ BX, out+8(FP)
+	MOVQ aStride+72(FP), BX
+	ADDQ BX, a+64(FP)
+	SUBQ $0x01, DX
+	CMPQ DX, $+1
+	JGE  loop451
+
+done452:
+	VZEROUPPER
+	RET
+
+taller450:
+	CMPQ         height+0(FP), $+1
+	JNE          taller461
+	VBROADCASTSD inverseWidth+104(FP), Y8
+	MOVQ         $0x3ff0000000000000, AX
+	VMOVQ        AX, X9
+	VBROADCASTSD X9, Y9
+	MOVQ         $0x3fe0000000000000, AX
+	VMOVQ        AX, X10
+	VBROADCASTSD X10, Y10
+	MOVQ         $0x3fd8000000000000, AX
+	VMOVQ        AX, X11
+	VBROADCASTSD X11, Y11
+	MOVQ         ahead+56(FP), AX
+	MOVQ         bStride+96(FP), CX
+	MOVQ         rows+40(FP), DX
+	CMPQ         DX, $+1
+	JLT          done463
+
+loop462:
+	MOVQ x+24(FP), BX
+	MOVQ out+8(FP), SI
+	MOVQ b+88(FP), DI
+	MOVQ cols+48(FP), R8
+	CMPQ R8, $+16
+	JLT  done465
+
+loop464:
+	PREFETCHT0 (BX)(AX*1)
+	VMOVUPD    (BX), Y0
+	VMOVUPD    32(BX), Y1
+	PREFETCHT0 64(BX)(AX*1)
+	VMOVUPD    64(BX), Y2
+	VMOVUPD    96(BX), Y3
+	MOVQ       a+64(FP), R9
+	MOVQ       DI, R10
+	MOVQ       terms+80(FP), R11
+	CMPQ       R11, $+1
+	JLT        done467
+
+loop466:
+	VBROADCASTSD (R9), Y4
+	VMOVUPD      (R10), Y5
+	VFNMADD231PD Y5, Y4, Y0
+	VMOVUPD      32(R10), Y5
+	VFNMADD231PD Y5, Y4, Y1
+	VMOVUPD      64(R10), Y5
+	VFNMADD231PD Y5, Y4, Y2
+	VMOVUPD      96(R10), Y5
+	VFNMADD231PD Y5, Y4, Y3
+	ADDQ         $0x08, R9
+	ADDQ         CX, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $+1
+	JGE          loop466
+
+done467:
+	VCMPPD      $0x07, Y0, Y0, Y4
+	VANDPD      Y4, Y0, Y0
+	VMULPD      Y8, Y0, Y4
+	VFMADD213PD Y9, Y4, Y4
+	VSQRTPD     Y4, Y4
+	VDIVPD      Y4, Y0, Y0
+	VMOVUPD     Y0, (SI)
+	VCMPPD      $0x07, Y1, Y1, Y4
+	VANDPD      Y4, Y1, Y1
+	VMULPD      Y8, Y1, Y4
+	VFMADD213PD Y9, Y4, Y4
+	VSQRTPD     Y4, Y4
+	VDIVPD      Y4, Y1, Y1
+	VMOVUPD     Y1, 32(SI)
+	VCMPPD      $0x07, Y2, Y2, Y4
+	VANDPD      Y4, Y2, Y2
+	VMULPD      Y8, Y2, Y4
+	VFMADD213PD Y9, Y4, Y4
+	VSQRTPD     Y4, Y4
+	VDIVPD      Y4, Y2, Y2
+	VMOVUPD     Y2, 64(SI)
+	VCMPPD      $0x07, Y3, Y3, Y4
+	VANDPD      Y4, Y3, Y3
+	VMULPD      Y8, Y3, Y4
+	VFMADD213PD Y9, Y4, Y4
+	VSQRTPD     Y4, Y4
+	VDIVPD      Y4, Y3, Y3
+	VMOVUPD     Y3, 96(SI)
+	ADDQ        $+128, BX
+	ADDQ        $+128, SI
+	ADDQ        $+128, DI
+	SUBQ        $0x10, R8
+	CMPQ        R8, $+16
+	JGE         loop464
+
+done465:
+	CMPQ R8, $+1
+	JLT  done469
+
+loop468:
+	MOVQ       $+4, R9
+	CMPQ       R8, R9
+	CMOVQLT    R8, R9
+	LEAQ       masks<>+32(SB), R10
+	SHLQ       $0x03, R9
+	SUBQ       R9, R10
+	PREFETCHT0 (BX)(AX*1)
+	VMOVUPD    (R10), Y0
+	VMASKMOVPD (BX), Y0, Y0
+	MOVQ       a+64(FP), R9
+	MOVQ       DI, R11
+	MOVQ       terms+80(FP), R12
+	CMPQ       R12, $+1
+	JLT        done471
+
+loop470:
+	VBROADCASTSD (R9), Y4
+	VMOVUPD      (R10), Y5
+	VMASKMOVPD   (R11), Y5, Y5
+	VFNMADD231PD Y5, Y4, Y0
+	ADDQ         $0x08, R9
+	ADDQ         CX, R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $+1
+	JGE          loop470
+
+done471:
+	VCMPPD      $0x07, Y0, Y0, Y4
+	VANDPD      Y4, Y0, Y0
+	VMULPD      Y8, Y0, Y4
+	VFMADD213PD Y9, Y4, Y4
+	VSQRTPD     Y4, Y4
+	VDIVPD      Y4, Y0, Y0
+	VMOVUPD     (R10), Y4
+	VMASKMOVPD  Y0, Y4, (SI)
+	ADDQ        $+32, BX
+	ADDQ        $+32, SI
+	ADDQ        $+32, DI
+	SUBQ        $0x04, R8
+	CMPQ        R8, $+1
+	JGE         loop468
+
+done469:
+	MOVQ xStride+32(FP), BX
+	ADDQ BX, x+24(FP)
+	MOVQ outStride+16(FP), BX
+	ADDQ BX, out+8(FP)
+	MOVQ aStride+72(FP), BX
+	ADDQ BX, a+64(FP)
+	SUBQ $0x01, DX
+	CMPQ DX, $+1
+	JGE  loop462
+
+done463:
+	VZEROUPPER
+	RET
+
+taller461:
+	CMPQ         height+0(FP), $+2
+	JNE          taller472
+	VBROADCASTSD inverseWidth+104(FP), Y8
+	MOVQ         $0x3ff0000000000000, AX
+	VMOVQ        AX, X9
+	VBROADCASTSD X9, Y9
+	MOVQ         $0x3fe0000000000000, AX
+	VMOVQ        AX, X10
+	VBROADCASTSD X10, Y10
+	MOVQ         $0x3fd8000000000000, AX
+	VMOVQ        AX, X11
+	VBROADCASTSD X11, Y11
+	MOVQ         ahead+56(FP), AX
+	MOVQ         bStride+96(FP), CX
+	MOVQ         rows+40(FP), DX
+	CMPQ         DX, $+1
+	JLT          done474
+
+loop473:
+	MOVQ x+24(FP), BX
+	MOVQ out+8(FP), SI
+	MOVQ b+88(FP), DI
+	MOVQ cols+48(FP), R8
+	CMPQ R8, $+16
+	JLT  done476
+
+loop475:
+	PREFETCHT0 (BX)(AX*1)
+	VMOVUPD    (BX), Y0
+	VMOVUPD    32(BX), Y1
+	PREFETCHT0 64(BX)(AX*1)
+	VMOVUPD    64(BX), Y2
+	VMOVUPD    96(BX), Y3
+	MOVQ       a+64(FP), R9
+	MOVQ       DI, R10
+	MOVQ       terms+80(FP), R11
+	CMPQ       R11, $+1
+	JLT        done478
+
+loop477:
+	VBROADCASTSD (R9), Y4
+	VMOVUPD      (R10), Y5
+	VFNMADD231PD Y5, Y4, Y0
+	VMOVUPD      32(R10), Y5
+	VFNMADD231PD Y5, Y4, Y1
+	VMOVUPD      64(R10), Y5
+	VFNMADD231PD Y5, Y4, Y2
+	VMOVUPD      96(R10), Y5
+	VFNMADD231PD Y5, Y4, Y3
+	ADDQ         $0x08, R9
+	ADDQ         CX, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $+1
+	JGE          loop477
+
+done478:
+	VCMPPD  $0x07, Y0, Y0, Y4
+	VANDPD  Y4, Y0, Y0
+	VMULPD  Y0, Y0, Y0
+	VMOVUPD Y0, (SI)
+	VCMPPD  $0x07, Y1, Y1, Y4
+	VANDPD  Y4, Y1, Y1
+	VMULPD  Y1, Y1, Y1
+	VMOVUPD Y1, 32(SI)
+	VCMPPD  $0x07, Y2, Y2, Y4
+	VANDPD  Y4, Y2, Y2
+	VMULPD  Y2, Y2, Y2
+	VMOVUPD Y2, 64(SI)
+	VCMPPD  $0x07, Y3, Y3, Y4
+	VANDPD  Y4, Y3, Y3
+	VMULPD  Y3, Y3, Y3
+	VMOVUPD Y3, 96(SI)
+	ADDQ    $+128, BX
+	ADDQ    $+128, SI
+	ADDQ    $+128, DI
+	SUBQ    $0x10, R8
+	CMPQ    R8, $+16
+	JGE     loop475
+
+done476:
+	CMPQ R8, $+1
+	JLT  done480
+
+loop479:
+	MOVQ       $+4, R9
+	CMPQ       R8, R9
+	CMOVQLT    R8, R9
+	LEAQ       masks<>+32(SB), R10
+	SHLQ       $0x03, R9
+	SUBQ       R9, R10
+	PREFETCHT0 (BX)(AX*1)
+	VMOVUPD    (R10), Y0
+	VMASKMOVPD (BX), Y0, Y0
+	MOVQ       a+64(FP), R9
+	MOVQ       DI, R11
+	MOVQ       terms+80(FP), R12
+	CMPQ       R12, $+1
+	JLT        done482
+
+loop481:
+	VBROADCASTSD (R9), Y4
+	VMOVUPD      (R10), Y5
+	VMASKMOVPD   (R11), Y5, Y5
+	VFNMADD231PD Y5, Y4, Y0
+	ADDQ         $0x08, R9
+	ADDQ         CX, R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $+1
+	JGE          loop481
+
+done482:
+	VCMPPD     $0x07, Y0, Y0, Y4
+	VANDPD     Y4, Y0, Y0
+	VMULPD     Y0, Y0, Y0
+	VMOVUPD    (R10), Y4
+	VMASKMOVPD Y0, Y4, (SI)
+	ADDQ       $+32, BX
+	ADDQ       $+32, SI
+	ADDQ       $+32, DI
+	SUBQ       $0x04, R8
+	CMPQ       R8, $+1
+	JGE        loop479
+
+done480:
+	MOVQ xStride+32(FP), BX
+	ADDQ BX, x+24(FP)
+	MOVQ outStride+16(FP), BX
+	ADDQ BX, out+8(FP)
+	MOVQ aStride+72(FP), BX
+	ADDQ BX, a+64(FP)
+	SUBQ $0x01, DX
+	CMPQ DX, $+1
+	JGE  loop473
+
+done474:
+	VZEROUPPER
+	RET
+
+taller472:
+	CMPQ         height+0(FP), $+3
+	JNE          taller483
+	VBROADCASTSD inverseWidth+104(FP), Y8
+	MOVQ         $0x3ff0000000000000, AX
+	VMOVQ        AX, X9
+	VBROADCASTSD X9, Y9
+	MOVQ         $0x3fe0000000000000, AX
+	VMOVQ        AX, X10
+	VBROADCASTSD X10, Y10
+	MOVQ         $0x3fd8000000000000, AX
+	VMOVQ        AX, X11
+	VBROADCASTSD X11, Y11
+	MOVQ         ahead+56(FP), AX
+	MOVQ         bStride+96(FP), CX
+	MOVQ         rows+40(FP), DX
+	CMPQ         DX, $+1
+	JLT          done485
+
+loop484:
+	MOVQ x+24(FP), BX
+	MOVQ out+8(FP), SI
+	MOVQ b+88(FP), DI
+	MOVQ cols+48(FP), R8
+	CMPQ R8, $+16
+	JLT  done487
+
+loop486:
+	PREFETCHT0 (BX)(AX*1)
+	VMOVUPD    (BX), Y0
+	VMOVUPD    32(BX), Y1
+	PREFETCHT0 64(BX)(AX*1)
+	VMOVUPD    64(BX), Y2
+	VMOVUPD    96(BX), Y3
+	MOVQ       a+64(FP), R9
+	MOVQ       DI, R10
+	MOVQ       terms+80(FP), R11
+	CMPQ       R11, $+1
+	JLT        done489
+
+loop488:
+	VBROADCASTSD (R9), Y4
+	VMOVUPD      (R10), Y5
+	VFNMADD231PD Y5, Y4, Y0
+	VMOVUPD      32(R10), Y5
+	VFNMADD231PD Y5, Y4, Y1
+	VMOVUPD      64(R10), Y5
+	VFNMADD231PD Y5, Y4, Y2
+	VMOVUPD      96(R10), Y5
+	VFNMADD231PD Y5, Y4, Y3
+	ADDQ         $0x08, R9
+	ADDQ         CX, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $+1
+	JGE          loop488
+
+done489:
+	VCMPPD      $0x07, Y0, Y0, Y4
+	VANDPD      Y4, Y0, Y0
+	VMULPD      Y8, Y0, Y4
+	VFMADD213PD Y9, Y4, Y4
+	VSQRTPD     Y4, Y4
+	VDIVPD      Y4, Y0, Y0
+	VMULPD      Y0, Y0, Y0
+	VMOVUPD     Y0, (SI)
+	VCMPPD      $0x07, Y1, Y1, Y4
+	VANDPD      Y4, Y1, Y1
+	VMULPD      Y8, Y1, Y4
+	VFMADD213PD Y9, Y4, Y4
+	VSQRTPD     Y4, Y4
+	VDIVPD      Y4, Y1, Y1
+	VMULPD      Y1, Y1, Y1
+	VMOVUPD     Y1, 32(SI)
+	VCMPPD      $0x07, Y2, Y2, Y4
+	VANDPD      Y4, Y2, Y2
+	VMULPD      Y8, Y2, Y4
+	VFMADD213PD Y9, Y4, Y4
+	VSQRTPD     Y4, Y4
+	VDIVPD      Y4, Y2, Y2
+	VMULPD      Y2, Y2, Y2
+	VMOVUPD     Y2, 64(SI)
+	VCMPPD      $0x07, Y3, Y3, Y4
+	VANDPD      Y4, Y3, Y3
+	VMULPD      Y8, Y3, Y4
+	VFMADD213PD Y9, Y4, Y4
+	VSQRTPD     Y4, Y4
+	VDIVPD      Y4, Y3, Y3
+	VMULPD      Y3, Y3, Y3
+	VMOVUPD     Y3, 96(SI)
+	ADDQ        $+128, BX
+	ADDQ        $+128, SI
+	ADDQ        $+128, DI
+	SUBQ        $0x10, R8
+	CMPQ        R8, $+16
+	JGE         loop486
+
+done487:
+	CMPQ R8, $+1
+	JLT  done491
+
+loop490:
+	MOVQ       $+4, R9
+	CMPQ       R8, R9
+	CMOVQLT    R8, R9
+	LEAQ       masks<>+32(SB), R10
+	SHLQ       $0x03, R9
+	SUBQ       R9, R10
+	PREFETCHT0 (BX)(AX*1)
+	VMOVUPD    (R10), Y0
+	VMASKMOVPD (BX), Y0, Y0
+	MOVQ       a+64(FP), R9
+	MOVQ       DI, R11
+	MOVQ       terms+80(FP), R12
+	CMPQ       R12, $+1
+	JLT        done493
+
+loop492:
+	VBROADCASTSD (R9), Y4
+	VMOVUPD      (R10), Y5
+	VMASKMOVPD   (R11), Y5, Y5
+	VFNMADD231PD Y5, Y4, Y0
+	ADDQ         $0x08, R9
+	ADDQ         CX, R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $+1
+	JGE          loop492
+
+done493:
+	VCMPPD      $0x07, Y0, Y0, Y4
+	VANDPD      Y4, Y0, Y0
+	VMULPD      Y8, Y0, Y4
+	VFMADD213PD Y9, Y4, Y4
+	VSQRTPD     Y4, Y4
+	VDIVPD      Y4, Y0, Y0
+	VMULPD      Y0, Y0, Y0
+	VMOVUPD     (R10), Y4
+	VMASKMOVPD  Y0, Y4, (SI)
+	ADDQ        $+32, BX
+	ADDQ        $+32, SI
+	ADDQ        $+32, DI
+	SUBQ        $0x04, R8
+	CMPQ        R8, $+1
+	JGE         loop490
+
+done491:
+	MOVQ xStride+32(FP), BX
+	ADDQ BX, x+24(FP)
+	MOVQ outStride+16(FP), BX
+	ADDQ BX, out+8(FP)
+	MOVQ aStride+72(FP), BX
+	ADDQ BX, a+64(FP)
+	SUBQ $0x01, DX
+	CMPQ DX, $+1
+	JGE  loop484
+
+done485:
+	VZEROUPPER
+	RET
+
+taller483:
+	CMPQ         height+0(FP), $+4
+	JNE          taller494
+	VBROADCASTSD inverseWidth+104(FP), Y8
+	MOVQ         $0x3ff0000000000000, AX
+	VMOVQ        AX, X9
+	VBROADCASTSD X9, Y9
+	MOVQ         $0x3fe0000000000000, AX
+	VMOVQ        AX, X10
+	VBROADCASTSD X10, Y10
+	MOVQ         $0x3fd8000000000000, AX
+	VMOVQ        AX, X11
+	VBROADCASTSD X11, Y11
+	MOVQ         ahead+56(FP), AX
+	MOVQ         bStride+96(FP), CX
+	MOVQ         rows+40(FP), DX
+	CMPQ         DX, $+1
+	JLT          done496
+
+loop495:
+	MOVQ x+24(FP), BX
+	MOVQ out+8(FP), SI
+	MOVQ b+88(FP), DI
+	MOVQ cols+48(FP), R8
+	CMPQ R8, $+16
+	JLT  done498
+
+loop497:
+	PREFETCHT0 (BX)(AX*1)
+	VMOVUPD    (BX), Y0
+	VMOVUPD    32(BX), Y1
+	PREFETCHT0 64(BX)(AX*1)
+	VMOVUPD    64(BX), Y2
+	VMOVUPD    96(BX), Y3
+	MOVQ       a+64(FP), R9
+	MOVQ       DI, R10
+	MOVQ       terms+80(FP), R11
+	CMPQ       R11, $+1
+	JLT        done500
+
+loop499:
+	VBROADCASTSD (R9), Y4
+	VMOVUPD      (R10), Y5
+	VFNMADD231PD Y5, Y4, Y0
+	VMOVUPD      32(R10), Y5
+	VFNMADD231PD Y5, Y4, Y1
+	VMOVUPD      64(R10), Y5
+	VFNMADD231PD Y5, Y4, Y2
+	VMOVUPD      96(R10), Y5
+	VFNMADD231PD Y5, Y4, Y3
+	ADDQ         $0x08, R9
+	ADDQ         CX, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $+1
+	JGE          loop499
+
+done500:
+	VCMPPD  $0x07, Y0, Y0, Y4
+	VANDPD  Y4, Y9, Y0
+	VMOVUPD Y0, (SI)
+	VCMPPD  $0x07, Y1, Y1, Y4
+	VANDPD  Y4, Y9, Y1
+	VMOVUPD Y1, 32(SI)
+	VCMPPD  $0x07, Y2, Y2, Y4
+	VANDPD  Y4, Y9, Y2
+	VMOVUPD Y2, 64(SI)
+	VCMPPD  $0x07, Y3, Y3, Y4
+	VANDPD  Y4, Y9, Y3
+	VMOVUPD Y3, 96(SI)
+	ADDQ    $+128, BX
+	ADDQ    $+128, SI
+	ADDQ    $+128, DI
+	SUBQ    $0x10, R8
+	CMPQ    R8, $+16
+	JGE     loop497
+
+done498:
+	CMPQ R8, $+1
+	JLT  done502
+
+loop501:
+	MOVQ       $+4, R9
+	CMPQ       R8, R9
+	CMOVQLT    R8, R9
+	LEAQ       masks<>+32(SB), R10
+	SHLQ       $0x03, R9
+	SUBQ       R9, R10
+	PREFETCHT0 (BX)(AX*1)
+	VMOVUPD    (R10), Y0
+	VMASKMOVPD (BX), Y0, Y0
+	MOVQ       a+64(FP), R9
+	MOVQ       DI, R11
+	MOVQ       terms+80(FP), R12
+	CMPQ       R12, $+1
+	JLT        done504
+
+loop503:
+	VBROADCASTSD (R9), Y4
+	VMOVUPD      (R10), Y5
+	VMASKMOVPD   (R11), Y5, Y5
+	VFNMADD231PD Y5, Y4, Y0
+	ADDQ         $0x08, R9
+	ADDQ         CX, R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $+1
+	JGE          loop503
+
+done504:
+	VCMPPD     $0x07, Y0, Y0, Y4
+	VANDPD     Y4, Y9, Y0
+	VMOVUPD    (R10), Y4
+	VMASKMOVPD Y0, Y4, (SI)
+	ADDQ       $+32, BX
+	ADDQ       $+32, SI
+	ADDQ       $+32, DI
+	SUBQ       $0x04, R8
+	CMPQ       R8, $+1
+	JGE        loop501
+
+done502:
+	MOVQ xStride+32(FP), BX
+	ADDQ BX, x+24(FP)
+	MOVQ outStride+16(FP), BX
+	ADDQ BX, out+8(FP)
+	MOVQ aStride+72(FP), BX
+	ADDQ BX, a+64(FP)
+	SUBQ $0x01, DX
+	CMPQ DX, $+1
+	JGE  loop495
+
+done496:
+	VZEROUPPER
+	RET
+
+taller494:
 	RET
 
 // func dotsAVX2F32(height int, c *float64, cStride int, a *float64, aStride int, aStep int, x *byte, xStride int, rows int, cols int, ahead int)
 // Requires: AVX, CMOV, FMA3, MMX+
 TEXT ·dotsAVX2F32(SB), NOSPLIT, $0-88
 	CMPQ height+0(FP), $+1
-	JNE  taller340
+	JNE  taller505
 	MOVQ rows+64(FP), AX
 	CMPQ AX, $+1
-	JLT  done342
+	JLT  done507
 
-loop341:
+loop506:
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
@@ -6484,9 +8739,9 @@ loop341:
 	MOVQ    ahead+80(FP), R8
 	MOVQ    cols+72(FP), R9
 	CMPQ    R9, $+4
-	JLT     done344
+	JLT     done509
 
-loop343:
+loop508:
 	VMOVUPD     (DI), Y4
 	PREFETCHT0  (CX)(R8*1)
 	VCVTPS2PD   (CX), Y5
@@ -6507,13 +8762,13 @@ loop343:
 	ADDQ        $0x20, DI
 	SUBQ        $0x04, R9
 	CMPQ        R9, $+4
-	JGE         loop343
+	JGE         loop508
 
-done344:
+done509:
 	CMPQ R9, $+1
-	JLT  done346
+	JLT  done511
 
-loop345:
+loop510:
 	MOVQ        $+4, R10
 	CMPQ        R9, R10
 	CMOVQLT     R9, R10
@@ -6553,9 +8808,9 @@ loop345:
 	ADDQ        $0x20, DI
 	SUBQ        $0x04, R9
 	CMPQ        R9, $+1
-	JGE         loop345
+	JGE         loop510
 
-done346:
+done511:
 	MOVQ       c+8(FP), CX
 	MOVQ       cStride+16(FP), DX
 	VUNPCKHPD  Y1, Y0, Y5
@@ -6568,12 +8823,12 @@ done346:
 	VPERM2F128 $0x20, Y2, Y0, Y0
 	VADDPD     Y5, Y0, Y0
 	CMPQ       AX, $+4
-	JLT        last347
+	JLT        last512
 	VADDPD     (CX), Y0, Y0
 	VMOVUPD    Y0, (CX)
-	JMP        next348
+	JMP        next513
 
-last347:
+last512:
 	MOVQ       $+4, DX
 	CMPQ       AX, DX
 	CMOVQLT    AX, DX
@@ -6586,27 +8841,27 @@ last347:
 	VMOVUPD    (BX), Y5
 	VMASKMOVPD Y0, Y5, (CX)
 
-next348:
+next513:
 	MOVQ xStride+56(FP), CX
 	SHLQ $0x02, CX
 	ADDQ CX, x+48(FP)
 	ADDQ $0x20, c+8(FP)
 	SUBQ $0x04, AX
 	CMPQ AX, $+1
-	JGE  loop341
+	JGE  loop506
 
-done342:
+done507:
 	VZEROUPPER
 	RET
 
-taller340:
+taller505:
 	CMPQ height+0(FP), $+2
-	JNE  taller349
+	JNE  taller514
 	MOVQ rows+64(FP), AX
 	CMPQ AX, $+1
-	JLT  done351
+	JLT  done516
 
-loop350:
+loop515:
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
@@ -6631,9 +8886,9 @@ loop350:
 	MOVQ    ahead+80(FP), R9
 	MOVQ    cols+72(FP), R10
 	CMPQ    R10, $+4
-	JLT     done353
+	JLT     done518
 
-loop352:
+loop517:
 	VMOVUPD     (DI), Y8
 	VMOVUPD     (DI)(R8*1), Y9
 	PREFETCHT0  (CX)(R9*1)
@@ -6659,13 +8914,13 @@ loop352:
 	ADDQ        $0x20, DI
 	SUBQ        $0x04, R10
 	CMPQ        R10, $+4
-	JGE         loop352
+	JGE         loop517
 
-done353:
+done518:
 	CMPQ R10, $+1
-	JLT  done355
+	JLT  done520
 
-loop354:
+loop519:
 	MOVQ        $+4, R11
 	CMPQ        R10, R11
 	CMOVQLT     R10, R11
@@ -6711,9 +8966,9 @@ loop354:
 	ADDQ        $0x20, DI
 	SUBQ        $0x04, R10
 	CMPQ        R10, $+1
-	JGE         loop354
+	JGE         loop519
 
-done355:
+done520:
 	MOVQ       c+8(FP), CX
 	MOVQ       cStride+16(FP), DX
 	VUNPCKHPD  Y1, Y0, Y10
@@ -6735,14 +8990,14 @@ done355:
 	VPERM2F128 $0x20, Y6, Y4, Y4
 	VADDPD     Y10, Y4, Y4
 	CMPQ       AX, $+4
-	JLT        last356
+	JLT        last521
 	VADDPD     (CX), Y0, Y0
 	VMOVUPD    Y0, (CX)
 	VADDPD     (CX)(DX*1), Y4, Y4
 	VMOVUPD    Y4, (CX)(DX*1)
-	JMP        next357
+	JMP        next522
 
-last356:
+last521:
 	MOVQ       $+4, BX
 	CMPQ       AX, BX
 	CMOVQLT    AX, BX
@@ -6760,27 +9015,27 @@ last356:
 	VMOVUPD    (SI), Y10
 	VMASKMOVPD Y4, Y10, (CX)(DX*1)
 
-next357:
+next522:
 	MOVQ xStride+56(FP), CX
 	SHLQ $0x02, CX
 	ADDQ CX, x+48(FP)
 	ADDQ $0x20, c+8(FP)
 	SUBQ $0x04, AX
 	CMPQ AX, $+1
-	JGE  loop350
+	JGE  loop515
 
-done351:
+done516:
 	VZEROUPPER
 	RET
 
-taller349:
+taller514:
 	CMPQ height+0(FP), $+3
-	JNE  taller358
+	JNE  taller523
 	MOVQ rows+64(FP), AX
 	CMPQ AX, $+1
-	JLT  done360
+	JLT  done525
 
-loop359:
+loop524:
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
@@ -6809,9 +9064,9 @@ loop359:
 	MOVQ    ahead+80(FP), R9
 	MOVQ    cols+72(FP), R10
 	CMPQ    R10, $+4
-	JLT     done362
+	JLT     done527
 
-loop361:
+loop526:
 	VMOVUPD     (DI), Y12
 	VMOVUPD     (DI)(R8*1), Y13
 	VMOVUPD     (DI)(R8*2), Y14
@@ -6842,13 +9097,13 @@ loop361:
 	ADDQ        $0x20, DI
 	SUBQ        $0x04, R10
 	CMPQ        R10, $+4
-	JGE         loop361
+	JGE         loop526
 
-done362:
+done527:
 	CMPQ R10, $+1
-	JLT  done364
+	JLT  done529
 
-loop363:
+loop528:
 	MOVQ        $+4, R11
 	CMPQ        R10, R11
 	CMOVQLT     R10, R11
@@ -6900,9 +9155,9 @@ loop363:
 	ADDQ        $0x20, DI
 	SUBQ        $0x04, R10
 	CMPQ        R10, $+1
-	JGE         loop363
+	JGE         loop528
 
-done364:
+done529:
 	MOVQ       c+8(FP), CX
 	MOVQ       cStride+16(FP), DX
 	VUNPCKHPD  Y1, Y0, Y15
@@ -6933,16 +9188,16 @@ done364:
 	VPERM2F128 $0x20, Y10, Y8, Y8
 	VADDPD     Y15, Y8, Y8
 	CMPQ       AX, $+4
-	JLT        last365
+	JLT        last530
 	VADDPD     (CX), Y0, Y0
 	VMOVUPD    Y0, (CX)
 	VADDPD     (CX)(DX*1), Y4, Y4
 	VMOVUPD    Y4, (CX)(DX*1)
 	VADDPD     (CX)(DX*2), Y8, Y8
 	VMOVUPD    Y8, (CX)(DX*2)
-	JMP        next366
+	JMP        next531
 
-last365:
+last530:
 	MOVQ       $+4, BX
 	CMPQ       AX, BX
 	CMOVQLT    AX, BX
@@ -6965,32 +9220,32 @@ last365:
 	VMOVUPD    (SI), Y15
 	VMASKMOVPD Y8, Y15, (CX)(DX*2)
 
-next366:
+next531:
 	MOVQ xStride+56(FP), CX
 	SHLQ $0x02, CX
 	ADDQ CX, x+48(FP)
 	ADDQ $0x20, c+8(FP)
 	SUBQ $0x04, AX
 	CMPQ AX, $+1
-	JGE  loop359
+	JGE  loop524
 
-done360:
+done525:
 	VZEROUPPER
 	RET
 
-taller358:
+taller523:
 	RET
 
 // func mulAVX2F32(height int, c *float64, cStride int, a *float64, aStride int, aStep int, x *byte, xStride int, rows int, cols int, ahead int)
 // Requires: AVX, CMOV, FMA3, MMX+
 TEXT ·mulAVX2F32(SB), NOSPLIT, $0-88
 	CMPQ height+0(FP), $+1
-	JNE  taller367
+	JNE  taller532
 	MOVQ cols+72(FP), AX
 	CMPQ AX, $+16
-	JLT  done369
+	JLT  done534
 
-loop368:
+loop533:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	VMOVUPD (CX), Y0
@@ -7005,9 +9260,9 @@ loop368:
 	MOVQ    ahead+80(FP), DI
 	MOVQ    rows+64(FP), R8
 	CMPQ    R8, $+1
-	JLT     done371
+	JLT     done536
 
-loop370:
+loop535:
 	VBROADCASTSD (CX), Y4
 	PREFETCHT0   (BX)(DI*1)
 	VCVTPS2PD    (BX), Y5
@@ -7022,9 +9277,9 @@ loop370:
 	ADDQ         SI, BX
 	SUBQ         $0x01, R8
 	CMPQ         R8, $+1
-	JGE          loop370
+	JGE          loop535
 
-done371:
+done536:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	VMOVUPD Y0, (CX)
@@ -7035,13 +9290,13 @@ done371:
 	ADDQ    $+128, c+8(FP)
 	SUBQ    $0x10, AX
 	CMPQ    AX, $+16
-	JGE     loop368
+	JGE     loop533
 
-done369:
+done534:
 	CMPQ AX, $+1
-	JLT  done373
+	JLT  done538
 
-loop372:
+loop537:
 	MOVQ       $+4, CX
 	CMPQ       AX, CX
 	CMOVQLT    AX, CX
@@ -7060,9 +9315,9 @@ loop372:
 	MOVQ       ahead+80(FP), R8
 	MOVQ       rows+64(FP), R9
 	CMPQ       R9, $+1
-	JLT        done375
+	JLT        done540
 
-loop374:
+loop539:
 	VBROADCASTSD (CX), Y4
 	PREFETCHT0   (SI)(R8*1)
 	VMOVUPS      (DX), X5
@@ -7074,9 +9329,9 @@ loop374:
 	ADDQ         DI, SI
 	SUBQ         $0x01, R9
 	CMPQ         R9, $+1
-	JGE          loop374
+	JGE          loop539
 
-done375:
+done540:
 	MOVQ       c+8(FP), CX
 	MOVQ       cStride+16(FP), BX
 	VMOVUPD    (DX), Y5
@@ -7085,20 +9340,20 @@ done375:
 	ADDQ       $+32, c+8(FP)
 	SUBQ       $0x04, AX
 	CMPQ       AX, $+1
-	JGE        loop372
+	JGE        loop537
 
-done373:
+done538:
 	VZEROUPPER
 	RET
 
-taller367:
+taller532:
 	CMPQ height+0(FP), $+2
-	JNE  taller376
+	JNE  taller541
 	MOVQ cols+72(FP), AX
 	CMPQ AX, $+16
-	JLT  done378
+	JLT  done543
 
-loop377:
+loop542:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	VMOVUPD (CX), Y0
@@ -7117,9 +9372,9 @@ loop377:
 	MOVQ    ahead+80(FP), R8
 	MOVQ    rows+64(FP), R9
 	CMPQ    R9, $+1
-	JLT     done380
+	JLT     done545
 
-loop379:
+loop544:
 	VBROADCASTSD (CX), Y8
 	VBROADCASTSD (CX)(DX*1), Y9
 	PREFETCHT0   (SI)(R8*1)
@@ -7139,9 +9394,9 @@ loop379:
 	ADDQ         DI, SI
 	SUBQ         $0x01, R9
 	CMPQ         R9, $+1
-	JGE          loop379
+	JGE          loop544
 
-done380:
+done545:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	VMOVUPD Y0, (CX)
@@ -7156,13 +9411,13 @@ done380:
 	ADDQ    $+128, c+8(FP)
 	SUBQ    $0x10, AX
 	CMPQ    AX, $+16
-	JGE     loop377
+	JGE     loop542
 
-done378:
+done543:
 	CMPQ AX, $+1
-	JLT  done382
+	JLT  done547
 
-loop381:
+loop546:
 	MOVQ       $+4, CX
 	CMPQ       AX, CX
 	CMOVQLT    AX, CX
@@ -7183,9 +9438,9 @@ loop381:
 	MOVQ       ahead+80(FP), R9
 	MOVQ       rows+64(FP), R10
 	CMPQ       R10, $+1
-	JLT        done384
+	JLT        done549
 
-loop383:
+loop548:
 	VBROADCASTSD (CX), Y8
 	VBROADCASTSD (CX)(BX*1), Y9
 	PREFETCHT0   (DI)(R9*1)
@@ -7199,9 +9454,9 @@ loop383:
 	ADDQ         R8, DI
 	SUBQ         $0x01, R10
 	CMPQ         R10, $+1
-	JGE          loop383
+	JGE          loop548
 
-done384:
+done549:
 	MOVQ       c+8(FP), CX
 	MOVQ       cStride+16(FP), BX
 	VMOVUPD    (DX), Y10
@@ -7212,20 +9467,20 @@ done384:
 	ADDQ       $+32, c+8(FP)
 	SUBQ       $0x04, AX
 	CMPQ       AX, $+1
-	JGE        loop381
+	JGE        loop546
 
-done382:
+done547:
 	VZEROUPPER
 	RET
 
-taller376:
+taller541:
 	CMPQ height+0(FP), $+3
-	JNE  taller385
+	JNE  taller550
 	MOVQ cols+72(FP), AX
 	CMPQ AX, $+16
-	JLT  done387
+	JLT  done552
 
-loop386:
+loop551:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	VMOVUPD (CX), Y0
@@ -7248,9 +9503,9 @@ loop386:
 	MOVQ    ahead+80(FP), R8
 	MOVQ    rows+64(FP), R9
 	CMPQ    R9, $+1
-	JLT     done389
+	JLT     done554
 
-loop388:
+loop553:
 	VBROADCASTSD (CX), Y12
 	VBROADCASTSD (CX)(DX*1), Y13
 	VBROADCASTSD (CX)(DX*2), Y14
@@ -7275,9 +9530,9 @@ loop388:
 	ADDQ         DI, SI
 	SUBQ         $0x01, R9
 	CMPQ         R9, $+1
-	JGE          loop388
+	JGE          loop553
 
-done389:
+done554:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	VMOVUPD Y0, (CX)
@@ -7296,13 +9551,13 @@ done389:
 	ADDQ    $+128, c+8(FP)
 	SUBQ    $0x10, AX
 	CMPQ    AX, $+16
-	JGE     loop386
+	JGE     loop551
 
-done387:
+done552:
 	CMPQ AX, $+1
-	JLT  done391
+	JLT  done556
 
-loop390:
+loop555:
 	MOVQ       $+4, CX
 	CMPQ       AX, CX
 	CMOVQLT    AX, CX
@@ -7325,9 +9580,9 @@ loop390:
 	MOVQ       ahead+80(FP), R9
 	MOVQ       rows+64(FP), R10
 	CMPQ       R10, $+1
-	JLT        done393
+	JLT        done558
 
-loop392:
+loop557:
 	VBROADCASTSD (CX), Y12
 	VBROADCASTSD (CX)(BX*1), Y13
 	VBROADCASTSD (CX)(BX*2), Y14
@@ -7343,9 +9598,9 @@ loop392:
 	ADDQ         R8, DI
 	SUBQ         $0x01, R10
 	CMPQ         R10, $+1
-	JGE          loop392
+	JGE          loop557
 
-done393:
+done558:
 	MOVQ       c+8(FP), CX
 	MOVQ       cStride+16(FP), BX
 	VMOVUPD    (DX), Y15
@@ -7358,13 +9613,13 @@ done393:
 	ADDQ       $+32, c+8(FP)
 	SUBQ       $0x04, AX
 	CMPQ       AX, $+1
-	JGE        loop390
+	JGE        loop555
 
-done391:
+done556:
 	VZEROUPPER
 	RET
 
-taller385:
+taller550:
 	RET
 
 // func squaresAVX2F32(byRow *float64, byColumn *float64, x *byte, xStride int, rows int, cols int, ahead int)
@@ -7375,9 +9630,9 @@ TEXT ·squaresAVX2F32(SB), NOSPLIT, $0-56
 	MOVQ ahead+48(FP), DX
 	MOVQ rows+32(FP), BX
 	CMPQ BX, $+1
-	JLT  done395
+	JLT  done560
 
-loop394:
+loop559:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -7386,9 +9641,9 @@ loop394:
 	MOVQ   byColumn+8(FP), DI
 	MOVQ   cols+40(FP), R8
 	CMPQ   R8, $+16
-	JLT    done397
+	JLT    done562
 
-loop396:
+loop561:
 	PREFETCHT0 (SI)(DX*1)
 	VCVTPS2PD  (SI), Y4
 	VMULPD     Y4, Y4, Y5
@@ -7418,13 +9673,13 @@ loop396:
 	ADDQ       $+128, DI
 	SUBQ       $0x10, R8
 	CMPQ       R8, $+16
-	JGE        loop396
+	JGE        loop561
 
-done397:
+done562:
 	CMPQ R8, $+1
-	JLT  done399
+	JLT  done564
 
-loop398:
+loop563:
 	MOVQ       $+4, R9
 	CMPQ       R8, R9
 	CMOVQLT    R8, R9
@@ -7447,9 +9702,9 @@ loop398:
 	ADDQ       $+32, DI
 	SUBQ       $0x04, R8
 	CMPQ       R8, $+1
-	JGE        loop398
+	JGE        loop563
 
-done399:
+done564:
 	VUNPCKHPD    Y1, Y0, Y6
 	VUNPCKLPD    Y1, Y0, Y0
 	VADDPD       Y6, Y0, Y0
@@ -7468,17 +9723,747 @@ done399:
 	ADDQ         xStride+24(FP), CX
 	SUBQ         $0x01, BX
 	CMPQ         BX, $+1
-	JGE          loop394
+	JGE          loop559
 
-done395:
+done560:
 	VZEROUPPER
+	RET
+
+// func residualsAVX2F32(height int, out *float64, outStride int, x *byte, xStride int, rows int, cols int, ahead int, a *float64, aStride int, terms int, b *float64, bStride int, inverseWidth float64)
+// Requires: AVX, AVX2, CMOV, FMA3, MMX+
+TEXT ·residualsAVX2F32(SB), NOSPLIT, $0-112
+	CMPQ         height+0(FP), $+0
+	JNE          taller565
+	VBROADCASTSD inverseWidth+104(FP), Y8
+	MOVQ         $0x3ff0000000000000, AX
+	VMOVQ        AX, X9
+	VBROADCASTSD X9, Y9
+	MOVQ         $0x3fe0000000000000, AX
+	VMOVQ        AX, X10
+	VBROADCASTSD X10, Y10
+	MOVQ         $0x3fd8000000000000, AX
+	VMOVQ        AX, X11
+	VBROADCASTSD X11, Y11
+	MOVQ         ahead+56(FP), AX
+	MOVQ         bStride+96(FP), CX
+	MOVQ         rows+40(FP), DX
+	CMPQ         DX, $+1
+	JLT          done567
+
+loop566:
+	MOVQ x+24(FP), BX
+	MOVQ out+8(FP), SI
+	MOVQ b+88(FP), DI
+	MOVQ cols+48(FP), R8
+	CMPQ R8, $+16
+	JLT  done569
+
+loop568:
+	PREFETCHT0 (BX)(AX*1)
+	VCVTPS2PD  (BX), Y0
+	VCVTPS2PD  16(BX), Y1
+	VCVTPS2PD  32(BX), Y2
+	VCVTPS2PD  48(BX), Y3
+	MOVQ       a+64(FP), R9
+	MOVQ       DI, R10
+	MOVQ       terms+80(FP), R11
+	CMPQ       R11, $+1
+	JLT        done571
+
+loop570:
+	VBROADCASTSD (R9), Y4
+	VMOVUPD      (R10), Y5
+	VFNMADD231PD Y5, Y4, Y0
+	VMOVUPD      32(R10), Y5
+	VFNMADD231PD Y5, Y4, Y1
+	VMOVUPD      64(R10), Y5
+	VFNMADD231PD Y5, Y4, Y2
+	VMOVUPD      96(R10), Y5
+	VFNMADD231PD Y5, Y4, Y3
+	ADDQ         $0x08, R9
+	ADDQ         CX, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $+1
+	JGE          loop570
+
+done571:
+	VCMPPD  $0x07, Y0, Y0, Y4
+	VANDPD  Y4, Y0, Y0
+	VMOVUPD Y0, (SI)
+	VCMPPD  $0x07, Y1, Y1, Y4
+	VANDPD  Y4, Y1, Y1
+	VMOVUPD Y1, 32(SI)
+	VCMPPD  $0x07, Y2, Y2, Y4
+	VANDPD  Y4, Y2, Y2
+	VMOVUPD Y2, 64(SI)
+	VCMPPD  $0x07, Y3, Y3, Y4
+	VANDPD  Y4, Y3, Y3
+	VMOVUPD Y3, 96(SI)
+	ADDQ    $+64, BX
+	ADDQ    $+128, SI
+	ADDQ    $+128, DI
+	SUBQ    $0x10, R8
+	CMPQ    R8, $+16
+	JGE     loop568
+
+done569:
+	CMPQ R8, $+1
+	JLT  done573
+
+loop572:
+	MOVQ       $+4, R9
+	CMPQ       R8, R9
+	CMOVQLT    R8, R9
+	LEAQ       masks<>+32(SB), R10
+	SHLQ       $0x03, R9
+	SUBQ       R9, R10
+	PREFETCHT0 (BX)(AX*1)
+	VMOVUPS    (R10), X0
+	VSHUFPS    $0x88, 16(R10), X0, X0
+	VMASKMOVPS (BX), X0, X0
+	VCVTPS2PD  X0, Y0
+	MOVQ       a+64(FP), R9
+	MOVQ       DI, R11
+	MOVQ       terms+80(FP), R12
+	CMPQ       R12, $+1
+	JLT        done575
+
+loop574:
+	VBROADCASTSD (R9), Y4
+	VMOVUPD      (R10), Y5
+	VMASKMOVPD   (R11), Y5, Y5
+	VFNMADD231PD Y5, Y4, Y0
+	ADDQ         $0x08, R9
+	ADDQ         CX, R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $+1
+	JGE          loop574
+
+done575:
+	VCMPPD     $0x07, Y0, Y0, Y4
+	VANDPD     Y4, Y0, Y0
+	VMOVUPD    (R10), Y4
+	VMASKMOVPD Y0, Y4, (SI)
+	ADDQ       $+16, BX
+	ADDQ       $+32, SI
+	ADDQ       $+32, DI
+	SUBQ       $0x04, R8
+	CMPQ       R8, $+1
+	JGE        loop572
+
+done573:
+	MOVQ xStride+32(FP), BX
+	ADDQ BX, x+24(FP)
+	MOVQ outStride+16(FP), BX
+	ADDQ BX, out+8(FP)
+	MOVQ aStride+72(FP), BX
+	ADDQ BX, a+64(FP)
+	SUBQ $0x01, DX
+	CMPQ DX, $+1
+	JGE  loop566
+
+done567:
+	VZEROUPPER
+	RET
+
+taller565:
+	CMPQ         height+0(FP), $+1
+	JNE          taller576
+	VBROADCASTSD inverseWidth+104(FP), Y8
+	MOVQ         $0x3ff0000000000000, AX
+	VMOVQ        AX, X9
+	VBROADCASTSD X9, Y9
+	MOVQ         $0x3fe0000000000000, AX
+	VMOVQ        AX, X10
+	VBROADCASTSD X10, Y10
+	MOVQ         $0x3fd8000000000000, AX
+	VMOVQ        AX, X11
+	VBROADCASTSD X11, Y11
+	MOVQ         ahead+56(FP), AX
+	MOVQ         bStride+96(FP), CX
+	MOVQ         rows+40(FP), DX
+	CMPQ         DX, $+1
+	JLT          done578
+
+loop577:
+	MOVQ x+24(FP), BX
+	MOVQ out+8(FP), SI
+	MOVQ b+88(FP), DI
+	MOVQ cols+48(FP), R8
+	CMPQ R8, $+16
+	JLT  done580
+
+loop579:
+	PREFETCHT0 (BX)(AX*1)
+	VCVTPS2PD  (BX), Y0
+	VCVTPS2PD  16(BX), Y1
+	VCVTPS2PD  32(BX), Y2
+	VCVTPS2PD  48(BX), Y3
+	MOVQ       a+64(FP), R9
+	MOVQ       DI, R10
+	MOVQ       terms+80(FP), R11
+	CMPQ       R11, $+1
+	JLT        done582
+
+loop581:
+	VBROADCASTSD (R9), Y4
+	VMOVUPD      (R10), Y5
+	VFNMADD231PD Y5, Y4, Y0
+	VMOVUPD      32(R10), Y5
+	VFNMADD231PD Y5, Y4, Y1
+	VMOVUPD      64(R10), Y5
+	VFNMADD231PD Y5, Y4, Y2
+	VMOVUPD      96(R10), Y5
+	VFNMADD231PD Y5, Y4, Y3
+	ADDQ         $0x08, R9
+	ADDQ         CX, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $+1
+	JGE          loop581
+
+done582:
+	VCMPPD      $0x07, Y0, Y0, Y4
+	VANDPD      Y4, Y0, Y0
+	VMULPD      Y8, Y0, Y4
+	VFMADD213PD Y9, Y4, Y4
+	VSQRTPD     Y4, Y4
+	VDIVPD      Y4, Y0, Y0
+	VMOVUPD     Y0, (SI)
+	VCMPPD      $0x07, Y1, Y1, Y4
+	VANDPD      Y4, Y1, Y1
+	VMULPD      Y8, Y1, Y4
+	VFMADD213PD Y9, Y4, Y4
+	VSQRTPD     Y4, Y4
+	VDIVPD      Y4, Y1, Y1
+	VMOVUPD     Y1, 32(SI)
+	VCMPPD      $0x07, Y2, Y2, Y4
+	VANDPD      Y4, Y2, Y2
+	VMULPD      Y8, Y2, Y4
+	VFMADD213PD Y9, Y4, Y4
+	VSQRTPD     Y4, Y4
+	VDIVPD      Y4, Y2, Y2
+	VMOVUPD     Y2, 64(SI)
+	VCMPPD      $0x07, Y3, Y3, Y4
+	VANDPD      Y4, Y3, Y3
+	VMULPD      Y8, Y3, Y4
+	VFMADD213PD Y9, Y4, Y4
+	VSQRTPD     Y4, Y4
+	VDIVPD      Y4, Y3, Y3
+	VMOVUPD     Y3, 96(SI)
+	ADDQ        $+64, BX
+	ADDQ        $+128, SI
+	ADDQ        $+128, DI
+	SUBQ        $0x10, R8
+	CMPQ        R8, $+16
+	JGE         loop579
+
+done580:
+	CMPQ R8, $+1
+	JLT  done584
+
+loop583:
+	MOVQ       $+4, R9
+	CMPQ       R8, R9
+	CMOVQLT    R8, R9
+	LEAQ       masks<>+32(SB), R10
+	SHLQ       $0x03, R9
+	SUBQ       R9, R10
+	PREFETCHT0 (BX)(AX*1)
+	VMOVUPS    (R10), X0
+	VSHUFPS    $0x88, 16(R10), X0, X0
+	VMASKMOVPS (BX), X0, X0
+	VCVTPS2PD  X0, Y0
+	MOVQ       a+64(FP), R9
+	MOVQ       DI, R11
+	MOVQ       terms+80(FP), R12
+	CMPQ       R12, $+1
+	JLT        done586
+
+loop585:
+	VBROADCASTSD (R9), Y4
+	VMOVUPD      (R10), Y5
+	VMASKMOVPD   (R11), Y5, Y5
+	VFNMADD231PD Y5, Y4, Y0
+	ADDQ         $0x08, R9
+	ADDQ         CX, R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $+1
+	JGE          loop585
+
+done586:
+	VCMPPD      $0x07, Y0, Y0, Y4
+	VANDPD      Y4, Y0, Y0
+	VMULPD      Y8, Y0, Y4
+	VFMADD213PD Y9, Y4, Y4
+	VSQRTPD     Y4, Y4
+	VDIVPD      Y4, Y0, Y0
+	VMOVUPD     (R10), Y4
+	VMASKMOVPD  Y0, Y4, (SI)
+	ADDQ        $+16, BX
+	ADDQ        $+32, SI
+	ADDQ        $+32, DI
+	SUBQ        $0x04, R8
+	CMPQ        R8, $+1
+	JGE         loop583
+
+done584:
+	MOVQ xStride+32(FP), BX
+	ADDQ BX, x+24(FP)
+	MOVQ outStride+16(FP), BX
+	ADDQ BX, out+8(FP)
+	MOVQ aStride+72(FP), BX
+	ADDQ BX, a+64(FP)
+	SUBQ $0x01, DX
+	CMPQ DX, $+1
+	JGE  loop577
+
+done578:
+	VZEROUPPER
+	RET
+
+taller576:
+	CMPQ         height+0(FP), $+2
+	JNE          taller587
+	VBROADCASTSD inverseWidth+104(FP), Y8
+	MOVQ         $0x3ff0000000000000, AX
+	VMOVQ        AX, X9
+	VBROADCASTSD X9, Y9
+	MOVQ         $0x3fe0000000000000, AX
+	VMOVQ        AX, X10
+	VBROADCASTSD X10, Y10
+	MOVQ         $0x3fd8000000000000, AX
+	VMOVQ        AX, X11
+	VBROADCASTSD X11, Y11
+	MOVQ         ahead+56(FP), AX
+	MOVQ         bStride+96(FP), CX
+	MOVQ         rows+40(FP), DX
+	CMPQ         DX, $+1
+	JLT          done589
+
+loop588:
+	MOVQ x+24(FP), BX
+	MOVQ out+8(FP), SI
+	MOVQ b+88(FP), DI
+	MOVQ cols+48(FP), R8
+	CMPQ R8, $+16
+	JLT  done591
+
+loop590:
+	PREFETCHT0 (BX)(AX*1)
+	VCVTPS2PD  (BX), Y0
+	VCVTPS2PD  16(BX), Y1
+	VCVTPS2PD  32(BX), Y2
+	VCVTPS2PD  48(BX), Y3
+	MOVQ       a+64(FP), R9
+	MOVQ       DI, R10
+	MOVQ       terms+80(FP), R11
+	CMPQ       R11, $+1
+	JLT        done593
+
+loop592:
+	VBROADCASTSD (R9), Y4
+	VMOVUPD      (R10), Y5
+	VFNMADD231PD Y5, Y4, Y0
+	VMOVUPD      32(R10), Y5
+	VFNMADD231PD Y5, Y4, Y1
+	VMOVUPD      64(R10), Y5
+	VFNMADD231PD Y5, Y4, Y2
+	VMOVUPD      96(R10), Y5
+	VFNMADD231PD Y5, Y4, Y3
+	ADDQ         $0x08, R9
+	ADDQ         CX, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $+1
+	JGE          loop592
+
+done593:
+	VCMPPD  $0x07, Y0, Y0, Y4
+	VANDPD  Y4, Y0, Y0
+	VMULPD  Y0, Y0, Y0
+	VMOVUPD Y0, (SI)
+	VCMPPD  $0x07, Y1, Y1, Y4
+	VANDPD  Y4, Y1, Y1
+	VMULPD  Y1, Y1, Y1
+	VMOVUPD Y1, 32(SI)
+	VCMPPD  $0x07, Y2, Y2, Y4
+	VANDPD  Y4, Y2, Y2
+	VMULPD  Y2, Y2, Y2
+	VMOVUPD Y2, 64(SI)
+	VCMPPD  $0x07, Y3, Y3, Y4
+	VANDPD  Y4, Y3, Y3
+	VMULPD  Y3, Y3, Y3
+	VMOVUPD Y3, 96(SI)
+	ADDQ    $+64, BX
+	ADDQ    $+128, SI
+	ADDQ    $+128, DI
+	SUBQ    $0x10, R8
+	CMPQ    R8, $+16
+	JGE     loop590
+
+done591:
+	CMPQ R8, $+1
+	JLT  done595
+
+loop594:
+	MOVQ       $+4, R9
+	CMPQ       R8, R9
+	CMOVQLT    R8, R9
+	LEAQ       masks<>+32(SB), R10
+	SHLQ       $0x03, R9
+	SUBQ       R9, R10
+	PREFETCHT0 (BX)(AX*1)
+	VMOVUPS    (R10), X0
+	VSHUFPS    $0x88, 16(R10), X0, X0
+	VMASKMOVPS (BX), X0, X0
+	VCVTPS2PD  X0, Y0
+	MOVQ       a+64(FP), R9
+	MOVQ       DI, R11
+	MOVQ       terms+80(FP), R12
+	CMPQ       R12, $+1
+	JLT        done597
+
+loop596:
+	VBROADCASTSD (R9), Y4
+	VMOVUPD      (R10), Y5
+	VMASKMOVPD   (R11), Y5, Y5
+	VFNMADD231PD Y5, Y4, Y0
+	ADDQ         $0x08, R9
+	ADDQ         CX, R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $+1
+	JGE          loop596
+
+done597:
+	VCMPPD     $0x07, Y0, Y0, Y4
+	VANDPD     Y4, Y0, Y0
+	VMULPD     Y0, Y0, Y0
+	VMOVUPD    (R10), Y4
+	VMASKMOVPD Y0, Y4, (SI)
+	ADDQ       $+16, BX
+	ADDQ       $+32, SI
+	ADDQ       $+32, DI
+	SUBQ       $0x04, R8
+	CMPQ       R8, $+1
+	JGE        loop594
+
+done595:
+	MOVQ xStride+32(FP), BX
+	ADDQ BX, x+24(FP)
+	MOVQ outStride+16(FP), BX
+	ADDQ BX, out+8(FP)
+	MOVQ aStride+72(FP), BX
+	ADDQ BX, a+64(FP)
+	SUBQ $0x01, DX
+	CMPQ DX, $+1
+	JGE  loop588
+
+done589:
+	VZEROUPPER
+	RET
+
+taller587:
+	CMPQ         height+0(FP), $+3
+	JNE          taller598
+	VBROADCASTSD inverseWidth+104(FP), Y8
+	MOVQ         $0x3ff0000000000000, AX
+	VMOVQ        AX, X9
+	VBROADCASTSD X9, Y9
+	MOVQ         $0x3fe0000000000000, AX
+	VMOVQ        AX, X10
+	VBROADCASTSD X10, Y10
+	MOVQ         $0x3fd8000000000000, AX
+	VMOVQ        AX, X11
+	VBROADCASTSD X11, Y11
+	MOVQ         ahead+56(FP), AX
+	MOVQ         bStride+96(FP), CX
+	MOVQ         rows+40(FP), DX
+	CMPQ         DX, $+1
+	JLT          done600
+
+loop599:
+	MOVQ x+24(FP), BX
+	MOVQ out+8(FP), SI
+	MOVQ b+88(FP), DI
+	MOVQ cols+48(FP), R8
+	CMPQ R8, $+16
+	JLT  done602
+
+loop601:
+	PREFETCHT0 (BX)(AX*1)
+	VCVTPS2PD  (BX), Y0
+	VCVTPS2PD  16(BX), Y1
+	VCVTPS2PD  32(BX), Y2
+	VCVTPS2PD  48(BX), Y3
+	MOVQ       a+64(FP), R9
+	MOVQ       DI, R10
+	MOVQ       terms+80(FP), R11
+	CMPQ       R11, $+1
+	JLT        done604
+
+loop603:
+	VBROADCASTSD (R9), Y4
+	VMOVUPD      (R10), Y5
+	VFNMADD231PD Y5, Y4, Y0
+	VMOVUPD      32(R10), Y5
+	VFNMADD231PD Y5, Y4, Y1
+	VMOVUPD      64(R10), Y5
+	VFNMADD231PD Y5, Y4, Y2
+	VMOVUPD      96(R10), Y5
+	VFNMADD231PD Y5, Y4, Y3
+	ADDQ         $0x08, R9
+	ADDQ         CX, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $+1
+	JGE          loop603
+
+done604:
+	VCMPPD      $0x07, Y0, Y0, Y4
+	VANDPD      Y4, Y0, Y0
+	VMULPD      Y8, Y0, Y4
+	VFMADD213PD Y9, Y4, Y4
+	VSQRTPD     Y4, Y4
+	VDIVPD      Y4, Y0, Y0
+	VMULPD      Y0, Y0, Y0
+	VMOVUPD     Y0, (SI)
+	VCMPPD      $0x07, Y1, Y1, Y4
+	VANDPD      Y4, Y1, Y1
+	VMULPD      Y8, Y1, Y4
+	VFMADD213PD Y9, Y4, Y4
+	VSQRTPD     Y4, Y4
+	VDIVPD      Y4, Y1, Y1
+	VMULPD      Y1, Y1, Y1
+	VMOVUPD     Y1, 32(SI)
+	VCMPPD      $0x07, Y2, Y2, Y4
+	VANDPD      Y4, Y2, Y2
+	VMULPD      Y8, Y2, Y4
+	VFMADD213PD Y9, Y4, Y4
+	VSQRTPD     Y4, Y4
+	VDIVPD      Y4, Y2, Y2
+	VMULPD      Y2, Y2, Y2
+	VMOVUPD     Y2, 64(SI)
+	VCMPPD      $0x07, Y3, Y3, Y4
+	VANDPD      Y4, Y3, Y3
+	VMULPD      Y8, Y3, Y4
+	VFMADD213PD Y9, Y4, Y4
+	VSQRTPD     Y4, Y4
+	VDIVPD      Y4, Y3, Y3
+	VMULPD      Y3, Y3, Y3
+	VMOVUPD     Y3, 96(SI)
+	ADDQ        $+64, BX
+	ADDQ        $+128, SI
+	ADDQ        $+128, DI
+	SUBQ        $0x10, R8
+	CMPQ        R8, $+16
+	JGE         loop601
+
+done602:
+	CMPQ R8, $+1
+	JLT  done606
+
+loop605:
+	MOVQ       $+4, R9
+	CMPQ       R8, R9
+	CMOVQLT    R8, R9
+	LEAQ       masks<>+32(SB), R10
+	SHLQ       $0x03, R9
+	SUBQ       R9, R10
+	PREFETCHT0 (BX)(AX*1)
+	VMOVUPS    (R10), X0
+	VSHUFPS    $0x88, 16(R10), X0, X0
+	VMASKMOVPS (BX), X0, X0
+	VCVTPS2PD  X0, Y0
+	MOVQ       a+64(FP), R9
+	MOVQ       DI, R11
+	MOVQ       terms+80(FP), R12
+	CMPQ       R12, $+1
+	JLT        done608
+
+loop607:
+	VBROADCASTSD (R9), Y4
+	VMOVUPD      (R10), Y5
+	VMASKMOVPD   (R11), Y5, Y5
+	VFNMADD231PD Y5, Y4, Y0
+	ADDQ         $0x08, R9
+	ADDQ         CX, R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $+1
+	JGE          loop607
+
+done608:
+	VCMPPD      $0x07, Y0, Y0, Y4
+	VANDPD      Y4, Y0, Y0
+	VMULPD      Y8, Y0, Y4
+	VFMADD213PD Y9, Y4, Y4
+	VSQRTPD     Y4, Y4
+	VDIVPD      Y4, Y0, Y0
+	VMULPD      Y0, Y0, Y0
+	VMOVUPD     (R10), Y4
+	VMASKMOVPD  Y0, Y4, (SI)
+	ADDQ        $+16, BX
+	ADDQ        $+32, SI
+	ADDQ        $+32, DI
+	SUBQ        $0x04, R8
+	CMPQ        R8, $+1
+	JGE         loop605
+
+done606:
+	MOVQ xStride+32(FP), BX
+	ADDQ BX, x+24(FP)
+	MOVQ outStride+16(FP), BX
+	ADDQ BX, out+8(FP)
+	MOVQ aStride+72(FP), BX
+	ADDQ BX, a+64(FP)
+	SUBQ $0x01, DX
+	CMPQ DX, $+1
+	JGE  loop599
+
+done600:
+	VZEROUPPER
+	RET
+
+taller598:
+	CMPQ         height+0(FP), $+4
+	JNE          taller609
+	VBROADCASTSD inverseWidth+104(FP), Y8
+	MOVQ         $0x3ff0000000000000, AX
+	VMOVQ        AX, X9
+	VBROADCASTSD X9, Y9
+	MOVQ         $0x3fe0000000000000, AX
+	VMOVQ        AX, X10
+	VBROADCASTSD X10, Y10
+	MOVQ         $0x3fd8000000000000, AX
+	VMOVQ        AX, X11
+	VBROADCASTSD X11, Y11
+	MOVQ         ahead+56(FP), AX
+	MOVQ         bStride+96(FP), CX
+	MOVQ         rows+40(FP), DX
+	CMPQ         DX, $+1
+	JLT          done611
+
+loop610:
+	MOVQ x+24(FP), BX
+	MOVQ out+8(FP), SI
+	MOVQ b+88(FP), DI
+	MOVQ cols+48(FP), R8
+	CMPQ R8, $+16
+	JLT  done613
+
+loop612:
+	PREFETCHT0 (BX)(AX*1)
+	VCVTPS2PD  (BX), Y0
+	VCVTPS2PD  16(BX), Y1
+	VCVTPS2PD  32(BX), Y2
+	VCVTPS2PD  48(BX), Y3
+	MOVQ       a+64(FP), R9
+	MOVQ       DI, R10
+	MOVQ       terms+80(FP), R11
+	CMPQ       R11, $+1
+	JLT        done615
+
+loop614:
+	VBROADCASTSD (R9), Y4
+	VMOVUPD      (R10), Y5
+	VFNMADD231PD Y5, Y4, Y0
+	VMOVUPD      32(R10), Y5
+	VFNMADD231PD Y5, Y4, Y1
+	VMOVUPD      64(R10), Y5
+	VFNMADD231PD Y5, Y4, Y2
+	VMOVUPD      96(R10), Y5
+	VFNMADD231PD Y5, Y4, Y3
+	ADDQ         $0x08, R9
+	ADDQ         CX, R10
+	SUBQ         $0x01, R11
+	CMPQ         R11, $+1
+	JGE          loop614
+
+done615:
+	VCMPPD  $0x07, Y0, Y0, Y4
+	VANDPD  Y4, Y9, Y0
+	VMOVUPD Y0, (SI)
+	VCMPPD  $0x07, Y1, Y1, Y4
+	VANDPD  Y4, Y9, Y1
+	VMOVUPD Y1, 32(SI)
+	VCMPPD  $0x07, Y2, Y2, Y4
+	VANDPD  Y4, Y9, Y2
+	VMOVUPD Y2, 64(SI)
+	VCMPPD  $0x07, Y3, Y3, Y4
+	VANDPD  Y4, Y9, Y3
+	VMOVUPD Y3, 96(SI)
+	ADDQ    $+64, BX
+	ADDQ    $+128, SI
+	ADDQ    $+128, DI
+	SUBQ    $0x10, R8
+	CMPQ    R8, $+16
+	JGE     loop612
+
+done613:
+	CMPQ R8, $+1
+	JLT  done617
+
+loop616:
+	MOVQ       $+4, R9
+	CMPQ       R8, R9
+	CMOVQLT    R8, R9
+	LEAQ       masks<>+32(SB), R10
+	SHLQ       $0x03, R9
+	SUBQ       R9, R10
+	PREFETCHT0 (BX)(AX*1)
+	VMOVUPS    (R10), X0
+	VSHUFPS    $0x88, 16(R10), X0, X0
+	VMASKMOVPS (BX), X0, X0
+	VCVTPS2PD  X0, Y0
+	MOVQ       a+64(FP), R9
+	MOVQ       DI, R11
+	MOVQ       terms+80(FP), R12
+	CMPQ       R12, $+1
+	JLT        done619
+
+loop618:
+	VBROADCASTSD (R9), Y4
+	VMOVUPD      (R10), Y5
+	VMASKMOVPD   (R11), Y5, Y5
+	VFNMADD231PD Y5, Y4, Y0
+	ADDQ         $0x08, R9
+	ADDQ         CX, R11
+	SUBQ         $0x01, R12
+	CMPQ         R12, $+1
+	JGE          loop618
+
+done619:
+	VCMPPD     $0x07, Y0, Y0, Y4
+	VANDPD     Y4, Y9, Y0
+	VMOVUPD    (R10), Y4
+	VMASKMOVPD Y0, Y4, (SI)
+	ADDQ       $+16, BX
+	ADDQ       $+32, SI
+	ADDQ       $+32, DI
+	SUBQ       $0x04, R8
+	CMPQ       R8, $+1
+	JGE        loop616
+
+done617:
+	MOVQ xStride+32(FP), BX
+	ADDQ BX, x+24(FP)
+	MOVQ outStride+16(FP), BX
+	ADDQ BX, out+8(FP)
+	MOVQ aStride+72(FP), BX
+	ADDQ BX, a+64(FP)
+	SUBQ $0x01, DX
+	CMPQ DX, $+1
+	JGE  loop610
+
+done611:
+	VZEROUPPER
+	RET
+
+taller609:
 	RET
 
 // func outerAVX2(height int, c *float64, cStride int, cStep int, starts *int32, groups int, values *float64, i *int32, a *float64, aStride int, j *int32, b *float64, bStride int, cols int)
 // Requires: AVX, CMOV, FMA3
 TEXT ·outerAVX2(SB), NOSPLIT, $0-112
 	CMPQ    height+0(FP), $+0
-	JNE     taller400
+	JNE     taller620
 	MOVQ    cols+104(FP), AX
 	MOVQ    $+4, CX
 	CMPQ    AX, CX
@@ -7494,17 +10479,17 @@ TEXT ·outerAVX2(SB), NOSPLIT, $0-112
 	MOVQ    b+88(FP), BX
 	MOVQ    groups+40(FP), SI
 	CMPQ    SI, $+1
-	JLT     done402
+	JLT     done622
 
-loop401:
+loop621:
 	VXORPD Y0, Y0, Y0
 	MOVQ   starts+32(FP), DI
 	MOVL   (DI), R8
 	MOVL   4(DI), DI
 	CMPQ   R8, DI
-	JGE    done404
+	JGE    done624
 
-loop403:
+loop623:
 	MOVL         (DX)(R8*4), R9
 	IMULQ        bStride+96(FP), R9
 	VMASKMOVPD   (BX)(R9*1), Y10, Y8
@@ -7512,9 +10497,9 @@ loop403:
 	VFMADD231PD  Y9, Y8, Y0
 	INCQ         R8
 	CMPQ         R8, DI
-	JLT          loop403
+	JLT          loop623
 
-done404:
+done624:
 	MOVQ       c+8(FP), DI
 	VMASKMOVPD (DI), Y10, Y9
 	VADDPD     Y9, Y0, Y0
@@ -7528,15 +10513,15 @@ done404:
 	ADDQ       $0x04, starts+32(FP)
 	SUBQ       $0x01, SI
 	CMPQ       SI, $+1
-	JGE        loop401
+	JGE        loop621
 
-done402:
+done622:
 	VZEROUPPER
 	RET
 
-taller400:
+taller620:
 	CMPQ    height+0(FP), $+1
-	JNE     taller405
+	JNE     taller625
 	MOVQ    cols+104(FP), AX
 	MOVQ    $+4, CX
 	CMPQ    AX, CX
@@ -7552,17 +10537,17 @@ taller400:
 	MOVQ    b+88(FP), DI
 	MOVQ    groups+40(FP), R8
 	CMPQ    R8, $+1
-	JLT     done407
+	JLT     done627
 
-loop406:
+loop626:
 	VXORPD Y0, Y0, Y0
 	MOVQ   starts+32(FP), R9
 	MOVL   (R9), R10
 	MOVL   4(R9), R9
 	CMPQ   R10, R9
-	JGE    done409
+	JGE    done629
 
-loop408:
+loop628:
 	MOVL         (SI)(R10*4), R11
 	IMULQ        bStride+96(FP), R11
 	VMASKMOVPD   (DI)(R11*1), Y10, Y8
@@ -7574,9 +10559,9 @@ loop408:
 	VFMADD231PD  Y9, Y8, Y0
 	INCQ         R10
 	CMPQ         R10, R9
-	JLT          loop408
+	JLT          loop628
 
-done409:
+done629:
 	MOVQ       c+8(FP), R9
 	VMASKMOVPD (R9), Y10, Y9
 	VADDPD     Y9, Y0, Y0
@@ -7590,15 +10575,15 @@ done409:
 	ADDQ       $0x04, starts+32(FP)
 	SUBQ       $0x01, R8
 	CMPQ       R8, $+1
-	JGE        loop406
+	JGE        loop626
 
-done407:
+done627:
 	VZEROUPPER
 	RET
 
-taller405:
+taller625:
 	CMPQ    height+0(FP), $+2
-	JNE     taller410
+	JNE     taller630
 	MOVQ    cols+104(FP), AX
 	MOVQ    $+4, CX
 	CMPQ    AX, CX
@@ -7614,18 +10599,18 @@ taller405:
 	MOVQ    b+88(FP), DI
 	MOVQ    groups+40(FP), R8
 	CMPQ    R8, $+1
-	JLT     done412
+	JLT     done632
 
-loop411:
+loop631:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   starts+32(FP), R9
 	MOVL   (R9), R10
 	MOVL   4(R9), R9
 	CMPQ   R10, R9
-	JGE    done414
+	JGE    done634
 
-loop413:
+loop633:
 	MOVL         (SI)(R10*4), R11
 	IMULQ        bStride+96(FP), R11
 	VMASKMOVPD   (DI)(R11*1), Y10, Y8
@@ -7639,9 +10624,9 @@ loop413:
 	VFMADD231PD  Y9, Y8, Y1
 	INCQ         R10
 	CMPQ         R10, R9
-	JLT          loop413
+	JLT          loop633
 
-done414:
+done634:
 	MOVQ       c+8(FP), R9
 	VMASKMOVPD (R9), Y10, Y9
 	VADDPD     Y9, Y0, Y0
@@ -7661,15 +10646,15 @@ done414:
 	ADDQ       $0x04, starts+32(FP)
 	SUBQ       $0x01, R8
 	CMPQ       R8, $+1
-	JGE        loop411
+	JGE        loop631
 
-done412:
+done632:
 	VZEROUPPER
 	RET
 
-taller410:
+taller630:
 	CMPQ    height+0(FP), $+3
-	JNE     taller415
+	JNE     taller635
 	MOVQ    cols+104(FP), AX
 	MOVQ    $+4, CX
 	CMPQ    AX, CX
@@ -7685,9 +10670,9 @@ taller410:
 	MOVQ    b+88(FP), DI
 	MOVQ    groups+40(FP), R8
 	CMPQ    R8, $+1
-	JLT     done417
+	JLT     done637
 
-loop416:
+loop636:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -7695,9 +10680,9 @@ loop416:
 	MOVL   (R9), R10
 	MOVL   4(R9), R9
 	CMPQ   R10, R9
-	JGE    done419
+	JGE    done639
 
-loop418:
+loop638:
 	MOVL         (SI)(R10*4), R11
 	IMULQ        bStride+96(FP), R11
 	VMASKMOVPD   (DI)(R11*1), Y10, Y8
@@ -7713,9 +10698,9 @@ loop418:
 	VFMADD231PD  Y9, Y8, Y2
 	INCQ         R10
 	CMPQ         R10, R9
-	JLT          loop418
+	JLT          loop638
 
-done419:
+done639:
 	MOVQ       c+8(FP), R9
 	VMASKMOVPD (R9), Y10, Y9
 	VADDPD     Y9, Y0, Y0
@@ -7741,15 +10726,15 @@ done419:
 	ADDQ       $0x04, starts+32(FP)
 	SUBQ       $0x01, R8
 	CMPQ       R8, $+1
-	JGE        loop416
+	JGE        loop636
 
-done417:
+done637:
 	VZEROUPPER
 	RET
 
-taller415:
+taller635:
 	CMPQ    height+0(FP), $+4
-	JNE     taller420
+	JNE     taller640
 	MOVQ    cols+104(FP), AX
 	MOVQ    $+4, CX
 	CMPQ    AX, CX
@@ -7765,9 +10750,9 @@ taller415:
 	MOVQ    b+88(FP), DI
 	MOVQ    groups+40(FP), R8
 	CMPQ    R8, $+1
-	JLT     done422
+	JLT     done642
 
-loop421:
+loop641:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -7776,9 +10761,9 @@ loop421:
 	MOVL   (R9), R10
 	MOVL   4(R9), R9
 	CMPQ   R10, R9
-	JGE    done424
+	JGE    done644
 
-loop423:
+loop643:
 	MOVL         (SI)(R10*4), R11
 	IMULQ        bStride+96(FP), R11
 	VMASKMOVPD   (DI)(R11*1), Y10, Y8
@@ -7796,9 +10781,9 @@ loop423:
 	VFMADD231PD  Y9, Y8, Y3
 	INCQ         R10
 	CMPQ         R10, R9
-	JLT          loop423
+	JLT          loop643
 
-done424:
+done644:
 	MOVQ       c+8(FP), R9
 	VMASKMOVPD (R9), Y10, Y9
 	VADDPD     Y9, Y0, Y0
@@ -7830,15 +10815,15 @@ done424:
 	ADDQ       $0x04, starts+32(FP)
 	SUBQ       $0x01, R8
 	CMPQ       R8, $+1
-	JGE        loop421
+	JGE        loop641
 
-done422:
+done642:
 	VZEROUPPER
 	RET
 
-taller420:
+taller640:
 	CMPQ    height+0(FP), $+5
-	JNE     taller425
+	JNE     taller645
 	MOVQ    cols+104(FP), AX
 	MOVQ    $+4, CX
 	CMPQ    AX, CX
@@ -7854,9 +10839,9 @@ taller420:
 	MOVQ    b+88(FP), DI
 	MOVQ    groups+40(FP), R8
 	CMPQ    R8, $+1
-	JLT     done427
+	JLT     done647
 
-loop426:
+loop646:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -7866,9 +10851,9 @@ loop426:
 	MOVL   (R9), R10
 	MOVL   4(R9), R9
 	CMPQ   R10, R9
-	JGE    done429
+	JGE    done649
 
-loop428:
+loop648:
 	MOVL         (SI)(R10*4), R11
 	IMULQ        bStride+96(FP), R11
 	VMASKMOVPD   (DI)(R11*1), Y10, Y8
@@ -7888,9 +10873,9 @@ loop428:
 	VFMADD231PD  Y9, Y8, Y4
 	INCQ         R10
 	CMPQ         R10, R9
-	JLT          loop428
+	JLT          loop648
 
-done429:
+done649:
 	MOVQ       c+8(FP), R9
 	VMASKMOVPD (R9), Y10, Y9
 	VADDPD     Y9, Y0, Y0
@@ -7928,15 +10913,15 @@ done429:
 	ADDQ       $0x04, starts+32(FP)
 	SUBQ       $0x01, R8
 	CMPQ       R8, $+1
-	JGE        loop426
+	JGE        loop646
 
-done427:
+done647:
 	VZEROUPPER
 	RET
 
-taller425:
+taller645:
 	CMPQ    height+0(FP), $+6
-	JNE     taller430
+	JNE     taller650
 	MOVQ    cols+104(FP), AX
 	MOVQ    $+4, CX
 	CMPQ    AX, CX
@@ -7952,9 +10937,9 @@ taller425:
 	MOVQ    b+88(FP), DI
 	MOVQ    groups+40(FP), R8
 	CMPQ    R8, $+1
-	JLT     done432
+	JLT     done652
 
-loop431:
+loop651:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -7965,9 +10950,9 @@ loop431:
 	MOVL   (R9), R10
 	MOVL   4(R9), R9
 	CMPQ   R10, R9
-	JGE    done434
+	JGE    done654
 
-loop433:
+loop653:
 	MOVL         (SI)(R10*4), R11
 	IMULQ        bStride+96(FP), R11
 	VMASKMOVPD   (DI)(R11*1), Y10, Y8
@@ -7989,9 +10974,9 @@ loop433:
 	VFMADD231PD  Y9, Y8, Y5
 	INCQ         R10
 	CMPQ         R10, R9
-	JLT          loop433
+	JLT          loop653
 
-done434:
+done654:
 	MOVQ       c+8(FP), R9
 	VMASKMOVPD (R9), Y10, Y9
 	VADDPD     Y9, Y0, Y0
@@ -8035,15 +11020,15 @@ done434:
 	ADDQ       $0x04, starts+32(FP)
 	SUBQ       $0x01, R8
 	CMPQ       R8, $+1
-	JGE        loop431
+	JGE        loop651
 
-done432:
+done652:
 	VZEROUPPER
 	RET
 
-taller430:
+taller650:
 	CMPQ    height+0(FP), $+7
-	JNE     taller435
+	JNE     taller655
 	MOVQ    cols+104(FP), AX
 	MOVQ    $+4, CX
 	CMPQ    AX, CX
@@ -8059,9 +11044,9 @@ taller430:
 	MOVQ    b+88(FP), DI
 	MOVQ    groups+40(FP), R8
 	CMPQ    R8, $+1
-	JLT     done437
+	JLT     done657
 
-loop436:
+loop656:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -8073,9 +11058,9 @@ loop436:
 	MOVL   (R9), R10
 	MOVL   4(R9), R9
 	CMPQ   R10, R9
-	JGE    done439
+	JGE    done659
 
-loop438:
+loop658:
 	MOVL         (SI)(R10*4), R11
 	IMULQ        bStride+96(FP), R11
 	VMASKMOVPD   (DI)(R11*1), Y10, Y8
@@ -8099,9 +11084,9 @@ loop438:
 	VFMADD231PD  Y9, Y8, Y6
 	INCQ         R10
 	CMPQ         R10, R9
-	JLT          loop438
+	JLT          loop658
 
-done439:
+done659:
 	MOVQ       c+8(FP), R9
 	VMASKMOVPD (R9), Y10, Y9
 	VADDPD     Y9, Y0, Y0
@@ -8151,15 +11136,15 @@ done439:
 	ADDQ       $0x04, starts+32(FP)
 	SUBQ       $0x01, R8
 	CMPQ       R8, $+1
-	JGE        loop436
+	JGE        loop656
 
-done437:
+done657:
 	VZEROUPPER
 	RET
 
-taller435:
+taller655:
 	CMPQ    height+0(FP), $+8
-	JNE     taller440
+	JNE     taller660
 	MOVQ    cols+104(FP), AX
 	MOVQ    $+4, CX
 	CMPQ    AX, CX
@@ -8175,9 +11160,9 @@ taller435:
 	MOVQ    b+88(FP), DI
 	MOVQ    groups+40(FP), R8
 	CMPQ    R8, $+1
-	JLT     done442
+	JLT     done662
 
-loop441:
+loop661:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -8190,9 +11175,9 @@ loop441:
 	MOVL   (R9), R10
 	MOVL   4(R9), R9
 	CMPQ   R10, R9
-	JGE    done444
+	JGE    done664
 
-loop443:
+loop663:
 	MOVL         (SI)(R10*4), R11
 	IMULQ        bStride+96(FP), R11
 	VMASKMOVPD   (DI)(R11*1), Y10, Y8
@@ -8218,9 +11203,9 @@ loop443:
 	VFMADD231PD  Y9, Y8, Y7
 	INCQ         R10
 	CMPQ         R10, R9
-	JLT          loop443
+	JLT          loop663
 
-done444:
+done664:
 	MOVQ       c+8(FP), R9
 	VMASKMOVPD (R9), Y10, Y9
 	VADDPD     Y9, Y0, Y0
@@ -8276,13 +11261,13 @@ done444:
 	ADDQ       $0x04, starts+32(FP)
 	SUBQ       $0x01, R8
 	CMPQ       R8, $+1
-	JGE        loop441
+	JGE        loop661
 
-done442:
+done662:
 	VZEROUPPER
 	RET
 
-taller440:
+taller660:
 	RET
 
 // func fibresAVX2(c *float64, v *float64, stride int, spans *int32, count int, values *float64, index *int32)
@@ -8296,31 +11281,31 @@ TEXT ·fibresAVX2(SB), NOSPLIT, $0-56
 	MOVQ index+48(FP), DI
 	MOVQ count+32(FP), R8
 	CMPQ R8, $+1
-	JLT  done446
+	JLT  done666
 
-loop445:
+loop665:
 	VXORPD Y0, Y0, Y0
 	MOVL   (BX), R9
 	MOVL   4(BX), R10
 	CMPQ   R9, R10
-	JGE    done448
+	JGE    done668
 
-loop447:
+loop667:
 	MOVL         (DI)(R9*4), R11
 	IMULQ        DX, R11
 	VBROADCASTSD (SI)(R9*8), Y1
 	VFMADD231PD  (CX)(R11*1), Y1, Y0
 	INCQ         R9
 	CMPQ         R9, R10
-	JLT          loop447
+	JLT          loop667
 
-done448:
+done668:
 	MOVL (BX), R9
 	MOVL 4(BX), R10
 	CMPQ R9, R10
-	JGE  done450
+	JGE  done670
 
-loop449:
+loop669:
 	MOVL         (DI)(R9*4), R11
 	IMULQ        DX, R11
 	VBROADCASTSD (SI)(R9*8), Y1
@@ -8330,14 +11315,14 @@ loop449:
 	VMOVUPD      Y2, (AX)(R11*1)
 	INCQ         R9
 	CMPQ         R9, R10
-	JLT          loop449
+	JLT          loop669
 
-done450:
+done670:
 	ADDQ $0x08, BX
 	SUBQ $0x01, R8
 	CMPQ R8, $+1
-	JGE  loop445
+	JGE  loop665
 
-done446:
+done666:
 	VZEROUPPER
 	RET

@@ -13,6 +13,17 @@ const (
 	productSignature = "height int, c *float64, cStride int, a *float64, aStride, aStep int, x *byte, xStride, rows, cols, ahead int"
 )
 
+// eachVector visits adjacent vectors of cells, and prefetches those ahead of them.
+func (s isa) eachVector(cell float, x, ahead reg.Register, vectors int, visit func(j int, at Mem)) {
+	for j := range vectors {
+		offset := j * s.lanes * cell.size
+		if offset%cacheLine == 0 {
+			PREFETCHT0(Mem{Base: x, Index: ahead, Scale: 1, Disp: offset})
+		}
+		visit(j, Mem{Base: x, Disp: offset})
+	}
+}
+
 // registerTile places a product's registers: height by 4 sums, an operand for
 // each row of them, and the cells.
 type registerTile struct {
@@ -120,14 +131,10 @@ func mul(s isa, cell float) {
 				for i := range height {
 					VBROADCASTSD(a.at(i), s.vector(t.operand(i)))
 				}
-				for j := range vectors {
-					offset := j * s.lanes * cell.size
-					if offset%cacheLine == 0 {
-						PREFETCHT0(Mem{Base: x, Index: ahead, Scale: 1, Disp: offset})
-					}
-					s.load(cell, Mem{Base: x, Disp: offset}, t.cells(), m)
+				s.eachVector(cell, x, ahead, vectors, func(j int, at Mem) {
+					s.load(cell, at, t.cells(), m)
 					t.accumulate(j)
-				}
+				})
 				a.advance(step)
 				ADDQ(stride, x)
 			})
@@ -150,16 +157,12 @@ func squares(s isa, cell float) {
 		}
 		x, byColumn := clone(row), arg("byColumn")
 		s.strips(arg("cols"), 4, func(vectors int, m *mask) {
-			for j := range vectors {
-				offset, sums := j*s.lanes*cell.size, Mem{Base: byColumn, Disp: j * s.bytes()}
-				if offset%cacheLine == 0 {
-					PREFETCHT0(Mem{Base: x, Index: ahead, Scale: 1, Disp: offset})
-				}
-				s.load(cell, Mem{Base: x, Disp: offset}, cells, m)
+			s.eachVector(cell, x, ahead, vectors, func(j int, at Mem) {
+				s.load(cell, at, cells, m)
 				VMULPD(s.vector(cells), s.vector(cells), s.vector(column))
 				VADDPD(s.vector(column), s.vector(j), s.vector(j))
-				s.addTo(column, sums, m, spare)
-			}
+				s.addTo(column, Mem{Base: byColumn, Disp: j * s.bytes()}, m, spare)
+			})
 			ADDQ(I32(vectors*s.lanes*cell.size), x)
 			ADDQ(I32(vectors*s.bytes()), byColumn)
 		})

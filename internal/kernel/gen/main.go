@@ -15,6 +15,7 @@ func main() {
 			dots(set, cell)
 			mul(set, cell)
 			squares(set, cell)
+			residuals(set, cell)
 		}
 		outer(set)
 		fibres(set)

@@ -1,0 +1,127 @@
+package tensor
+
+import (
+	"math"
+	"slices"
+
+	"github.com/tenmix/tenmix/internal/kernel"
+)
+
+// A denseView sees the array as a matrix, cut between two axes, and the fit as
+// the product of two thin matrices.
+type denseView struct {
+	loss        kernel.Loss
+	left, right kernel.Matrix
+	split       *Split
+	rowKeys     []uint64
+	columnKeys  []uint64
+}
+
+func (a *dense) view(v View) Passes {
+	ranks := make([]int, len(a.sizes)) // by axis
+	if v.Fit != nil {
+		for axis, k := range a.modes {
+			_, ranks[axis] = v.Fit.Factors[k].Dims()
+		}
+	}
+	cut := a.cheapestCut(ranks)
+	mapped := &denseView{loss: v.loss(), split: v.Split}
+	if v.Fit != nil {
+		mapped.left, mapped.right = a.halves(v.Fit, cut)
+	} else {
+		mapped.left.Rows, mapped.right.Cols = product(a.sizes[:cut]), product(a.sizes[cut:])
+	}
+	if v.Split != nil {
+		mapped.rowKeys, mapped.columnKeys = v.Split.sums(a.modes[:cut]), v.Split.sums(a.modes[cut:])
+	}
+	return &dense{values: a.values, sizes: a.sizes, modes: a.modes, mapped: mapped}
+}
+
+// cheapestCut weighs the arithmetic for each cell against the thin matrices' size.
+func (a *dense) cheapestCut(ranks []int) int {
+	best, least := 1, math.Inf(1)
+	for cut := 1; cut < len(ranks); cut++ {
+		rows, cols := volume(a.sizes[:cut]), volume(a.sizes[cut:])
+		terms := 1 + min(volume(ranks[:cut]), volume(ranks[cut:]))
+		if cost := terms*rows*cols + 100*(terms+2)*rows + 400*terms*cols; cost < least {
+			best, least = cut, cost
+		}
+	}
+	return best
+}
+
+// halves writes a fit as left times right. The core goes to the side with the greater rank.
+func (a *dense) halves(fit *LowRank, cut int) (left, right kernel.Matrix) {
+	core := fit.core()
+	if a.modes[0] != 0 { // column-major: the core's axes are reversed too
+		core.modes = a.modes
+		core = rowMajor(core.matrix(0).Data, core.sizes)
+		slices.Reverse(core.sizes)
+	}
+	expand := func(from, to int) []float64 {
+		t := core
+		for axis := to - 1; axis >= from; axis-- {
+			t = t.times(axis, kernel.From(fit.Factors[a.modes[axis]]))
+		}
+		return t.values.F64
+	}
+	d, before, after := len(a.sizes), product(core.sizes[:cut]), product(core.sizes[cut:])
+	if before < after {
+		return kronecker(fit.Factors, a.modes[:cut]), kernel.Over(expand(cut, d), before, product(a.sizes[cut:]))
+	}
+	return kernel.Over(expand(0, cut), product(a.sizes[:cut]), after), kronecker(fit.Factors, a.modes[cut:]).Transposed()
+}
+
+// sums returns the sum of the keys for each combination of the modes' nodes.
+func (s *Split) sums(modes []int) []uint64 {
+	sums := []uint64{0}
+	for _, k := range modes {
+		longer := make([]uint64, 0, len(sums)*len(s.keys[k]))
+		for _, sum := range sums {
+			for _, key := range s.keys[k] {
+				longer = append(longer, sum+key)
+			}
+		}
+		sums = longer
+	}
+	return sums
+}
+
+func (v *denseView) tile(scratch *kernel.Matrix, values kernel.Floats, start, rows, cols, stride int) kernel.Tile {
+	if len(scratch.Data) < rows*cols {
+		scratch.Data = make([]float64, rows*cols)
+	}
+	out := kernel.Over(scratch.Data, rows, cols)
+	if stride == cols {
+		v.run(out.Data, values, start, 1024)
+	} else {
+		for i := range rows {
+			v.run(out.Row(i), values, start+i*stride, 2*stride)
+		}
+	}
+	return out.Tile()
+}
+
+// run maps the adjacent cells from start on: the rest of a row, whole rows, and a part of one.
+func (v *denseView) run(out []float64, values kernel.Floats, start, ahead int) {
+	width, terms := v.right.Cols, v.right.Rows
+	for len(out) > 0 {
+		i, j := start/width, start%width
+		rows, cols := 1, min(width-j, len(out))
+		if cols == width {
+			rows = len(out) / width
+		}
+		block := kernel.Over(out, rows, cols)
+		kernel.Residuals(block, values.Tile(start, rows, cols, width), v.left.Part(i, 0, rows, terms), v.right.Part(0, j, terms, cols), v.loss, ahead)
+		for r := 0; v.split != nil && r < rows; r++ {
+			v.split.weigh(block.Row(r), v.rowKeys[i+r], v.columnKeys[j:])
+		}
+		out, start = out[rows*cols:], start+rows*cols
+	}
+}
+
+func (s *Split) weigh(row []float64, key uint64, keys []uint64) {
+	for j, other := range keys[:len(row)] {
+		row[j] *= s.weight(key + other)
+	}
+}

@@ -1,0 +1,166 @@
+package tensor
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/tenmix/tenmix/internal/kernel"
+	"github.com/tenmix/tenmix/internal/linalg"
+)
+
+// A LowRank is a tensor given as a small core times a factor in each mode.
+type LowRank struct {
+	Core    []float64    // the last mode runs fastest
+	Factors []*mat.Dense // a row for each node, a column for each index of the core
+}
+
+// Constant returns the tensor whose cells all equal v. Its factors have length 1.
+func Constant(shape []int, v float64) *LowRank {
+	m := &LowRank{Core: []float64{v * math.Sqrt(volume(shape))}}
+	for _, p := range shape {
+		m.Factors = append(m.Factors, mat.NewDense(p, 1, slices.Repeat([]float64{1 / math.Sqrt(float64(p))}, p)))
+	}
+	return m
+}
+
+// Ranks returns the shape of the core.
+func (m *LowRank) Ranks() []int {
+	ranks := make([]int, len(m.Factors))
+	for k, factor := range m.Factors {
+		_, ranks[k] = factor.Dims()
+	}
+	return ranks
+}
+
+func (m *LowRank) core() *dense { return rowMajor(m.Core, m.Ranks()) }
+
+// Unfold returns the core's unfolding along mode k, with a [Projector]'s columns.
+func (m *LowRank) Unfold(k int) *mat.Dense { return m.core().matrix(k).Dense() }
+
+// Fold sets the core from its unfolding along mode k.
+func (m *LowRank) Fold(k int, unfolding *mat.Dense) {
+	s, across := kernel.From(unfolding), product(m.Ranks()[k+1:])
+	m.Core = make([]float64, s.Rows*s.Cols)
+	for run := range len(m.Core) / across {
+		copy(m.Core[run*across:][:across], s.Row(run % s.Rows)[run/s.Rows*across:])
+	}
+}
+
+// times replaces axis k of a small float64 array by its products with the rows of w.
+func (a *dense) times(axis int, w kernel.Matrix) *dense {
+	out := &dense{sizes: slices.Clone(a.sizes), modes: a.modes}
+	out.sizes[axis] = w.Rows
+	batches, n, across := product(a.sizes[:axis]), a.sizes[axis], product(a.sizes[axis+1:])
+	if across == 1 {
+		out.values.F64 = linalg.Mul(kernel.Over(a.values.F64, batches, n), w.Transposed()).Data
+		return out
+	}
+	out.values.F64 = make([]float64, batches*w.Rows*across)
+	for b := range batches {
+		kernel.Mul(kernel.Over(out.values.F64[b*w.Rows*across:], w.Rows, across), w, a.values.Tile(b*n*across, n, across, across))
+	}
+	return out
+}
+
+// Values multiplies the tensor out. The last mode runs fastest.
+func (m *LowRank) Values() []float64 {
+	a := m.core()
+	for k, factor := range m.Factors {
+		a = a.times(k, kernel.From(factor))
+	}
+	return a.values.F64
+}
+
+// In returns the part of m that lies in the span of orthonormal factors, in their terms.
+func (m *LowRank) In(factors []*mat.Dense) *LowRank {
+	return &LowRank{Core: m.overlaps(factors, -1).values.F64, Factors: slices.Clone(factors)}
+}
+
+// overlaps contracts each mode but k with its factor. Mode k stays an index of the core.
+func (m *LowRank) overlaps(factors []*mat.Dense, k int) *dense {
+	a := m.core()
+	for axis, factor := range factors {
+		if axis != k {
+			a = a.times(axis, linalg.MulT(kernel.From(factor), kernel.From(m.Factors[axis])))
+		}
+	}
+	return a
+}
+
+// AddProjection adds to y what a [Projector] of m would return.
+func (m *LowRank) AddProjection(y *mat.Dense, factors []*mat.Dense, k int) {
+	kernel.Mul(kernel.From(y), kernel.From(m.Factors[k]), m.overlaps(factors, k).matrix(k).Tile())
+}
+
+// squares returns the sum of squares of each slice of mode k.
+func (m *LowRank) squares(k int) []float64 {
+	u := kernel.From(m.Factors[k])
+	weighed := linalg.Mul(u, linalg.Dots(m.overlaps(m.Factors, k).matrix(k), m.core().matrix(k)))
+	sums := make([]float64, u.Rows)
+	for i := range sums {
+		sums[i] = floats.Dot(weighed.Row(i), u.Row(i))
+	}
+	return sums
+}
+
+// A Cursor finds cells of a [LowRank]. It keeps the core contracted with the
+// leading modes' rows, so cells in sorted order cost little.
+type Cursor struct {
+	factors []kernel.Matrix // in the order of the modes that At takes
+	nodes   []int
+	partial [][]float64 // the core with the first 0, 1, ... modes contracted
+}
+
+// Cursor returns a cursor whose modes run k, k+1, ..., k-1.
+func (m *LowRank) Cursor(k int) *Cursor {
+	ranks := m.Ranks()
+	core := kernel.Over(m.Core, product(ranks[:k]), product(ranks[k:])).Transposed()
+	c := &Cursor{partial: [][]float64{core.Data}, nodes: slices.Repeat([]int{-1}, len(ranks))}
+	for level, factor := range slices.Concat(m.Factors[k:], m.Factors[:k]) {
+		c.factors = append(c.factors, kernel.From(factor))
+		c.partial = append(c.partial, make([]float64, len(c.partial[level])/c.factors[level].Cols))
+	}
+	return c
+}
+
+// At returns the cell at the given node of each mode.
+func (c *Cursor) At(index []int) float64 {
+	last, moved := len(index)-1, false
+	for level, node := range index[:last] {
+		if moved = moved || node != c.nodes[level]; moved {
+			c.move(level, node)
+		}
+	}
+	return c.along(index[last])
+}
+
+// move goes to a node of the mode at the given level. Later levels must follow.
+func (c *Cursor) move(level, node int) {
+	c.nodes[level] = node
+	from, to, row := c.partial[level], c.partial[level+1], c.factors[level].Row(node)
+	if len(from) > 64 {
+		clear(to)
+		kernel.Mul(kernel.Over(to, 1, len(to)), kernel.Over(row, 1, len(row)), kernel.Over(from, len(row), len(to)).Tile())
+		return
+	}
+	for j := range to {
+		sum := 0.0
+		for a, u := range row {
+			sum += u * from[a*len(to)+j]
+		}
+		to[j] = sum
+	}
+}
+
+// along returns the cell at a node of the last mode, in the current fibre.
+func (c *Cursor) along(node int) float64 {
+	last, sum := len(c.factors)-1, 0.0
+	u, weights := &c.factors[last], c.partial[last]
+	for a, v := range u.Data[node*u.Stride:][:len(weights)] {
+		sum += v * weights[a]
+	}
+	return sum
+}

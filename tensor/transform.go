@@ -1,0 +1,68 @@
+package tensor
+
+import (
+	"context"
+	"fmt"
+	"math"
+)
+
+// A Transform tames heavy tails. Each keeps the sign, and 0 as 0.
+type Transform string
+
+// The transforms.
+const (
+	Log1p  Transform = "log1p"
+	Sqrt   Transform = "sqrt"
+	Binary Transform = "binary"
+)
+
+var transforms = map[Transform]func(size float64) float64{
+	Log1p:  math.Log1p,
+	Sqrt:   math.Sqrt,
+	Binary: func(float64) float64 { return 1 },
+}
+
+// Check fails unless t is one of the transforms.
+func (t Transform) Check() error {
+	if transforms[t] == nil {
+		return fmt.Errorf("unknown transform %q; choose %s, %s or %s", t, Log1p, Sqrt, Binary)
+	}
+	return nil
+}
+
+// Transform returns a tensor in memory with every cell transformed.
+func (x *Tensor) Transform(ctx context.Context, t Transform) (*Tensor, error) {
+	if err := t.Check(); err != nil {
+		return nil, err
+	}
+	f := transforms[t]
+	return x.Rewrite(ctx, 0, func(_ int, v float64) float64 {
+		if v == 0 || math.IsNaN(v) {
+			return v
+		}
+		return math.Copysign(f(math.Abs(v)), v)
+	})
+}
+
+// Standardize returns a tensor in memory in which the observed cells of each
+// slice of mode k have a root mean square of 1. A slice of zeros stays as it is.
+func (x *Tensor) Standardize(ctx context.Context, k int) (*Tensor, error) {
+	squares, err := x.View(View{}).Squares(ctx)
+	if err != nil {
+		return nil, err
+	}
+	counts, err := x.View(View{Presence: true}).Squares(ctx)
+	if err != nil {
+		return nil, err
+	}
+	scales := squares[k]
+	for i, square := range scales {
+		if math.IsInf(square, 0) || math.IsNaN(square) {
+			return nil, fmt.Errorf("%s %q has cells too large to standardize", x.Modes[k].Name, x.Modes[k].Labels[i])
+		}
+		if scales[i] = 1; square > 0 {
+			scales[i] = math.Sqrt(counts[k][i] / square)
+		}
+	}
+	return x.Rewrite(ctx, k, func(node int, v float64) float64 { return v * scales[node] })
+}
