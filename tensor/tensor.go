@@ -57,8 +57,8 @@ type Tensor struct {
 // Shape returns the number of nodes in each mode.
 func (x *Tensor) Shape() []int { return shapeOf(x.Modes) }
 
-// Stored yields the index and value of every stored cell, in no set order.
-// The index is reused from cell to cell.
+// Stored yields the index and value of every stored cell, in no set order but
+// that the cells of a fibre come in theirs. The index is reused from cell to cell.
 func (x *Tensor) Stored() iter.Seq2[[]int, float64] { return x.cells.stored() }
 
 // Count returns the number of stored cells.

@@ -86,6 +86,7 @@ func newRootCommand(t *terminal) *cobra.Command {
 	root.AddCommand(
 		newDemoCommand(t),
 		newMixedCommand(t),
+		newCommunitiesCommand(t),
 		newTuckerCommand(t),
 		newSimulateCommand(t),
 		newScoreCommand(t),

@@ -63,17 +63,23 @@ func (m Matrix) Part(i, j, rows, cols int) Matrix {
 
 // Transposed returns a copy of m with rows and columns exchanged.
 func (m Matrix) Transposed() Matrix {
+	var t Matrix
+	t.SetTransposed(m)
+	return t
+}
+
+// SetTransposed makes m the transpose of from, on its old memory if that is large enough.
+func (m *Matrix) SetTransposed(from Matrix) {
 	const band = 16 // rows read together, so that the writes fill cache lines
-	t := NewMatrix(m.Cols, m.Rows)
-	for from := 0; from < m.Rows; from += band {
-		for j := range m.Cols {
-			column := t.Row(j)[from:min(from+band, m.Rows)]
+	m.Reset(from.Cols, from.Rows)
+	for first := 0; first < from.Rows; first += band {
+		for j := range from.Cols {
+			column, cells := m.Row(j)[first:min(first+band, from.Rows)], from.Data[first*from.Stride+j:]
 			for i := range column {
-				column[i] = m.Data[(from+i)*m.Stride+j]
+				column[i] = cells[i*from.Stride]
 			}
 		}
 	}
-	return t
 }
 
 // Tile returns m as a kernel's input.

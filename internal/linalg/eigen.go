@@ -33,33 +33,45 @@ type Eigenproblem struct {
 type Solver struct {
 	Eigenproblem
 	// Values and Vectors (as rows) are the best pairs so far, and Images the
-	// operator applied to Vectors.
+	// operator applied to Vectors. The next step overwrites them.
 	Values          []float64
 	Vectors, Images Matrix
 	Converged       bool
 
+	workspace
+	known, next  int // rows known to next of basis are the block to apply
+	width, steps int
+}
+
+type workspace struct {
 	basis, image Matrix // the first known rows of image are the operator on those of basis
 	projected    Matrix // the operator within the basis
-	known, next  int    // rows known to next of basis are the block to apply
-	width, steps int
+	best, mapped Matrix // the best vectors within the basis, and the operator on them
 }
 
 // NewSolver returns a solver at its first block.
 func NewSolver(p Eigenproblem) *Solver {
-	s := &Solver{Eigenproblem: p, width: min(p.Count+1, p.Size)}
+	s := new(Solver)
+	s.Reset(p)
+	return s
+}
+
+// Reset puts the solver at the first block of another problem, on its old memory.
+func (s *Solver) Reset(p Eigenproblem) {
+	*s = Solver{Eigenproblem: p, workspace: s.workspace, width: min(p.Count+1, p.Size)}
 	if p.Size <= 2*s.width { // one step on the whole space is cheaper than several
 		s.width = p.Size
 	}
 	room := min(p.Size, max(4*s.width, 24))
-	s.basis, s.image = kernel.NewMatrix(room+s.width, p.Size), kernel.NewMatrix(room, p.Size)
-	s.projected = kernel.NewMatrix(room, room)
+	s.basis.Reset(room+s.width, p.Size)
+	s.image.Reset(room, p.Size)
+	s.projected.Reset(room, room)
 	guessed := min(p.Guess.Rows, s.width)
 	for i := range guessed {
 		copy(s.basis.Row(i), p.Guess.Row(i))
 	}
 	complete(s.basis, extend(s.basis, 0, guessed), s.width, p.Seed)
 	s.next = s.width
-	return s
 }
 
 // Solve runs a solver to its end. apply returns the image of each row of its block.
@@ -95,7 +107,11 @@ func (s *Solver) Step(images Matrix) {
 	if restart {
 		keep = s.image.Rows / 2
 	}
-	vectors, mapped := Mul(head(mix, keep), head(s.basis, n)), Mul(head(mix, keep), head(s.image, n))
+	s.best.Reset(keep, s.Size)
+	s.mapped.Reset(keep, s.Size)
+	vectors, mapped := s.best, s.mapped
+	kernel.Mul(vectors, head(mix, keep), head(s.basis, n).Tile())
+	kernel.Mul(mapped, head(mix, keep), head(s.image, n).Tile())
 	s.Values, s.Vectors, s.Images = values[:s.Count], head(vectors, s.Count), head(mapped, s.Count)
 	if restart {
 		n = keep

@@ -52,8 +52,8 @@ func Leading(ctx context.Context, y Matrix, r int, guess Matrix) (Matrix, []floa
 // gramEigen returns the r leading eigenvalues of y y' and their vectors, as
 // rows of any length. The matrix is formed only on a short side of y.
 func gramEigen(ctx context.Context, y Matrix, r int, guess Matrix) ([]float64, Matrix, error) {
-	switch {
-	case min(y.Rows, y.Cols) > max(40, 4*r):
+	switch short, long := min(y.Rows, y.Cols), max(y.Rows, y.Cols); {
+	case short > max(40, 4*r) && (short > 200 || short*short > long):
 		problem := Eigenproblem{Size: y.Rows, Count: r, Tolerance: 1e-10, MaxSteps: 200, Guess: guess.Transposed()}
 		s, err := Solve(ctx, problem, func(block Matrix) Matrix { return Dots(Mul(block, y), y) })
 		return s.Values, s.Vectors, err

@@ -1,0 +1,149 @@
+package tenmix
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/tenmix/tenmix/internal/network"
+	"github.com/tenmix/tenmix/internal/parallel"
+	"github.com/tenmix/tenmix/tensor"
+)
+
+// maxBins is about the most bins that the adjacency has on a side.
+const maxBins = 200
+
+// describe fills in the fit, given the communities of the nodes that have edges.
+func (p *networkProblem) describe(ctx context.Context, joint network.Embedding, z *network.Partition) error {
+	p.Progress("measuring the communities")
+	if z.NumberBySize(p.K); slices.Contains(z.Sizes(p.K), 0) {
+		return fmt.Errorf("the edges do not tell %d communities apart; lower --ranks", p.K)
+	}
+	parameters, err := p.layers.Parameters(ctx, z, p.K)
+	if err != nil {
+		return err
+	}
+	bins, binOf := p.bin(z)
+	adjacency, err := p.layers.Adjacency(ctx, binOf, len(bins))
+	if err != nil {
+		return err
+	}
+	fit := p.fit
+	fit.Modes, fit.Core = []ModeFit{p.nodeFit(joint, z)}, p.blockMeans(parameters.Means)
+	fit.Network = &NetworkFit{Layers: p.layerLabels(), Degrees: p.onAllNodes(parameters.Corrections.Transposed()), Bins: bins, Adjacency: adjacency.Dense()}
+	fit.Explained, fit.Sweeps, fit.Converged = parameters.Explained, z.Steps, z.Converged
+	if !z.Converged {
+		fit.warn("not converged in %d sweeps; raise --max-sweeps, or lower --ranks", p.MaxSteps)
+	}
+	if joint.Values[p.K-1] <= 1e-6*joint.Values[0] {
+		fit.warn("the layers' embedding has fewer than %d directions, so some divisions may be arbitrary; lower --ranks", p.K)
+	}
+	return nil
+}
+
+func (p *networkProblem) nodeFit(joint network.Embedding, z *network.Partition) ModeFit {
+	labels := p.x.Modes[p.x.Nodes[0]].Labels
+	m := ModeFit{
+		Name: "node", Labels: labels, Rank: p.K, RankRule: p.rule, Loadings: p.onAllNodes(joint.Vectors), Spectrum: joint.Values,
+		Communities: slices.Repeat([]int{-1}, len(labels)), Confidence: slices.Repeat([]float64{math.NaN()}, len(labels)),
+	}
+	for place, i := range p.layers.Nodes {
+		m.Communities[i], m.Confidence[i] = z.Labels[place], z.Confidence[place]
+	}
+	var alone []int
+	for i, community := range m.Communities {
+		if community < 0 {
+			alone = append(alone, i)
+		}
+	}
+	p.fit.warnOfNodes(&m, alone, "no edge to another node, and so an empty row")
+	return m
+}
+
+// onAllNodes adds an empty row for each node without edges.
+func (p *networkProblem) onAllNodes(rows network.Matrix) *mat.Dense {
+	n := len(p.x.Modes[p.x.Nodes[0]].Labels)
+	if n == rows.Rows {
+		return rows.Dense()
+	}
+	all := mat.NewDense(n, rows.Cols, slices.Repeat([]float64{math.NaN()}, n*rows.Cols))
+	for place, i := range p.layers.Nodes {
+		all.SetRow(int(i), rows.Row(place))
+	}
+	return all
+}
+
+// blockMeans lays the means out along the modes of the data.
+func (p *networkProblem) blockMeans(means network.Blocks) Core {
+	core := Core{Modes: slices.Clone(p.x.Modes), Values: make([]float64, len(means.Data))}
+	for _, k := range p.x.Nodes {
+		core.Modes[k] = tensor.Numbered(core.Modes[k].Name, p.K, 1)
+	}
+	for cell := range core.Values {
+		var ends [2]int
+		rest, layer, stride := cell, 0, 1
+		for k, mode := range slices.Backward(core.Modes) {
+			size := len(mode.Labels)
+			if end := slices.Index(p.x.Nodes, k); end >= 0 {
+				ends[end] = rest % size
+			} else {
+				layer, stride = layer+stride*(rest%size), stride*size
+			}
+			rest /= size
+		}
+		core.Values[cell] = means.In(layer, min(ends[0], ends[1]))[max(ends[0], ends[1])]
+	}
+	return core
+}
+
+func (p *networkProblem) layerLabels() []string {
+	var labels []string
+	for k, mode := range p.x.Modes {
+		switch {
+		case slices.Contains(p.x.Nodes, k):
+		case labels == nil:
+			labels = mode.Labels
+		default:
+			var joined []string
+			for _, first := range labels {
+				for _, last := range mode.Labels {
+					joined = append(joined, first+"/"+last)
+				}
+			}
+			labels = joined
+		}
+	}
+	if labels == nil {
+		return []string{"1"}
+	}
+	return labels
+}
+
+// bin cuts each community into runs of about equal size, by falling degree.
+func (p *networkProblem) bin(z *network.Partition) (bins []Bin, binOf []int) {
+	type member struct {
+		degree float64
+		node   int
+	}
+	communities := make([][]member, p.K)
+	for i, degree := range p.layers.Degrees() {
+		communities[z.Labels[i]] = append(communities[z.Labels[i]], member{degree, i})
+	}
+	binOf = make([]int, len(z.Labels))
+	for c, members := range communities {
+		slices.SortFunc(members, func(a, b member) int { return cmp.Or(cmp.Compare(b.degree, a.degree), a.node-b.node) })
+		runs := max(1, len(members)*min(maxBins, len(binOf))/len(binOf))
+		for run := range runs {
+			from, to := parallel.Share(len(members), runs, run)
+			for _, m := range members[from:to] {
+				binOf[m.node] = len(bins)
+			}
+			bins = append(bins, Bin{Community: c, Nodes: to - from})
+		}
+	}
+	return bins, binOf
+}

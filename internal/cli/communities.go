@@ -1,0 +1,21 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/tenmix/tenmix"
+	"github.com/tenmix/tenmix/tensorio"
+)
+
+func newCommunitiesCommand(t *terminal) *cobra.Command {
+	cmd := newFitCommand(t, &reading{options: tensorio.Options{Network: true}}, tenmix.Communities, &cobra.Command{
+		Use:   "communities FILE...",
+		Short: "Find the communities that the layers of a network share",
+		Example: `  tenmix communities flights.csv
+  tenmix communities flights.csv --nodes origin,dest --ranks 4 --method paper
+  tenmix communities contacts.csv --modes time,a,b --nodes a,b --bin time=day`,
+	})
+	cmd.Flag("ranks").Usage = "the `number` of communities; chosen from the data if left out"
+	cmd.Flag("method").Usage = "auto, or paper (DC-MASE as published)"
+	return cmd
+}

@@ -1,0 +1,182 @@
+package network
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/tenmix/tenmix/internal/kernel"
+	"github.com/tenmix/tenmix/internal/linalg"
+	"github.com/tenmix/tenmix/internal/parallel"
+)
+
+// A Search is the settings of an estimator.
+type Search struct {
+	K int // communities
+	// Tolerance bounds an eigenvector's relative residual, and the mean change
+	// of the nodes' probabilities in a step.
+	Tolerance float64
+	MaxSteps  int
+	Seed      uint64
+	Progress  func(doing string)
+}
+
+// An Embedding gives each node a row, the same for all of a community but for noise.
+type Embedding struct {
+	Vectors   Matrix    // orthonormal columns
+	Values    []float64 // singular values
+	Converged bool
+}
+
+// Embed is DC-MASE up to its k-means: each layer's scaled eigenvectors, their
+// rows of length 1, side by side; and of those the leading singular vectors.
+func (g *Network) Embed(ctx context.Context, s Search) (Embedding, error) {
+	joined := kernel.NewMatrix(g.size(), len(g.layers)*s.K)
+	part := func(l int) Matrix { return joined.Part(0, l*s.K, g.size(), s.K) }
+	open := make([]float64, len(g.layers))
+	embed := func(w *workspace, l int, guess Matrix) {
+		if !g.layers[l].embed(ctx, w, part(l), s, guess) {
+			open[l] = 1
+		}
+	}
+	// The layers share their communities, so the first gives the rest a head start.
+	embed(new(workspace), 0, Matrix{})
+	guess := blurred(part(0), s.Seed)
+	if err := parallel.With(ctx, len(g.layers)-1, func(w *workspace, l int) { embed(w, l+1, guess) }); err != nil {
+		return Embedding{}, err
+	}
+	_ = parallel.For(ctx, len(g.layers), func(l int) { ontoSphere(part(l)) })
+	vectors, values, err := linalg.Leading(ctx, joined, s.K, Matrix{})
+	return Embedding{vectors, values, sum(open) == 0}, err
+}
+
+// embed writes to out the layer's eigenvectors of largest magnitude, each times
+// the root of that magnitude. It reports whether they converged.
+func (a *layer) embed(ctx context.Context, w *workspace, out Matrix, s Search, guess Matrix) bool {
+	nodes := a.occupied()
+	if len(nodes) == 0 {
+		return true
+	}
+	core := a.among(nodes)
+	if s.K = min(s.K, len(nodes)); len(nodes) < a.size() {
+		guess = gathered(guess, nodes)
+	}
+	vectors, magnitudes, converged := w.dominant(ctx, len(nodes), s, guess, func(c *Matrix, v Matrix) { core.multiply(ctx, c, v) })
+	// A component holds a whole number of eigenvectors. If none, its rows are
+	// the solver's error, which must not be scaled up to length 1.
+	core.components(func(members []int32) {
+		held := 0.0
+		for _, i := range members {
+			held += floats.Dot(vectors.Row(int(i)), vectors.Row(int(i)))
+		}
+		for _, i := range members {
+			for j, v := range vectors.Row(int(i)) {
+				if held > s.Tolerance {
+					out.Row(int(nodes[i]))[j] = v * math.Sqrt(magnitudes[j])
+				}
+			}
+		}
+	})
+	return converged
+}
+
+// occupied lists the nodes that the solver must see: those with cells, or all
+// if leaving the others out would save little.
+func (a *layer) occupied() []int32 {
+	var all, busy []int32
+	for i := range int32(a.size()) {
+		if all = append(all, i); a.starts[i] < a.starts[i+1] {
+			busy = append(busy, i)
+		}
+	}
+	if 4*len(busy) > 3*len(all) {
+		return all
+	}
+	return busy
+}
+
+// gathered returns the given columns of m.
+func gathered(m Matrix, columns []int32) Matrix {
+	out := kernel.NewMatrix(m.Rows, len(columns))
+	for i := range m.Rows {
+		for place, j := range columns {
+			out.Row(i)[place] = m.Row(i)[j]
+		}
+	}
+	return out
+}
+
+// blurred returns the columns of m as rows, each with noise of half its length.
+// The noise keeps a solver from settling on a guess that is exact but not leading.
+func blurred(m Matrix, seed uint64) Matrix {
+	guess, random := m.Transposed(), rand.New(rand.NewPCG(seed, 0))
+	for i := range guess.Rows {
+		row := guess.Row(i)
+		width := linalg.Norm(row) * math.Sqrt(3/float64(len(row)))
+		for j := range row {
+			row[j] += width * (random.Float64() - 0.5)
+		}
+	}
+	return guess
+}
+
+// An operator sets c to a symmetric matrix times v. Both have a row for each node.
+type operator func(c *Matrix, v Matrix)
+
+// A workspace is memory that one thread reuses from solve to solve.
+type workspace struct {
+	solver     linalg.Solver
+	in, out    Matrix
+	half, back Matrix
+}
+
+// leading returns the eigenvectors with the s.K greatest values, as columns.
+func (w *workspace) leading(ctx context.Context, n int, s Search, guess Matrix, apply operator) (vectors Matrix, values []float64, converged bool) {
+	solver := &w.solver
+	solver.Reset(linalg.Eigenproblem{Size: n, Count: s.K, Tolerance: s.Tolerance, MaxSteps: s.MaxSteps, Guess: guess, Seed: s.Seed})
+	for !solver.Done() {
+		w.in.SetTransposed(solver.Block())
+		if apply(&w.out, w.in); ctx.Err() != nil {
+			return kernel.NewMatrix(n, s.K), make([]float64, s.K), false
+		}
+		w.back.SetTransposed(w.out)
+		solver.Step(w.back)
+	}
+	return solver.Vectors.Transposed(), solver.Values, solver.Converged
+}
+
+// dominant is leading for the values of largest magnitude, and returns those
+// magnitudes. It works on the operator's square, which needs as many products
+// but half as many of the solver's steps.
+func (w *workspace) dominant(ctx context.Context, n int, s Search, guess Matrix, apply operator) (vectors Matrix, magnitudes []float64, converged bool) {
+	vectors, squares, converged := w.leading(ctx, n, s, guess, func(c *Matrix, v Matrix) {
+		apply(&w.half, v)
+		apply(c, w.half)
+	})
+	magnitudes = make([]float64, len(squares))
+	for j, square := range squares {
+		if square > 1e-13*squares[0] { // else rounding
+			magnitudes[j] = math.Sqrt(square)
+		}
+	}
+	return vectors, magnitudes, converged
+}
+
+// ontoSphere scales each row to length 1. One that is shorter than 1e-9 of the
+// longest is rounding, and becomes 0.
+func ontoSphere(m Matrix) {
+	squares := make([]float64, m.Rows)
+	for i := range squares {
+		squares[i] = floats.Dot(m.Row(i), m.Row(i))
+	}
+	least := 1e-18 * floats.Max(squares)
+	for i, square := range squares {
+		if square > least {
+			floats.Scale(1/math.Sqrt(square), m.Row(i))
+		} else {
+			clear(m.Row(i))
+		}
+	}
+}

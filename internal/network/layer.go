@@ -1,0 +1,214 @@
+package network
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/tenmix/tenmix/internal/kernel"
+)
+
+// A layer is a square matrix in compressed rows, each with rising columns.
+// Layers may share their arrays, so only one that is being built is written to.
+type layer struct {
+	starts  []int32 // row i is cells starts[i] to starts[i+1]
+	index   []int32
+	weights []float64
+	unit    float64 // what a weight of 1 stands for
+	binary  bool    // all weights are 1
+}
+
+func (a *layer) size() int { return len(a.starts) - 1 }
+
+func (a *layer) row(i int) (others []int32, weights []float64) {
+	from, to := a.starts[i], a.starts[i+1]
+	return a.index[from:to], a.weights[from:to]
+}
+
+// addProduct adds to c as many rows of A v as it has, beginning at the given one.
+func (a *layer) addProduct(c Matrix, first int, v Matrix) {
+	kernel.Outer(c, a.starts[first:first+c.Rows+1], a.weights, kernel.Factor{}, kernel.Factor{Matrix: v, Index: a.index})
+}
+
+// multiply sets c to A v. The caller checks ctx.
+func (a *layer) multiply(ctx context.Context, c *Matrix, v Matrix) {
+	c.Reset(v.Rows, v.Cols)
+	eachRun(ctx, v.Rows, len(a.index), func(from, to int) { a.addProduct(rows(*c, from, to), from, v) })
+}
+
+// degrees returns the sum of the magnitudes in each row.
+func (a *layer) degrees() []float64 {
+	degrees := make([]float64, a.size())
+	for i := range degrees {
+		_, weights := a.row(i)
+		degree := float64(len(weights))
+		if !a.binary {
+			degree = 0
+			for _, w := range weights {
+				degree += math.Abs(w)
+			}
+		}
+		degrees[i] = degree
+	}
+	return degrees
+}
+
+// reserve and place are the halves of a counting sort. At first starts[i+2]
+// counts the cells of row i; when all are placed, starts has one entry to spare.
+func (a *layer) reserve() error {
+	const most = math.MaxInt32 / 2
+	cells := 0
+	for i, count := range a.starts {
+		cells += int(count)
+		a.starts[i] = int32(cells)
+	}
+	if cells > most {
+		return fmt.Errorf("a layer has %d edges, and the limit is %d", cells, most)
+	}
+	a.index, a.weights = make([]int32, cells), make([]float64, cells)
+	return nil
+}
+
+func (a *layer) place(i int, j int32, weight float64) {
+	cell := a.starts[i+1]
+	a.index[cell], a.weights[cell] = j, weight
+	a.starts[i+1]++
+}
+
+// normalise makes the largest magnitude 1, which keeps powers of the layer in range.
+func (a *layer) normalise() {
+	for _, w := range a.weights {
+		if math.Abs(w) > a.unit {
+			a.unit = math.Abs(w)
+		}
+	}
+	for c := 0; a.unit != 1 && c < len(a.weights); c++ {
+		a.weights[c] /= a.unit
+	}
+}
+
+// mirror reports whether the layer is symmetric but for the rounding of single
+// precision, and evens that out. Either way A + A' is left as it was.
+func (a *layer) mirror() bool {
+	const rounding = 1e-6
+	next := slices.Clone(a.starts) // each row's first cell not yet met from its mirror
+	for i := range int32(a.size()) {
+		for cell := a.starts[i]; cell < a.starts[i+1]; cell++ {
+			j := a.index[cell]
+			twin := next[j]
+			if next[j]++; twin == a.starts[j+1] || a.index[twin] != i {
+				return false
+			}
+			v, w := a.weights[cell], a.weights[twin]
+			if math.Abs(v-w) > rounding {
+				return false
+			}
+			a.weights[cell], a.weights[twin] = (v+w)/2, (v+w)/2
+		}
+	}
+	return true
+}
+
+func (a *layer) transposed() layer {
+	t := layer{starts: make([]int32, a.size()+2)}
+	for _, j := range a.index {
+		t.starts[j+2]++
+	}
+	_ = t.reserve() // a has as many cells
+	for i := range a.size() {
+		others, weights := a.row(i)
+		for c, j := range others {
+			t.place(int(j), int32(i), weights[c])
+		}
+	}
+	t.starts = t.starts[:len(a.starts)]
+	return t
+}
+
+// plus returns A + B, in the unit of A.
+func (a *layer) plus(b layer) layer {
+	starts, index, weights := make([]int32, len(a.starts)), make([]int32, len(a.index)+len(b.index)), make([]float64, len(a.index)+len(b.index))
+	var p, q, end int32
+	for i := 1; i < len(starts); i++ {
+		for ; p < a.starts[i] || q < b.starts[i]; end++ {
+			switch {
+			case q == b.starts[i] || p < a.starts[i] && a.index[p] < b.index[q]:
+				index[end], weights[end] = a.index[p], a.weights[p]
+				p++
+			case p == a.starts[i] || b.index[q] < a.index[p]:
+				index[end], weights[end] = b.index[q], b.weights[q]
+				q++
+			default:
+				index[end], weights[end] = a.index[p], a.weights[p]+b.weights[q]
+				p, q = p+1, q+1
+			}
+		}
+		starts[i] = end
+	}
+	return layer{starts: starts, index: index[:end], weights: weights[:end], unit: a.unit}
+}
+
+// filtered returns the layer with only the cells that keep accepts.
+func (a layer) filtered(keep func(i, j int32, weight float64) bool) layer {
+	out := a
+	out.starts, out.index = make([]int32, len(a.starts)), make([]int32, 0, len(a.index))
+	if !a.binary {
+		out.weights = make([]float64, 0, len(a.index))
+	}
+	for i := range a.size() {
+		others, weights := a.row(i)
+		for c, j := range others {
+			if keep(int32(i), j, weights[c]) {
+				if out.index = append(out.index, j); !a.binary {
+					out.weights = append(out.weights, weights[c])
+				}
+			}
+		}
+		out.starts[i+1] = int32(len(out.index))
+	}
+	out.weights = out.weights[:len(out.index)]
+	return out
+}
+
+// among returns the layer on the given nodes, which have no edge to any other.
+func (a layer) among(nodes []int32) layer {
+	if len(nodes) == a.size() {
+		return a
+	}
+	places := slices.Repeat([]int32{-1}, a.size())
+	for place, i := range nodes {
+		places[i] = int32(place)
+	}
+	a = a.filtered(func(i, _ int32, _ float64) bool { return places[i] >= 0 })
+	for c, j := range a.index {
+		a.index[c] = places[j]
+	}
+	starts := make([]int32, len(nodes)+1)
+	for place, i := range nodes {
+		starts[place+1] = a.starts[i+1]
+	}
+	a.starts = starts
+	return a
+}
+
+// components visits the nodes of each connected component.
+func (a *layer) components(visit func(nodes []int32)) {
+	seen, queue := make([]bool, a.size()), make([]int32, 0, a.size())
+	for root := range seen {
+		if seen[root] {
+			continue
+		}
+		first := len(queue)
+		seen[root], queue = true, append(queue, int32(root))
+		for next := first; next < len(queue) && len(queue) < len(seen); next++ {
+			others, _ := a.row(int(queue[next]))
+			for _, j := range others {
+				if !seen[j] {
+					seen[j], queue = true, append(queue, j)
+				}
+			}
+		}
+		visit(queue[first:])
+	}
+}

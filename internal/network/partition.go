@@ -1,0 +1,99 @@
+package network
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/tenmix/tenmix/internal/kmeans"
+)
+
+// A Partition puts each node in one community.
+type Partition struct {
+	Labels []int
+	// Confidence holds the probability of each node's community.
+	Confidence []float64
+	// Start names where the likelihood's steps began; Steps counts them.
+	Start     string
+	Steps     int
+	Converged bool
+
+	likelihood float64
+}
+
+// mostLikely takes each node's most likely community.
+func mostLikely(p Matrix) Partition {
+	z := Partition{Labels: make([]int, p.Rows), Confidence: make([]float64, p.Rows)}
+	for i := range z.Labels {
+		z.Labels[i] = floats.MaxIdx(p.Row(i))
+		z.Confidence[i] = p.Row(i)[z.Labels[i]]
+	}
+	return z
+}
+
+// Sizes counts the nodes in each of k communities.
+func (z *Partition) Sizes(k int) []int {
+	sizes := make([]int, k)
+	for _, label := range z.Labels {
+		sizes[label]++
+	}
+	return sizes
+}
+
+// full reports whether each of k communities has a node.
+func (z *Partition) full(k int) bool { return !slices.Contains(z.Sizes(k), 0) }
+
+// agrees reports whether two partitions differ in their names, and in at most one node of 200.
+func (z *Partition) agrees(other *Partition, k int) bool {
+	both, shared := make([]int, k*k), 0
+	for i, label := range z.Labels {
+		both[label*k+other.Labels[i]]++
+	}
+	for a := range k {
+		shared += slices.Max(both[a*k:][:k])
+	}
+	return 200*(len(z.Labels)-shared) <= len(z.Labels)
+}
+
+// Cluster is the k-means that ends DC-MASE. The confidence is that under round
+// Gaussian clusters with one variance.
+func (e Embedding) Cluster(ctx context.Context, seed uint64) (Partition, error) {
+	const restarts = 100 // as the authors' code has
+	points := e.Vectors
+	found, err := kmeans.Cluster(ctx, points, kmeans.Problem{K: points.Cols, Restarts: restarts, Seed: seed})
+	if err != nil {
+		return Partition{}, err
+	}
+	z := Partition{Labels: found.Labels, Confidence: make([]float64, points.Rows), Converged: e.Converged}
+	variance, odds := max(found.Loss/float64(len(points.Data)), 1e-100), make([]float64, points.Cols)
+	for i, label := range z.Labels {
+		for c := range odds {
+			odds[c] = -math.Pow(floats.Distance(points.Row(i), found.Centres.Row(c), 2), 2) / (2 * variance)
+		}
+		softmax(odds)
+		z.Confidence[i] = odds[label]
+	}
+	return z, nil
+}
+
+// NumberBySize renames the k communities by falling size, and then by their first node.
+func (z *Partition) NumberBySize(k int) {
+	sizes, first, order := z.Sizes(k), make([]int, k), make([]int, k)
+	for i, label := range slices.Backward(z.Labels) {
+		first[label] = i
+	}
+	for c := range order {
+		order[c] = c
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Or(sizes[b]-sizes[a], first[a]-first[b]) })
+	names := make([]int, k)
+	for name, c := range order {
+		names[c] = name
+	}
+	for i, label := range z.Labels {
+		z.Labels[i] = names[label]
+	}
+}

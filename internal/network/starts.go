@@ -1,0 +1,161 @@
+package network
+
+import (
+	"context"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/tenmix/tenmix/internal/kernel"
+	"github.com/tenmix/tenmix/internal/parallel"
+)
+
+// A start embeds the nodes for k-means. guess holds, as rows, vectors near its own.
+type start struct {
+	name  string
+	embed func(ctx context.Context, s Search, guess Matrix) Matrix
+}
+
+// starts returns the alternatives to DC-MASE. Sums pool weak layers that agree;
+// the squares pool layers that disagree on who attracts whom.
+func (g *Counts) starts() []start {
+	return []start{
+		{"the sum of layers", g.embedSum},
+		{"the normalised sum", g.embedNormalisedSum},
+		{"the sum of squared layers", g.embedSquares},
+	}
+}
+
+// multiplySum sets c to the sum of the layers times v.
+func (g *Network) multiplySum(ctx context.Context, c *Matrix, v Matrix) {
+	c.Reset(v.Rows, v.Cols)
+	eachRun(ctx, v.Rows, g.cells(), func(from, to int) {
+		for l := range g.layers {
+			g.layers[l].addProduct(rows(*c, from, to), from, v)
+		}
+	})
+}
+
+func (g *Counts) embedSum(ctx context.Context, s Search, guess Matrix) Matrix {
+	return g.embedDominant(ctx, s, guess, func(c *Matrix, v Matrix) { g.multiplySum(ctx, c, v) })
+}
+
+func (g *Counts) embedNormalisedSum(ctx context.Context, s Search, guess Matrix) Matrix {
+	scales := regularised(g.Degrees())
+	var scaled Matrix
+	return g.embedDominant(ctx, s, guess, func(c *Matrix, v Matrix) {
+		scaled.Reset(v.Rows, v.Cols)
+		scaleRows(scaled, scales, v)
+		g.multiplySum(ctx, c, scaled)
+		scaleRows(*c, scales, *c)
+	})
+}
+
+func (g *Counts) embedDominant(ctx context.Context, s Search, guess Matrix, apply operator) Matrix {
+	vectors, magnitudes, _ := new(workspace).dominant(ctx, g.size(), s, guess, apply)
+	for j, magnitude := range magnitudes {
+		for i := range vectors.Rows {
+			vectors.Row(i)[j] *= math.Sqrt(magnitude)
+		}
+	}
+	return vectors
+}
+
+// regularised returns (d + mean d)^(-1/2). The mean keeps the eigenvectors off
+// the nodes of low degree.
+func regularised(degrees []float64) []float64 {
+	mean, scales := sum(degrees)/float64(len(degrees)), make([]float64, len(degrees))
+	for i, d := range degrees {
+		if mean > 0 {
+			scales[i] = 1 / math.Sqrt(d+mean)
+		}
+	}
+	return scales
+}
+
+// scaleRows sets c to diag(scales) v.
+func scaleRows(c Matrix, scales []float64, v Matrix) {
+	for i, scale := range scales {
+		out := c.Row(i)
+		for j, x := range v.Row(i) {
+			out[j] = scale * x
+		}
+	}
+}
+
+// embedSquares takes the leading eigenvectors of the sum of the layers' squared
+// excesses, less its diagonal. The excesses lack the degrees' direction, so
+// K - 1 vectors are enough.
+func (g *Counts) embedSquares(ctx context.Context, s Search, guess Matrix) Matrix {
+	excesses, diagonal := make([]excess, len(g.layers)), make([]float64, g.size())
+	_ = parallel.Ordered(ctx, len(g.layers),
+		func(squares *[]float64, l int) {
+			excesses[l] = newExcess(&g.layers[l])
+			*squares = excesses[l].rowSquares(ctx)
+		},
+		func(squares *[]float64, _ int) { floats.Sub(diagonal, *squares) })
+	s.K--
+	vectors, _, _ := new(workspace).leading(ctx, g.size(), s, guess, func(c *Matrix, v Matrix) {
+		c.Reset(v.Rows, v.Cols)
+		scaleRows(*c, diagonal, v)
+		_ = parallel.Ordered(ctx, len(excesses),
+			func(w *[2]Matrix, l int) {
+				w[0].Reset(v.Rows, v.Cols)
+				copy(w[0].Data, v.Data)
+				excesses[l].multiply(ctx, &w[1], w[0])
+				excesses[l].multiply(ctx, &w[0], w[1])
+			},
+			func(w *[2]Matrix, _ int) { floats.Add(c.Data, w[0].Data) })
+	})
+	return vectors
+}
+
+// An excess is S (A - u u') S: a layer less what its degrees d predict, with
+// u = d / sqrt(sum d), between the regularised scales S.
+type excess struct {
+	*layer
+	u, scales []float64
+}
+
+func newExcess(a *layer) excess {
+	degrees := a.degrees()
+	e := excess{a, degrees, regularised(degrees)}
+	if volume := sum(degrees); volume > 0 {
+		floats.Scale(1/math.Sqrt(volume), e.u)
+	}
+	return e
+}
+
+// multiply sets c to the excess times v, which it overwrites.
+func (e *excess) multiply(ctx context.Context, c *Matrix, v Matrix) {
+	scaleRows(v, e.scales, v)
+	along := kernel.NewMatrix(1, v.Cols)
+	kernel.Mul(along, kernel.Over(e.u, 1, v.Rows), v.Tile())
+	e.layer.multiply(ctx, c, v)
+	for i, scale := range e.scales {
+		row, u := c.Row(i), e.u[i]
+		for j, x := range along.Data {
+			row[j] = scale * (row[j] - u*x)
+		}
+	}
+}
+
+// rowSquares returns the diagonal of the excess squared.
+func (e *excess) rowSquares(ctx context.Context) []float64 {
+	squares, predicted := make([]float64, e.size()), 0.0
+	for j, scale := range e.scales {
+		predicted += (scale * e.u[j]) * (scale * e.u[j])
+	}
+	eachRun(ctx, e.size(), len(e.index), func(from, to int) {
+		for i := from; i < to; i++ {
+			others, weights := e.row(i)
+			u := e.u[i]
+			total := u * u * predicted
+			for c, j := range others {
+				total += weights[c] * (weights[c] - 2*u*e.u[j]) * e.scales[j] * e.scales[j]
+			}
+			squares[i] = total * e.scales[i] * e.scales[i]
+		}
+	})
+	return squares
+}
