@@ -26,6 +26,11 @@ linters:
       checks:
         - all
         - -QF1001 # !(a < b) is how numeric code also catches NaN
+  exclusions:
+    rules:
+      # With avo's names imported bare, a kernel reads as assembly.
+      - path: internal/kernel/gen/
+        text: dot-imports
 
 formatters:
   enable:
