@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/tenmix/tenmix/internal/leading"
 	"github.com/tenmix/tenmix/tensor"
 )
 
@@ -130,10 +131,7 @@ func (m *ModeFit) Members(community int) []int {
 	}
 	var members []member
 	for i := range m.Labels {
-		if j, weight := m.largestShare(i); j == community && !math.IsNaN(weight) {
-			if m.Scales != nil {
-				weight *= m.Scales[i]
-			}
+		if j, weight := m.standing(i); j == community && !math.IsNaN(weight) {
 			members = append(members, member{i, weight})
 		}
 	}
@@ -145,11 +143,36 @@ func (m *ModeFit) Members(community int) []int {
 	return nodes
 }
 
-func (m *ModeFit) largestShare(node int) (community int, share float64) {
-	if m.Memberships == nil {
-		return m.Communities[node], m.Confidence[node]
+// Leaders returns the first few of each community's [ModeFit.Members], and how
+// many members each has. It takes one pass, and sorts nothing.
+func (m *ModeFit) Leaders(most int) (leaders [][]int, sizes []int) {
+	lists, sizes := make([]*leading.List, m.Rank), make([]int, m.Rank)
+	for j := range lists {
+		lists[j] = leading.New(most)
 	}
-	shares := m.Memberships.RawRowView(node)
-	community = floats.MaxIdx(shares)
-	return community, shares[community]
+	for i := range m.Labels {
+		if j, weight := m.standing(i); j >= 0 && !math.IsNaN(weight) {
+			lists[j].Offer(i, weight)
+			sizes[j]++
+		}
+	}
+	for _, list := range lists {
+		leaders = append(leaders, list.Items())
+	}
+	return leaders, sizes
+}
+
+// standing returns the community of a node's largest share, and its weight there.
+func (m *ModeFit) standing(node int) (community int, weight float64) {
+	if m.Memberships == nil {
+		community, weight = m.Communities[node], m.Confidence[node]
+	} else {
+		shares := m.Memberships.RawRowView(node)
+		community = floats.MaxIdx(shares)
+		weight = shares[community]
+	}
+	if m.Scales != nil {
+		weight *= m.Scales[node]
+	}
+	return community, weight
 }

@@ -2,6 +2,8 @@ module github.com/tenmix/tenmix
 
 go 1.26.0
 
+ignore node_modules
+
 require (
 	codeberg.org/sbinet/npyio v0.14.0
 	github.com/KimMachineGun/automemlimit v1.0.2

@@ -69,7 +69,7 @@ func replace(ctx context.Context, dir string, files []File, last File) error {
 	if target, err := filepath.EvalSymlinks(place); err == nil {
 		place = target
 	}
-	draft := filepath.Join(filepath.Dir(place), ".tenmix-"+rand.Text()[:10])
+	draft := filepath.Join(filepath.Dir(place), draftName())
 	if err = fill(ctx, draft, files, last); err == nil {
 		var moved bool
 		if moved, err = install(draft, place); moved {
@@ -78,6 +78,8 @@ func replace(ctx context.Context, dir string, files []File, last File) error {
 	}
 	return errors.Join(fmt.Errorf("writing %s: %w", dir, err), os.RemoveAll(draft))
 }
+
+func draftName() string { return ".tenmix-" + rand.Text()[:10] }
 
 func fill(ctx context.Context, dir string, files []File, last File) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/tenmix/tenmix"
+	"github.com/tenmix/tenmix/tensorio"
 )
 
 // Format is the version of the folder's layout.
@@ -21,6 +22,8 @@ const indexName = "result.json"
 type Result struct {
 	Fit *tenmix.Fit
 	Run Run
+	// Places holds the coordinates of nodes, by label; it may be nil.
+	Places map[string]tensorio.Place
 }
 
 // A Run is what is needed to repeat a fit, and how long it took.
@@ -104,22 +107,30 @@ func Write(ctx context.Context, dir string, r *Result, more ...File) ([]byte, er
 	if fit.Network != nil {
 		files = append(networkFiles(fit), files...)
 	}
+	if r.Places != nil {
+		files = append(files, PlacesFile(r))
+	}
 	for _, file := range files {
 		ix.Files = append(ix.Files, file.Name)
 	}
 	var text []byte
 	last := File{indexName, func(w io.Writer) (err error) {
 		ix.Run = r.Run // only now: writing a file may add to its seconds
-		if text, err = json.MarshalIndent(ix, "", "  "); err == nil {
-			text = append(text, '\n')
-			_, err = w.Write(text)
-		}
+		text, err = ix.write(w)
 		return err
 	}}
 	if err := replace(ctx, dir, files, last); err != nil {
 		return nil, err
 	}
 	return text, nil
+}
+
+func (ix *index) write(w io.Writer) (text []byte, err error) {
+	if text, err = json.MarshalIndent(ix, "", "  "); err == nil {
+		text = append(text, '\n')
+		_, err = w.Write(text)
+	}
+	return text, err
 }
 
 // listed keeps an empty list from being written as null.
@@ -155,7 +166,11 @@ func Read(dir string) (*Result, error) {
 	if fit.Network, err = from.readNetwork(&fit.Modes[0]); err != nil {
 		return nil, err
 	}
-	return &Result{Fit: fit, Run: ix.Run}, nil
+	places, err := from.readPlaces()
+	if err != nil {
+		return nil, err
+	}
+	return &Result{Fit: fit, Run: ix.Run, Places: places}, nil
 }
 
 func readIndex(dir string) (*index, error) {

@@ -88,6 +88,7 @@ func newRootCommand(t *terminal) *cobra.Command {
 		newMixedCommand(t),
 		newCommunitiesCommand(t),
 		newTuckerCommand(t),
+		newReportCommand(t),
 		newSimulateCommand(t),
 		newScoreCommand(t),
 		newVersionCommand(t),

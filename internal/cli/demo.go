@@ -20,6 +20,11 @@ func newDemoCommand(t *terminal) *cobra.Command {
 		Example: "  tenmix demo\n  tenmix demo --ranks 4,4,3",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			airports, err := tensorio.ReadPlaces(cmd.Context(), "airports.csv", strings.NewReader(example.Airports))
+			if err != nil {
+				return err
+			}
+			f.maps.offer(airports)
 			return f.run(cmd.Context(), t, nil, func() (*tensor.Tensor, error) {
 				x, about, err := tensorio.ReadFrom(cmd.Context(), "flights.csv.gz", strings.NewReader(example.Flights), tensorio.Options{})
 				if err == nil {

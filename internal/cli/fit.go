@@ -43,7 +43,13 @@ func newFitCommand(t *terminal, r *reading, estimate estimator, cmd *cobra.Comma
 	r.register(cmd.Flags())
 	cmd.Args = cobra.MinimumNArgs(1)
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		return f.run(cmd.Context(), t, paths, func() (*tensor.Tensor, error) { return r.read(cmd.Context(), t, paths) })
+		return f.run(cmd.Context(), t, paths, func() (*tensor.Tensor, error) {
+			x, err := r.read(cmd.Context(), t, paths)
+			if err == nil {
+				f.maps.offer(r.about.Places)
+			}
+			return x, err
+		})
 	}
 	return cmd
 }
@@ -54,6 +60,8 @@ type fitting struct {
 	estimate estimator
 	out      string
 	json     bool
+	noReport bool
+	maps     mapping
 }
 
 func (f *fitting) register(flags *pflag.FlagSet) {
@@ -62,6 +70,8 @@ func (f *fitting) register(flags *pflag.FlagSet) {
 	flags.StringVar((*string)(&f.Method), "method", string(tenmix.Auto), "auto, paper (the published estimator) or hosvd")
 	flags.StringVar(&f.out, "out", f.out, "the result's `folder`, if not the input's name plus .tenmix")
 	flags.BoolVar(&f.json, "json", false, "print result.json in place of the summary")
+	flags.BoolVar(&f.noReport, "no-report", false, "do not write report.html")
+	f.maps.register(flags)
 	flags.Uint64Var(&f.Seed, "seed", 0, "seed of the random choices")
 	flags.Float64Var(&f.Tolerance, "tol", tenmix.DefaultTolerance, "stop when no subspace moves by more than this")
 	flags.IntVar(&f.MaxSweeps, "max-sweeps", tenmix.DefaultMaxSweeps, "stop after this many sweeps")
@@ -86,6 +96,9 @@ func (f *fitting) run(ctx context.Context, t *terminal, inputs []string, open fu
 	if err := f.check(inputs); err != nil {
 		return err
 	}
+	if err := f.maps.read(ctx); err != nil {
+		return err
+	}
 	began := time.Now()
 	x, err := open()
 	if err != nil {
@@ -99,17 +112,23 @@ func (f *fitting) run(ctx context.Context, t *terminal, inputs []string, open fu
 		return err
 	}
 
+	for _, warning := range fit.Warnings {
+		t.warn(warning)
+	}
+	fit.Warnings = t.warnings // with those about the input
+
 	t.progress("writing the result", 0, 0)
 	r := &result.Result{Fit: fit, Run: result.Run{
 		Version: version(), Call: t.call, Inputs: inputs, Reading: t.notes,
 		Seed: f.Seed, Tolerance: f.Tolerance, MaxSweeps: f.MaxSweeps, Seconds: seconds,
 	}}
-	index, err := result.Write(ctx, f.out, r)
+	var more []result.File
+	if f.maps.place(t, r); !f.noReport {
+		more = append(more, reportFile(r))
+	}
+	index, err := result.Write(ctx, f.out, r, more...)
 	if err != nil {
 		return err
-	}
-	for _, warning := range fit.Warnings {
-		t.complain("warning: " + warning)
 	}
 	switch {
 	case f.json:

@@ -175,6 +175,6 @@ func tellReading(t *terminal, name string, x *tensor.Tensor, about *tensorio.Des
 		t.note("  %s", note)
 	}
 	for _, warning := range about.Warnings {
-		t.complain("warning: " + warning)
+		t.warn(warning)
 	}
 }

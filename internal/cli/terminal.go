@@ -19,6 +19,7 @@ type terminal struct {
 	out, err io.Writer
 	quiet    bool
 	call     []string // the command line
+	warnings []string // so far
 	notes    []string // said so far
 
 	mu     sync.Mutex
@@ -52,6 +53,12 @@ func (t *terminal) note(format string, args ...any) {
 	if !t.quiet {
 		t.complain(line)
 	}
+}
+
+// warn tells of a doubt, which the result keeps.
+func (t *terminal) warn(doubt string) {
+	t.warnings = append(t.warnings, doubt)
+	t.complain("warning: " + doubt)
 }
 
 // complain writes a line that even a quiet run must show.

@@ -1,0 +1,75 @@
+package report
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// longestLabel is in characters. The result's files hold the labels whole.
+const longestLabel = 500
+
+// display returns a label as it is shown. SVG files cannot hold control
+// characters, and an empty label would leave nothing to point at.
+func display(label string) string {
+	if label == "" {
+		return `""`
+	}
+	if len(label) > longestLabel {
+		if letters := []rune(label); len(letters) > longestLabel {
+			label = string(letters[:longestLabel-1]) + "…"
+		}
+	}
+	return strings.Map(func(r rune) rune {
+		switch {
+		case unicode.IsControl(r) && unicode.IsSpace(r):
+			return ' '
+		case unicode.IsControl(r) || r == 0xFFFE || r == 0xFFFF:
+			return utf8.RuneError
+		}
+		return r
+	}, label)
+}
+
+// number writes n with commas between its thousands.
+func number(n int) string {
+	digits := strconv.Itoa(n)
+	for at := len(digits) - 3; at > 0; at -= 3 {
+		digits = digits[:at] + "," + digits[at:]
+	}
+	return digits
+}
+
+func count(n int, thing string) string {
+	if stem, ok := strings.CutSuffix(thing, "ty"); ok && n != 1 {
+		thing = stem + "ties"
+	} else if n != 1 {
+		thing += "s"
+	}
+	return number(n) + " " + thing
+}
+
+func percent(share float64) string { return strconv.FormatFloat(100*share, 'f', 1, 64) + "%" }
+
+// sentences gives lines that were written for a terminal their capitals and stops.
+func sentences(lines []string) []string {
+	var whole []string
+	for _, line := range lines {
+		if line = strings.TrimSuffix(strings.TrimSpace(line), "."); line != "" {
+			first, size := utf8.DecodeRuneInString(line)
+			whole = append(whole, string(unicode.ToUpper(first))+line[size:]+".")
+		}
+	}
+	return whole
+}
+
+func shellWord(word string) string {
+	special := func(r rune) bool {
+		return !unicode.In(r, unicode.Letter, unicode.Digit) && !strings.ContainsRune("-_./,:=+@%", r)
+	}
+	if word != "" && !strings.ContainsFunc(word, special) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}
