@@ -44,6 +44,9 @@ func rewriteArray[T Float](ctx context.Context, values []T, nodes, across int, f
 }
 
 func (s *sparse) rewrite(ctx context.Context, k int, f func(int, float64) float64) (storage, error) {
+	if err := s.sortAll(ctx); err != nil {
+		return nil, err
+	}
 	out := &sparse{shape: s.shape, byMode: slices.Clone(s.byMode), unlisted: s.unlisted}
 	return out, parallel.For(ctx, len(s.shape), func(m int) {
 		o := &out.byMode[m]

@@ -4,14 +4,19 @@ import (
 	"context"
 	"iter"
 	"math"
+	"slices"
 	"sort"
+	"sync"
+
+	"github.com/tenmix/tenmix/internal/memory"
 )
 
 // sparse keeps the listed cells once for each mode, so that every pass reads
 // them in order and no two threads write to the same node.
 type sparse struct {
 	shape    []int
-	byMode   []ordering
+	byMode   []ordering // the first at once, and the others after a call to sortAll
+	sorting  sync.Mutex
 	unlisted Absent
 }
 
@@ -33,34 +38,49 @@ func newSparse(ctx context.Context, shape []int, c Cells) (*sparse, error) {
 		return nil, err
 	}
 	c.addRepeats()
-	d, n := len(shape), len(c.Values)
-	s := &sparse{shape: shape, byMode: make([]ordering, d), unlisted: c.Absent}
-	to := make([]int32, n)
-	s.byMode[0] = ordering{starts: places(to, c.Index[0], shape[0]), index: c.Index, values: c.Values}
-	// A stable sort by an ordering's last mode gives that mode's ordering.
-	roots := c.Index[0]
+	starts := make([]int32, shape[0]+1)
+	for i := range starts {
+		cell, _ := slices.BinarySearch(c.Index[0], int32(i))
+		starts[i] = int32(cell)
+	}
 	c.Index[0] = nil
+	s := &sparse{shape: shape, byMode: make([]ordering, len(shape)), unlisted: c.Absent}
+	s.byMode[0] = ordering{starts: starts, index: c.Index, values: c.Values}
+	return s, nil
+}
+
+// sortAll makes the orderings after the first. They wait for a pass that needs
+// them, because a network or a census never does.
+func (s *sparse) sortAll(ctx context.Context) error {
+	s.sorting.Lock()
+	defer s.sorting.Unlock()
+	if s.byMode[1].starts != nil {
+		return nil
+	}
+	shape, d, n := s.shape, len(s.shape), s.count()
+	to, roots := memory.Make[int32](n), memory.Make[int32](n)
+	// A stable sort by an ordering's last mode gives that mode's ordering.
 	for k := d - 1; k > 0; k-- {
 		root := (k + 1) % d
 		from := &s.byMode[root]
 		from.spellOut(roots)
-		next := ordering{starts: places(to, from.index[k], shape[k]), index: make([][]int32, d), values: make([]float64, n)}
+		next := ordering{starts: places(to, from.index[k], shape[k]), index: make([][]int32, d), values: memory.Make[float64](n)}
 		for m, index := range from.index {
 			if m == root {
 				index = roots
 			}
 			if m != k {
-				next.index[m] = make([]int32, n)
+				next.index[m] = memory.Make[int32](n)
 				scatter(ctx, next.index[m], index, to)
 			}
 		}
 		scatter(ctx, next.values, from.values, to)
 		if err := ctx.Err(); err != nil {
-			return nil, err
+			return err
 		}
 		s.byMode[k] = next
 	}
-	return s, nil
+	return nil
 }
 
 // addRepeats merges the sorted cells that share a place, and drops the cells

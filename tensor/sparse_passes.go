@@ -16,6 +16,9 @@ import (
 const sparseWork = 4
 
 func (s *sparse) Squares(ctx context.Context) ([][]float64, error) {
+	if err := s.sortAll(ctx); err != nil {
+		return nil, err
+	}
 	byMode := make([][]float64, len(s.shape))
 	return byMode, parallel.For(ctx, len(s.shape), func(k int) {
 		o, sums := &s.byMode[k], make([]float64, s.shape[k])
@@ -34,6 +37,9 @@ func (s *sparse) Gram([][]float64) Gram {
 	d := len(s.shape)
 	spans := make([][]kernel.Span, d)
 	return func(ctx context.Context, blocks []*mat.Dense) ([]*mat.Dense, error) {
+		if err := s.sortAll(ctx); err != nil {
+			return nil, err
+		}
 		err := parallel.For(ctx, d, func(k int) {
 			if blocks[k] != nil && spans[k] == nil {
 				spans[k] = s.byMode[(k+1)%d].fibres(k)
@@ -92,6 +98,9 @@ func (o *ordering) gram(ctx context.Context, k int, spans []kernel.Span, block *
 
 func (s *sparse) Projector() Projector {
 	return func(ctx context.Context, factors []*mat.Dense, k int) (*mat.Dense, error) {
+		if err := s.sortAll(ctx); err != nil {
+			return nil, err
+		}
 		return s.byMode[k].project(ctx, factors, k)
 	}
 }

@@ -49,6 +49,9 @@ func (v *sparseView) background() *LowRank {
 // mapped returns the ordering of mode k with the view's values, less the
 // background's, each squared first if asked. It puts them in values if they fit.
 func (v *sparseView) mapped(ctx context.Context, k int, square bool, values []float64) (ordering, error) {
+	if err := v.cells.sortAll(ctx); err != nil {
+		return ordering{}, err
+	}
 	o, d, loss := v.cells.byMode[k], len(v.cells.shape), v.loss()
 	loss.Square = loss.Square || square
 	values = slices.Grow(values[:0], len(o.values))[:len(o.values)]

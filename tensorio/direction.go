@@ -13,11 +13,9 @@ import (
 // are sorted and distinct.
 func (r *reader) settleDirection(l *listing) error {
 	switch {
-	case len(l.nodes) == 0 || l.direction != "":
+	case len(l.nodes) == 0 || l.direction != "" || r.Network:
 	case l.hasPairBothWays():
 		r.note("pairs of nodes are taken as listed, as some appear both ways")
-	case r.Network:
-		l.direction = Undirected
 	default:
 		return errors.New("no pair of nodes appears both ways; give --undirected if each row holds both ways, or --directed if it does not")
 	}
@@ -140,7 +138,8 @@ func nearlyEqual(v, w float64) bool {
 
 // unfold lists each pair of an undirected network both ways.
 func (r *reader) unfold(l *listing) error {
-	if l.direction != Undirected {
+	// A + A' gives the same network from half the cells, but would double a self-loop.
+	if l.direction != Undirected || r.Network && l.oneWayLayers == nil && !l.hasLoop() {
 		return nil
 	}
 	if err := r.checkRoom(len(l.modes), 2*float64(len(l.cells.Values))); err != nil {
@@ -151,4 +150,13 @@ func (r *reader) unfold(l *listing) error {
 		r.note("each pair of nodes holds both ways")
 	}
 	return nil
+}
+
+func (l *listing) hasLoop() bool {
+	for cell, i := range l.cells.Index[l.nodes[0]] {
+		if i == l.cells.Index[l.nodes[1]][cell] {
+			return true
+		}
+	}
+	return false
 }
