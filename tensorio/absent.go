@@ -38,8 +38,8 @@ func (r *reader) settleAbsent(l *listing, whyZero string, diagonal []int) error 
 	case r.Absent == AbsentMissing:
 		l.cells.Absent = tensor.Missing
 	case whyZero == "":
-		return fmt.Errorf("%.0f of the %.0f combinations of %s have no row; if they are 0 give --absent zero, and if they are unknown give --absent missing",
-			absent, cells, enumerate(l.names()))
+		return fmt.Errorf("%.0f of the %.0f combinations of %s have no row%s; if they are 0 give --absent zero, and if they are unknown give --absent missing",
+			absent, cells, enumerate(l.names()), l.strayLabel(absent))
 	case l.kind != fromArray:
 		r.note("a combination with no row is 0, as %s", whyZero)
 	}

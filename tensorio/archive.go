@@ -28,6 +28,13 @@ func (r *reader) readArchive(ctx context.Context, in *input) (*listing, error) {
 		return nil, damaged(err)
 	}
 	if slices.ContainsFunc(archive.File, func(f *zip.File) bool { return f.Name == "[Content_Types].xml" }) {
+		unpacked := 0.0
+		for _, member := range archive.File {
+			unpacked += float64(member.UncompressedSize64)
+		}
+		if err := r.budget.Check(unpacked+float64(file.Size()), "the unpacked workbook"); err != nil {
+			return nil, err
+		}
 		return r.readWorkbook(ctx, file)
 	}
 	members := slices.DeleteFunc(slices.Clone(archive.File), isPackaging)

@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 
-	"github.com/tenmix/tenmix/internal/number"
 	"github.com/tenmix/tenmix/tensor"
 )
 
@@ -65,14 +63,8 @@ func (r *reader) unpack(ctx context.Context, l *listing) (err error) {
 		return nil
 	}
 	defer func() { err = errors.Join(err, x.Close()) }()
-	var na []float64
-	for _, mark := range r.NA {
-		if v, ok := number.Plain.Parse(mark); ok {
-			na = append(na, v, float64(float32(v)))
-		}
-	}
 	// Zeros are left out only where their absence will say the same.
-	listed := func(v float64) bool { return v != 0 || r.Absent == AbsentMissing || r.Repeats != "" || len(na) > 0 }
+	listed := func(v float64) bool { return v != 0 || r.Absent == AbsentMissing || r.Repeats != "" || r.na.has(0) }
 	n := 0
 	for _, v := range x.Stored() {
 		if listed(v) {
@@ -87,7 +79,7 @@ func (r *reader) unpack(ctx context.Context, l *listing) (err error) {
 		if !listed(v) {
 			continue
 		}
-		if slices.Contains(na, v) {
+		if r.na.has(v) {
 			v = math.NaN()
 		}
 		for k, i := range at {

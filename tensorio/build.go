@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/tenmix/tenmix/internal/label"
 	"github.com/tenmix/tenmix/tensor"
@@ -26,7 +25,7 @@ func (r *reader) build(ctx context.Context, l *listing) (*tensor.Tensor, error) 
 	if len(l.leftOut) > 0 {
 		r.note("columns left out: %s", enumerate(l.leftOut))
 	}
-	r.warnOfCase(l)
+	r.warnOfLabels(l)
 	diagonal, err := r.cutDiagonal(l)
 	if err != nil {
 		return nil, err
@@ -102,7 +101,11 @@ func (r *reader) nameModes(l *listing) error {
 			}
 		}
 	case n == len(l.modes) || n == len(l.modes)-1 && r.several:
+		own := l.names()
 		for k, name := range r.Modes {
+			if at := slices.Index(own, name); at >= 0 && at != k {
+				return fmt.Errorf("--modes renames the modes %s, and cannot put them in another order", enumerate(own))
+			}
 			l.modes[k].Name = name
 		}
 	case n > 0:
@@ -120,22 +123,6 @@ func (r *reader) nameModes(l *listing) error {
 func moved[T tensor.Mode | []int32](s []T, from, to int) []T {
 	item := s[from]
 	return slices.Insert(slices.Delete(s, from, from+1), to, item)
-}
-
-// warnOfCase points out labels that differ only in their letter case.
-func (r *reader) warnOfCase(l *listing) {
-	for k, mode := range l.modes {
-		if l.kind != fromTable || l.twins(k)[0] != k {
-			continue
-		}
-		var seen label.Dictionary
-		for _, text := range mode.Labels {
-			if code, added := seen.Code(strings.ToLower(text)); !added {
-				r.warn("%s: %q and %q differ only in letter case, and are kept apart", mode.Name, mode.Labels[code], text)
-				break
-			}
-		}
-	}
 }
 
 func (r *reader) bin(l *listing) error {

@@ -24,29 +24,39 @@ const (
 	nodeMode     = "node"
 )
 
-// hasHeader judges the first row of a long or wide table.
-func (r *reader) hasHeader(top []string, below *grid) bool {
+// judgeHeader judges the first row of a long or wide table.
+func (r *reader) judgeHeader(top []string, below *grid) Header {
+	numbers := slices.IndexFunc(top, number.Is)
 	if len(below.sample) == 0 {
-		return !slices.ContainsFunc(top, number.Is)
+		return headerIf(numbers < 0)
 	}
-	if below.headsNumbers(top) || top[0] == "" && len(top) > 1 && top[1] != "" && distinct(below.column(0)) && below.sample[0].Field(0) != "" {
-		return true
+	overRowNames := top[0] == "" && len(top) > 1 && top[1] != "" && below.sample[0].Field(0) != "" && distinct(below.column(0))
+	if overRowNames || below.headsNumbers(top) {
+		return WithHeader
 	}
 	for _, ref := range slices.Concat(r.Modes, r.Values, r.Nodes) {
-		if _, err := strconv.Atoi(ref); err != nil && slices.ContainsFunc(top, named(ref)) {
-			return true
+		if !number.Is(ref) && !named(ref)(count) && slices.ContainsFunc(top, named(ref)) {
+			return WithHeader
 		}
 	}
-	// Names do not come again as labels.
-	for _, row := range below.sample {
-		for _, field := range row.Fields[:min(len(row.Fields), 8)] {
-			if slices.Contains(top[:min(len(top), 8)], field) && below.isWord(field) {
-				return false
+	if below.repeatsWord(top) {
+		return NoHeader // names do not come again as labels
+	}
+	return headerIf(numbers < 0 || numbers > 0 && countsPlainly(top[numbers:extent(top)]))
+}
+
+// repeatsWord reports whether a word from the left of a row is there in the sample too.
+func (g *grid) repeatsWord(fields []string) bool {
+	const left = 8
+	fields = fields[:min(len(fields), left)]
+	for _, row := range g.sample {
+		for _, field := range row.Fields[:min(len(row.Fields), left)] {
+			if slices.Contains(fields, field) && g.isWord(field) {
+				return true
 			}
 		}
 	}
-	numbers := slices.IndexFunc(top, number.Is)
-	return numbers < 0 || numbers > 0 && counts(top[numbers:extent(top)])
+	return false
 }
 
 func named(ref string) func(name string) bool {

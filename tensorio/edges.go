@@ -22,7 +22,8 @@ var networkModes = []string{"source", "target", "layer"}
 const layerMode = 2
 
 // readEdges reads a multiplex edge list: layer, node, node and weight. Other
-// collections use the extension for plain edge lists, which are read as tables.
+// collections use the extension for plain edge lists, which are read as tables,
+// as is any file whose columns the user has chosen.
 func (r *reader) readEdges(ctx context.Context, in *input) (*listing, error) {
 	text, err := r.openText(in, table.Dialect{Separator: r.Separator, Comments: "#%"})
 	if err != nil {
@@ -30,13 +31,13 @@ func (r *reader) readEdges(ctx context.Context, in *input) (*listing, error) {
 	}
 	nodesPath, layersPath := in.beside("_nodes.txt"), in.beside("_layers.txt")
 	width, _ := table.CommonWidth(text.Head())
-	if width == 5 {
+	if width == 5 && len(r.Modes) == 0 {
 		return nil, errors.New("five columns are edges between layers, which a tensor cannot hold; give layer, node, node and weight")
 	}
-	if width != 4 && (width != 3 || layersPath == "") {
+	if len(r.Modes) > 0 || width != 4 && (width != 3 || layersPath == "") {
 		return r.readTable(ctx, text)
 	}
-	g, err := r.findGrid(text, r.hasHeader)
+	g, err := r.findGrid(text, r.judgeHeader)
 	if err != nil {
 		return nil, err
 	}

@@ -72,7 +72,7 @@ func (r *reader) readTable(ctx context.Context, t table.Table) (*listing, error)
 	if r.Matrix {
 		return r.readMatrix(ctx, t)
 	}
-	g, err := r.findGrid(t, r.hasHeader)
+	g, err := r.findGrid(t, r.judgeHeader)
 	if err != nil {
 		return nil, err
 	}
@@ -92,9 +92,14 @@ var exports = map[string]func(path string) string{
 		return fmt.Sprintf("export its array X in MATLAB with\n  load('%s'); s = cell(1, ndims(X)); [s{:}] = ind2sub(size(X), (1:numel(X))'); "+
 			"writematrix([s{:}, double(X(:))], 'data.tns', 'FileType', 'text', 'Delimiter', ' ')", path)
 	},
-	".xls": func(string) string { return "save it from Excel as .xlsx or as CSV UTF-8" },
-	".ods": func(string) string { return "save it as .xlsx or as CSV" },
+	".xls": fromOffice, ".ods": fromOffice,
+	".bz2": fromArchive, ".xz": fromArchive, ".7z": fromArchive, ".tar": fromArchive, ".tgz": fromArchive,
+	".h5": fromProgram, ".nc": fromProgram, ".feather": fromProgram, ".pkl": fromProgram, ".dta": fromProgram, ".sav": fromProgram,
 }
+
+func fromOffice(string) string  { return "save it as .xlsx or as CSV" }
+func fromArchive(string) string { return "unpack it first" }
+func fromProgram(string) string { return "export it as CSV, Parquet or .npy" }
 
 func fromRData(path string) string { return fromR(fmt.Sprintf("x <- get(load(%q)[1])", path)) }
 

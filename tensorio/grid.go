@@ -23,12 +23,12 @@ type grid struct {
 	sample     []table.Row // the first rows of data; never empty
 	width      int         // without the empty columns on the right
 	semicolons bool
-	na         []string
+	naMarks
 }
 
 // findGrid looks past comments and titles for the first row of the table, and
-// has isHeader judge it by the rows below.
-func (r *reader) findGrid(t table.Table, isHeader func(top []string, below *grid) bool) (*grid, error) {
+// has it judged by the rows below. A judge that cannot tell returns "".
+func (r *reader) findGrid(t table.Table, judge func(top []string, below *grid) Header) (*grid, error) {
 	rows := t.Head()
 	_, typed := t.(*table.Parquet) // its first row is its header, and nothing else
 	for !typed && len(rows) > 0 && rows[0].Line <= r.Skip {
@@ -41,7 +41,7 @@ func (r *reader) findGrid(t table.Table, isHeader func(top []string, below *grid
 	if len(rows) == 0 {
 		return nil, errNoRows
 	}
-	g := &grid{na: r.NA}
+	g := &grid{naMarks: r.na}
 	if text, ok := t.(*table.Text); ok {
 		g.semicolons = text.Separator == ';'
 	}
@@ -57,8 +57,16 @@ func (r *reader) findGrid(t table.Table, isHeader func(top []string, below *grid
 		return nil, top.Errorf("%w", err)
 	}
 	g.setSample(rows[1:])
+	header := r.Header
+	if typed {
+		header = WithHeader
+	} else if header == "" {
+		header = judge(g.aligned(top.Fields), g)
+	}
 	switch {
-	case typed || r.Header == WithHeader || r.Header == "" && isHeader(g.aligned(top.Fields), g):
+	case header == "":
+		return nil, top.Errorf("this row may be the names of the columns or data; give --header yes or --header no")
+	case header == WithHeader:
 		g.setHeader(top.Fields)
 	case r.Header == "" && g.width > 1 && len(comment.Fields) == g.width && len(comment.Fields[0]) > 2:
 		// NumPy and SNAP put the header in a comment.
@@ -107,7 +115,7 @@ func extent(fields []string) int {
 
 func (g *grid) setHeader(fields []string) {
 	fields = g.aligned(fields)
-	g.width = max(g.width, extent(fields))
+	g.width = min(len(fields), max(g.width, extent(fields)))
 	g.header = make([]string, g.width)
 	for c, name := range fields[:min(len(fields), g.width)] {
 		g.header[c] = norm.NFC.String(name)
@@ -132,29 +140,33 @@ func (g *grid) countTitles() int {
 	}
 	usual := slices.Sorted(slices.Values(filled))[len(filled)/2]
 	top := 0
-	for 2*filled[top] <= usual && !g.isData(g.sample[top].Fields) {
+	for 2*filled[top] <= usual && !g.isData(top) {
 		top++
 	}
 	const mostTitles = 30
-	for next := top + 1; next < min(mostTitles, len(g.sample)); next++ {
+	for next := top + 1; next < min(mostTitles, len(g.sample)) && !g.isData(next); next++ {
 		fields, above := g.sample[next].Fields, g.sample[top].Fields
-		if g.isData(fields) {
-			break
-		}
-		if extent(fields) == g.width && (filled[next] > filled[top] || extent(above) > g.width) && g.headsNumbers(fields) {
+		if extent(fields) == g.width && (filled[next] > filled[top] || extent(above) > g.width) && g.below(next).headsNumbers(fields) {
 			top = next
 		}
 	}
 	return top
 }
 
-// isData reports whether a row has all the columns, and a number in one that holds numbers.
-func (g *grid) isData(fields []string) bool {
-	if len(fields) < g.width {
+// below returns the grid under row i of the sample.
+func (g *grid) below(i int) *grid {
+	return &grid{sample: g.sample[i+1:], width: g.width, naMarks: g.naMarks}
+}
+
+// isData reports whether row i of the sample has just the columns of the
+// table, and a number in one that holds numbers.
+func (g *grid) isData(i int) bool {
+	fields, below := g.sample[i].Fields, g.below(i)
+	if len(fields) < g.width || extent(fields) > g.width {
 		return false
 	}
 	for c, field := range fields[:g.width] {
-		if number.Is(field) && g.numeric(c) {
+		if number.Is(field) && below.numeric(c) {
 			return true
 		}
 	}
@@ -169,10 +181,6 @@ func (g *grid) headsNumbers(top []string) bool {
 		}
 	}
 	return false
-}
-
-func (g *grid) isMissing(field string) bool {
-	return number.IsMissing(field) || slices.Contains(g.na, field)
 }
 
 func (g *grid) isWord(field string) bool { return !g.isMissing(field) && !number.Is(field) }
@@ -226,10 +234,10 @@ func distinct(labels []string) bool {
 	return len(slices.Compact(slices.Sorted(slices.Values(labels)))) == len(labels)
 }
 
-// counts reports whether fields are three or more whole numbers that rise by 1
-// from 0, from 1 or from a year, as the names of rows and columns do.
+// counts reports whether fields are whole numbers that rise by 1 from 0, from 1
+// or from a year, as the names of rows and columns do.
 func counts(fields []string) bool {
-	if len(fields) < 3 {
+	if len(fields) < 2 {
 		return false
 	}
 	first, _ := strconv.Atoi(fields[0])
@@ -239,4 +247,16 @@ func counts(fields []string) bool {
 		}
 	}
 	return first == 0 || first == 1 || first >= 1800 && first <= 2100
+}
+
+// countsPlainly reports whether fields count for too long to be data that do so by chance.
+func countsPlainly(fields []string) bool {
+	return counts(fields) && (len(fields) >= 7 || len(fields) >= 3 && len(fields[0]) == len("2021"))
+}
+
+func headerIf(is bool) Header {
+	if is {
+		return WithHeader
+	}
+	return NoHeader
 }

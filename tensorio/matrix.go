@@ -20,7 +20,7 @@ const (
 // readMatrix reads a matrix as a wide table: the names of its rows, or else
 // their numbers, are one mode, and its columns are the other.
 func (r *reader) readMatrix(ctx context.Context, t table.Table) (*listing, error) {
-	g, err := r.findGrid(t, namesColumns)
+	g, err := r.findGrid(t, judgeMatrixHeader)
 	if err != nil {
 		return nil, err
 	}
@@ -62,31 +62,43 @@ func namesOrNot(axis string, named bool) string {
 	return "no " + axis + " names"
 }
 
-// namesColumns judges the first row of a matrix.
-func namesColumns(top []string, below *grid) bool {
+// judgeMatrixHeader judges the first row of a matrix.
+func judgeMatrixHeader(top []string, below *grid) Header {
 	top = top[:extent(top)]
 	if len(top) < 2 {
-		return false
+		return NoHeader
 	}
-	corner, rest := top[0], top[1:]
-	if slices.ContainsFunc(rest, below.isWord) || counts(top) && corner <= "1" {
-		return true
+	corner, names := top[0], top[1:]
+	if slices.ContainsFunc(names, below.isWord) {
+		return WithHeader
 	}
-	// Numbers for names: distinct and whole, beside a corner that is neither a
-	// value nor the first of the rows' names.
-	for _, field := range rest {
-		if !number.IsWhole(field) {
-			return false
-		}
+	// Numbers can be names too, if they are whole and distinct.
+	if number.Is(corner) {
+		names = top
 	}
-	return distinct(rest) && (corner == "" || below.isWord(corner) && (below.numeric(0) || counts(rest) || below.hasFractions(1)))
+	if !distinct(names) || slices.ContainsFunc(names, func(name string) bool { return !number.IsWhole(name) }) {
+		return NoHeader
+	}
+	square, fractions := len(below.sample)+1 == len(names), below.mostlyFractions(len(top)-1)
+	switch {
+	case corner == "" && !(len(below.sample)+1 == len(top) && below.sample[0].Field(1) == ""): // or else a diagonal of gaps
+		return WithHeader
+	case below.isWord(corner) && below.numeric(0), counts(names) && fractions, countsPlainly(names) && !square:
+		return WithHeader
+	case (counts(names) && len(names) > 2 || fractions && len(names) > 3) && !square:
+		return ""
+	}
+	return NoHeader
 }
 
-func (g *grid) hasFractions(c int) bool {
-	return slices.ContainsFunc(g.column(c), func(field string) bool {
-		v, _ := number.Either.Parse(field)
-		return v != math.Trunc(v)
-	})
+func (g *grid) mostlyFractions(c int) bool {
+	whole := 0
+	for _, field := range g.column(c) {
+		if v, _ := number.Either.Parse(field); v == math.Trunc(v) {
+			whole++
+		}
+	}
+	return 2*whole < len(g.sample)
 }
 
 // namesRows reports whether the first column of a matrix holds the names of its rows.
@@ -100,8 +112,15 @@ func (g *grid) namesRows(first int) bool {
 	}
 	corner, rest := g.header[first], g.header[first+1:]
 	n := min(len(fields), len(rest))
-	return corner == "" || counts(fields) || n > 0 && slices.Equal(fields[:n], rest[:n]) ||
-		g.isWord(corner) && len(rest) > 0 && !slices.ContainsFunc(rest, g.isWord) && distinct(fields)
+	switch {
+	case corner == "", n > 1 && slices.Equal(fields[:n], rest[:n]):
+		return true
+	case len(fields) == len(rest)+1:
+		return false // square as it is
+	case counts(fields):
+		return countsPlainly(fields) || len(fields) == len(rest) || coordinateName.MatchString(corner)
+	}
+	return distinct(fields) && (coordinateName.MatchString(corner) || g.isWord(corner) && n > 0 && !slices.ContainsFunc(rest, g.isWord))
 }
 
 // matchAxes pairs a matrix's rows and columns, if they are to be the same

@@ -22,7 +22,7 @@ type plan struct {
 	leftOut []string
 
 	style       number.Style
-	na          []string
+	na          naMarks
 	letInfinite bool // until the diagonal has been replaced
 }
 
@@ -47,7 +47,7 @@ func newPlan(g *grid) *plan {
 func (r *reader) numbersIn(first int, modes []string, check func(k int, label string) error) *plan {
 	p := &plan{
 		first: first, width: len(modes) + 1, names: append(slices.Clone(modes), "value"),
-		values: []int{len(modes)}, na: r.NA, letInfinite: r.Diagonal.replaced(),
+		values: []int{len(modes)}, na: r.na, letInfinite: r.Diagonal.replaced(),
 	}
 	for k, name := range modes {
 		p.modes = append(p.modes, modePlan{name, []int{k}, func(label string) error { return check(k, label) }})
@@ -57,7 +57,7 @@ func (r *reader) numbersIn(first int, modes []string, check func(k int, label st
 
 // setStyle decides how the plan's values are written.
 func (r *reader) setStyle(p *plan, g *grid) error {
-	p.na, p.letInfinite = r.NA, r.Diagonal.replaced()
+	p.na, p.letInfinite = r.na, r.Diagonal.replaced()
 	const enough = 1000
 	var sample []string
 	for i := 0; i < len(g.sample) && len(sample) < enough; i++ {
@@ -133,9 +133,6 @@ func (p *plan) keeps(row *table.Row) (bool, error) {
 // value reads a row's value in column c. NaN is a missing one.
 func (p *plan) value(row *table.Row, c int) (float64, error) {
 	field := row.Fields[c]
-	if len(p.na) > 0 && slices.Contains(p.na, field) {
-		return math.NaN(), nil
-	}
 	var v float64
 	if field == "" && row.Numbers != nil {
 		v = row.Numbers[c]
@@ -143,6 +140,9 @@ func (p *plan) value(row *table.Row, c int) (float64, error) {
 		v = parsed
 	} else {
 		return math.NaN(), p.notANumber(row, c)
+	}
+	if p.na.has(v) {
+		return math.NaN(), nil
 	}
 	if math.IsInf(v, 0) && !p.letInfinite {
 		return 0, row.Errorf("column %q: %w", p.names[c], errInfinite)
@@ -153,7 +153,7 @@ func (p *plan) value(row *table.Row, c int) (float64, error) {
 // notANumber explains a field that did not parse, unless it is missing.
 func (p *plan) notANumber(row *table.Row, c int) error {
 	switch field := row.Fields[c]; {
-	case number.IsMissing(field):
+	case p.na.isMissing(field):
 		return nil
 	case number.Is(field) && strings.ContainsAny(field, ".,"):
 		return row.Errorf("column %q: %q is not written like the numbers above it; %s", p.names[c], field, askDecimal)

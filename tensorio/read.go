@@ -57,6 +57,7 @@ type reader struct {
 	meter   meter
 	listed  atomic.Int64 // cells so far
 	wheres  []*where
+	na      naMarks
 }
 
 func read(ctx context.Context, sources []source, opts Options) (*tensor.Tensor, *Description, error) {
@@ -66,7 +67,7 @@ func read(ctx context.Context, sources []source, opts Options) (*tensor.Tensor, 
 	if err := opts.Check(); err != nil {
 		return nil, nil, err
 	}
-	r := &reader{Options: opts, budget: memory.Budget(opts.Memory), several: len(sources) > 1, wheres: newWheres(opts.Where)}
+	r := &reader{Options: opts, budget: memory.Budget(opts.Memory), several: len(sources) > 1, wheres: newWheres(opts.Where), na: newNAMarks(opts.NA)}
 	r.meter.start(ctx, sources, opts.Progress)
 
 	// A pipe can block, and a library can take its time; the caller waits for neither.

@@ -71,17 +71,14 @@ func (w *where) test(sample []string, r *reader) (func(field string) (bool, erro
 	if w.Op == Equal || w.Op == NotEqual {
 		return w.membership(), nil
 	}
-	isMissing := (&grid{na: r.NA}).isMissing
-	bound, measure, err := w.scale(slices.DeleteFunc(slices.Clone(sample), isMissing), r)
+	bound, measure, err := w.scale(slices.DeleteFunc(slices.Clone(sample), r.na.isMissing), r)
 	if err != nil {
 		return nil, fmt.Errorf("--where '%s': %w", w, err)
 	}
 	return func(field string) (bool, error) {
 		v, ok := measure(field)
-		if len(r.NA) > 0 || !ok {
-			if isMissing(field) {
-				return false, nil
-			}
+		if ok && r.na.has(v) || !ok && r.na.isMissing(field) {
+			return false, nil
 		}
 		if !ok {
 			return false, fmt.Errorf("--where '%s' cannot compare %q with %s", w, field, w.Values[0])

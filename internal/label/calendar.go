@@ -3,6 +3,7 @@ package label
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -32,6 +33,9 @@ var spellings = [][]string{
 	},
 	{"Jan", "January"},
 }
+
+// quarters matches 2021Q3 and Q3 2021, which stand for the first day of the quarter.
+var quarters = regexp.MustCompile(`^(?:(\d{4})[ -]?[Qq]([1-4])|[Qq]([1-4])[ /-]?(\d{4}))$`)
 
 var clocks = []string{"15:04:05", "15:04", "15:04:05Z07:00", "15:04:05Z0700", "15:04:05Z07", "15:04:05 MST", "15:04Z07:00", "3:04:05 PM", "3:04 PM"}
 
@@ -86,6 +90,10 @@ func (c Calendar) Parse(s string) (date time.Time, ok bool) {
 }
 
 func (c Calendar) parseLayouts(s string) (date time.Time, ok bool) {
+	if quarter := quarters.FindStringSubmatch(s); quarter != nil {
+		year, err := time.Parse("2006", quarter[1]+quarter[4])
+		return year.AddDate(0, 3*int((quarter[2] + quarter[3])[0]-'1'), 0), err == nil
+	}
 	var clock time.Time
 	if colon := strings.IndexByte(s, ':'); colon >= 0 {
 		gap := strings.LastIndexAny(s[:colon], " T")

@@ -24,10 +24,11 @@ type Workbook struct {
 	date1904 bool
 }
 
-// OpenWorkbook opens an .xlsx file. The caller closes it.
+// OpenWorkbook unpacks an .xlsx file in memory, so that an interrupted run
+// leaves no temporary file behind. The caller closes it.
 func OpenWorkbook(file io.Reader) (_ *Workbook, err error) {
 	defer survive(&err)
-	f, err := excelize.OpenReader(file, excelize.Options{UnzipSizeLimit: MaxWorkbook})
+	f, err := excelize.OpenReader(file, excelize.Options{UnzipSizeLimit: MaxWorkbook, UnzipXMLSizeLimit: MaxWorkbook})
 	if err != nil {
 		return nil, fmt.Errorf("the workbook cannot be opened: %w", err)
 	}
@@ -38,7 +39,7 @@ func OpenWorkbook(file io.Reader) (_ *Workbook, err error) {
 	return &Workbook{file: f, date1904: props.Date1904 != nil && *props.Date1904}, nil
 }
 
-// Close removes the workbook's temporary files.
+// Close releases the workbook.
 func (b *Workbook) Close() error { return b.file.Close() }
 
 // Sheets returns the names of the sheets.
