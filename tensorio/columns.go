@@ -42,7 +42,22 @@ func (r *reader) judgeHeader(top []string, below *grid) Header {
 	if below.repeatsWord(top) {
 		return NoHeader // names do not come again as labels
 	}
-	return headerIf(numbers < 0 || numbers > 0 && countsPlainly(top[numbers:extent(top)]))
+	switch {
+	case numbers < 0 || numbers > 0 && countsPlainly(top[numbers:extent(top)]):
+		return WithHeader
+	case numbers == 0 || !below.recurs(0) || !below.recurs(numbers-1):
+		return NoHeader
+	case slices.Equal(top[numbers:], []string{"0"}): // pandas's name for a series that has none
+		return WithHeader
+	}
+	return ""
+}
+
+// recurs reports whether the labels of a column mostly come several times.
+func (g *grid) recurs(c int) bool {
+	labels := g.column(c)
+	slices.Sort(labels)
+	return 3*len(slices.Compact(labels)) <= len(labels)
 }
 
 // repeatsWord reports whether a word from the left of a row is there in the sample too.

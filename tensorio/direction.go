@@ -138,8 +138,7 @@ func nearlyEqual(v, w float64) bool {
 
 // unfold lists each pair of an undirected network both ways.
 func (r *reader) unfold(l *listing) error {
-	// A + A' gives the same network from half the cells, but would double a self-loop.
-	if l.direction != Undirected || r.Network && l.oneWayLayers == nil && !l.hasLoop() {
+	if l.direction != Undirected || r.halfWillDo(l) {
 		return nil
 	}
 	if err := r.checkRoom(len(l.modes), 2*float64(len(l.cells.Values))); err != nil {
@@ -150,6 +149,12 @@ func (r *reader) unfold(l *listing) error {
 		r.note("each pair of nodes holds both ways")
 	}
 	return nil
+}
+
+// halfWillDo reports whether the caller's A + A' gives the same network from
+// each pair one way: the other way must be 0, and a self-loop would be doubled.
+func (r *reader) halfWillDo(l *listing) bool {
+	return r.Network && l.kind != fromMatrix && r.Absent != AbsentMissing && l.oneWayLayers == nil && !l.hasLoop()
 }
 
 func (l *listing) hasLoop() bool {

@@ -108,7 +108,7 @@ func (g *grid) namesRows(first int) bool {
 		return true
 	}
 	if g.header == nil {
-		return false
+		return counts(fields) && len(fields) != g.width-first && (countsPlainly(fields) || g.mostlyFractions(g.width-1))
 	}
 	corner, rest := g.header[first], g.header[first+1:]
 	n := min(len(fields), len(rest))

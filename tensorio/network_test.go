@@ -30,9 +30,9 @@ func TestNodes(t *testing.T) {
 		{"a diagonal by label", csv("a,b,v / x,y,2 / y,y,5 / y,z,1"), options{Diagonal: "zero", Absent: "zero"}, "a[x y] b[y z]: x,y=2 y,z=1"},
 		{"an isolated node", csv("a,b,v / x,y,2 / z,z,0"), undirected, three + "x,y=2 y,x=2"},
 		{"the 2-core", csv("a,b / x,y / y,z / z,x / z,u / u,w"), options{Direction: "undirected", Min: []tensorio.Minimum{{"node", 2}}}, three + "x,y=1 x,z=1 y,x=1 y,z=1 z,x=1 z,y=1"},
-		{"found", csv("l,a,b / k,x,y / k,y,z / k,z,x"), options{Network: true}, "l[k] *a[x y z] *b[x y z]: k,x,y=1 k,x,z=1 k,y,x=1 k,y,z=1 k,z,x=1 k,z,y=1"},
+		{"found", csv("l,a,b / k,x,y / k,y,z / k,z,x"), options{Network: true}, "l[k] *a[x y z] *b[x y z]: k,x,y=1 k,y,z=1 k,z,x=1"},
 		{"found in two columns", csv("1 2 / 2 1"), options{Network: true}, "*column1[1 2] *column2[1 2]: 1,2=1 2,1=1"},
-		{"found, with a gap the other way", csv("a,b,v / x,y,2 / y,x,NA"), options{Network: true}, two + "x,y=2 y,x=2"},
+		{"found in a matrix", csv("7,2 / 2,7"), options{Network: true, Matrix: true, Direction: "undirected", Diagonal: "zero"}, "*row[1 2] *column[1 2]: 1,2=2 2,1=2"},
 		{"not found", csv("l,a,b,v / 1,1,2,1 / 2,2,1,1"), options{Network: true}, "error: --nodes"},
 		{"one mode twice", oneWay, options{Nodes: list("a 1")}, "error: twice"},
 	})

@@ -46,7 +46,7 @@ func (r *reader) readPlaces(ctx context.Context, src source) (map[string]Place, 
 	if err != nil {
 		return nil, err
 	}
-	g, err := r.findGrid(text, func(top []string, _ *grid) bool { return !slices.ContainsFunc(top[1:], number.Is) })
+	g, err := r.findGrid(text, func(top []string, _ *grid) Header { return headerIf(!slices.ContainsFunc(top[1:], number.Is)) })
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package table
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -28,14 +29,19 @@ func OpenParquet(file *io.SectionReader) (_ *Parquet, err error) {
 	}
 	t := &Parquet{groups: f.RowGroups()}
 	var names []string
+	index, indexed := pandasIndex(f), 0
 	for _, path := range f.Schema().Columns() {
 		leaf, _ := f.Schema().Lookup(path...)
 		if leaf.MaxRepetitionLevel > 0 {
 			continue
 		}
+		// pandas stores its index last, where its CSV files have it first.
 		name, at := strings.Join(path, "."), len(names)
-		if name == "__index_level_0__" { // pandas keeps the names of the rows last
-			name, at = "", 0
+		if slices.Contains(index, name) {
+			at, indexed = indexed, indexed+1
+		}
+		if strings.HasPrefix(name, "__index_level_") {
+			name = ""
 		}
 		names, t.columns = slices.Insert(names, at, name), slices.Insert(t.columns, at, newParquetColumn(leaf))
 	}
@@ -54,6 +60,18 @@ func OpenParquet(file *io.SectionReader) (_ *Parquet, err error) {
 		}
 	}
 	return t, nil
+}
+
+// pandasIndex returns the columns that were the index of a data frame.
+func pandasIndex(f *parquet.File) []string {
+	var frame struct {
+		Index []string `json:"index_columns"`
+	}
+	metadata, _ := f.Lookup("pandas")
+	if json.Unmarshal([]byte(metadata), &frame) != nil {
+		return nil // another writer's file, or an index that is a range and has no column
+	}
+	return frame.Index
 }
 
 func (t *Parquet) addToHead(row *Row) error {

@@ -1,0 +1,73 @@
+package label
+
+import (
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestDictionaryAgreesWithAMap(t *testing.T) {
+	var d Dictionary
+	random, codes := rand.New(rand.NewPCG(1, 1)), make(map[string]int32)
+	for range 50_000 {
+		text := make([]byte, random.IntN(13))
+		for i := range text {
+			text[i] = "\x00a"[random.IntN(2)]
+		}
+		want, known := codes[string(text)]
+		if !known {
+			want = int32(len(codes))
+			codes[string(text)] = want
+		}
+		if code, added := d.Code(string(text)); code != want || added == known || d.Labels[code] != string(text) {
+			t.Fatalf("%q has the code %d (added: %v), want %d", text, code, added, want)
+		}
+	}
+}
+
+func TestSort(t *testing.T) {
+	for _, order := range []string{
+		"-10|-2|0.5|007|7|1e2",
+		"2021-9|2021-10|2022-1",
+		"31/12/2020|13/01/2021",
+		"12/31/2020|1/13/2021 9:00 AM|1/13/2021 1:00 PM",
+		"Nov 2020|February 2021",
+		"Jan|Feb|Apr",
+		"Q4 2020|Q1 2021",
+		"7|10|NA|U9|U10|U10b|u1",
+	} {
+		want := strings.Split(order, "|")
+		labels := slices.Clone(want)
+		slices.Reverse(labels)
+		if sorted, places := Sort(labels, ""); !slices.Equal(sorted, want) || int(places[0]) != len(want)-1 {
+			t.Errorf("got %q and %v, want %q", sorted, places, want)
+		}
+	}
+}
+
+func TestBin(t *testing.T) {
+	for _, c := range []struct{ label, width, format, want string }{
+		{"86399", "86400", "", "0"},
+		{"1700000000", "86400", "", "1699920000"},
+		{"-1", "10", "", "-10"},
+		{"0.7", "0.1", "", "0.7"},
+		{"2021-03-04T05:06:07.8Z", "hour", "", "2021-03-04 05:00"},
+		{"20210304", "day", "", "2021-03-04"},
+		{"4.3.2021", "month", "", "2021-03"},
+		{"2021Q3", "month", "", "2021-07"},
+		{"13/03/21", "year", "", "2021"},
+		{"1614816000", "day", "unix", "2021-03-04"},
+		{"44259.5", "hour", "excel", "2021-03-04 12:00"},
+		{"2021/063 23:30 -0500", "day", "%Y/%j %H:%M %z", "2021-03-04"},
+	} {
+		if got, err := Bin([]string{c.label}, c.width, c.format); err != nil || got[0] != c.want {
+			t.Errorf("%s by %s is %q, %v; want %s", c.label, c.width, got, err, c.want)
+		}
+	}
+	for _, c := range [][2]string{{"2021-02-30", "day"}, {"03/04/2021", "month"}, {"44259", "day"}, {"2021-03", "7"}} {
+		if got, err := Bin(c[:1], c[1], ""); err == nil {
+			t.Errorf("%s by %s is %q, want an error", c[0], c[1], got)
+		}
+	}
+}
