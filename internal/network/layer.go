@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/tenmix/tenmix/internal/kernel"
+	"github.com/tenmix/tenmix/internal/memory"
 )
 
 // A layer is a square matrix in compressed rows, each with rising columns.
@@ -66,7 +67,7 @@ func (a *layer) reserve() error {
 	if cells > most {
 		return fmt.Errorf("a layer has %d edges, and the limit is %d", cells, most)
 	}
-	a.index, a.weights = make([]int32, cells), make([]float64, cells)
+	a.index, a.weights = memory.Make[int32](cells), memory.Make[float64](cells)
 	return nil
 }
 
@@ -128,7 +129,8 @@ func (a *layer) transposed() layer {
 
 // plus returns A + B, in the unit of A.
 func (a *layer) plus(b layer) layer {
-	starts, index, weights := make([]int32, len(a.starts)), make([]int32, len(a.index)+len(b.index)), make([]float64, len(a.index)+len(b.index))
+	most := len(a.index) + len(b.index)
+	starts, index, weights := make([]int32, len(a.starts)), memory.Make[int32](most), memory.Make[float64](most)
 	var p, q, end int32
 	for i := 1; i < len(starts); i++ {
 		for ; p < a.starts[i] || q < b.starts[i]; end++ {
