@@ -1,7 +1,6 @@
 package tenmix
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -10,12 +9,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tenmix/tenmix/internal/network"
-	"github.com/tenmix/tenmix/internal/parallel"
 	"github.com/tenmix/tenmix/tensor"
 )
-
-// maxBins is about the most bins that the adjacency has on a side.
-const maxBins = 200
 
 // describe fills in the fit, given the communities of the nodes that have edges.
 func (p *networkProblem) describe(ctx context.Context, joint network.Embedding, z *network.Partition) error {
@@ -27,14 +22,16 @@ func (p *networkProblem) describe(ctx context.Context, joint network.Embedding, 
 	if err != nil {
 		return err
 	}
-	bins, binOf := p.bin(z)
-	adjacency, err := p.layers.Adjacency(ctx, binOf, len(bins))
+	bins, adjacency, err := p.layers.Adjacency(ctx, z, p.K)
 	if err != nil {
 		return err
 	}
 	fit := p.fit
 	fit.Modes, fit.Core = []ModeFit{p.nodeFit(joint, z)}, p.blockMeans(parameters.Means)
-	fit.Network = &NetworkFit{Layers: p.layerLabels(), Degrees: p.onAllNodes(parameters.Corrections.Transposed()), Bins: bins, Adjacency: adjacency.Dense()}
+	fit.Network = &NetworkFit{Layers: p.layerLabels(), Degrees: p.onAllNodes(parameters.Corrections.Transposed()), Adjacency: adjacency.Dense()}
+	for _, bin := range bins {
+		fit.Network.Bins = append(fit.Network.Bins, Bin(bin))
+	}
 	fit.Explained, fit.Sweeps, fit.Converged = parameters.Explained, z.Steps, z.Converged
 	if !z.Converged {
 		fit.warn("not converged in %d sweeps; raise --max-sweeps, or lower --ranks", p.MaxSteps)
@@ -95,7 +92,7 @@ func (p *networkProblem) blockMeans(means network.Blocks) Core {
 			}
 			rest /= size
 		}
-		core.Values[cell] = means.In(layer, min(ends[0], ends[1]))[max(ends[0], ends[1])]
+		core.Values[cell] = means.In(layer, ends[0])[ends[1]]
 	}
 	return core
 }
@@ -121,29 +118,4 @@ func (p *networkProblem) layerLabels() []string {
 		return []string{"1"}
 	}
 	return labels
-}
-
-// bin cuts each community into runs of about equal size, by falling degree.
-func (p *networkProblem) bin(z *network.Partition) (bins []Bin, binOf []int) {
-	type member struct {
-		degree float64
-		node   int
-	}
-	communities := make([][]member, p.K)
-	for i, degree := range p.layers.Degrees() {
-		communities[z.Labels[i]] = append(communities[z.Labels[i]], member{degree, i})
-	}
-	binOf = make([]int, len(z.Labels))
-	for c, members := range communities {
-		slices.SortFunc(members, func(a, b member) int { return cmp.Or(cmp.Compare(b.degree, a.degree), a.node-b.node) })
-		runs := max(1, len(members)*min(maxBins, len(binOf))/len(binOf))
-		for run := range runs {
-			from, to := parallel.Share(len(members), runs, run)
-			for _, m := range members[from:to] {
-				binOf[m.node] = len(bins)
-			}
-			bins = append(bins, Bin{Community: c, Nodes: to - from})
-		}
-	}
-	return bins, binOf
 }

@@ -65,20 +65,20 @@ func (m Matrix) Part(i, j, rows, cols int) Matrix {
 
 // Transposed returns a copy of m with rows and columns exchanged.
 func (m Matrix) Transposed() Matrix {
-	var t Matrix
-	t.SetTransposed(m)
+	t := NewMatrix(m.Cols, m.Rows)
+	Transpose(t, m)
 	return t
 }
 
-// SetTransposed makes m the transpose of from, on its old memory if that is large enough.
-func (m *Matrix) SetTransposed(from Matrix) {
+// Transpose sets t to m with rows and columns exchanged.
+func Transpose(t, m Matrix) {
 	const band = 16 // rows read together, so that the writes fill cache lines
-	m.Reset(from.Cols, from.Rows)
-	for first := 0; first < from.Rows; first += band {
-		for j := range from.Cols {
-			column, cells := m.Row(j)[first:min(first+band, from.Rows)], from.Data[first*from.Stride+j:]
+	t.fits(m.Cols, m.Rows)
+	for from := 0; from < m.Rows; from += band {
+		for j := range m.Cols {
+			column, cells := t.Row(j)[from:min(from+band, m.Rows)], m.Data[from*m.Stride+j:]
 			for i := range column {
-				column[i] = cells[i*from.Stride]
+				column[i] = cells[i*m.Stride]
 			}
 		}
 	}

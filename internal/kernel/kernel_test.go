@@ -149,6 +149,12 @@ func TestSparseLoopsMatchTheirTwins(t *testing.T) {
 				return all
 			})
 		}
+		agree(t, fmt.Sprint("Neighbours ", cols), func(d draw) []float64 {
+			c, all := d.fenced(len(starts)-1, cols, 1)
+			Neighbours(c, starts, d.matrix(1, 30).Data, d.factor(9, cols, 30))
+			Neighbours(c, starts, nil, d.factor(9, cols, 100))
+			return all
+		})
 		agree(t, fmt.Sprint("Fibres ", cols), func(d draw) []float64 {
 			v := d.factor(40, FibreCols(cols), 30)
 			c, all := d.fenced(v.Rows, v.Cols, v.Stride-v.Cols)

@@ -14,6 +14,9 @@ type loops struct {
 	outer     func(height int, c *float64, cStride, cStep int, starts *int32, groups int, values *float64,
 		i *int32, a *float64, aStride int, j *int32, b *float64, bStride, cols int)
 	fibres func(c, v *float64, stride int, spans *int32, count int, values *float64, index *int32)
+
+	neighbours func(height int, c *float64, cStride int, starts *int32, groups int, values *float64,
+		index, next *int32, v *float64, vStride, cols int)
 }
 
 // byType holds a loop for float64 cells and one for float32 cells.

@@ -35,6 +35,9 @@ func outerAVX512(height int, c *float64, cStride int, cStep int, starts *int32, 
 func fibresAVX512(c *float64, v *float64, stride int, spans *int32, count int, values *float64, index *int32)
 
 //go:noescape
+func neighboursAVX512(height int, c *float64, cStride int, starts *int32, groups int, values *float64, index *int32, next *int32, v *float64, vStride int, cols int)
+
+//go:noescape
 func dotsAVX2F64(height int, c *float64, cStride int, a *float64, aStride int, aStep int, x *byte, xStride int, rows int, cols int, ahead int)
 
 //go:noescape
@@ -63,3 +66,6 @@ func outerAVX2(height int, c *float64, cStride int, cStep int, starts *int32, gr
 
 //go:noescape
 func fibresAVX2(c *float64, v *float64, stride int, spans *int32, count int, values *float64, index *int32)
+
+//go:noescape
+func neighboursAVX2(height int, c *float64, cStride int, starts *int32, groups int, values *float64, index *int32, next *int32, v *float64, vStride int, cols int)

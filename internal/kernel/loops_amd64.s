@@ -6992,16 +6992,130 @@ done385:
 	VZEROUPPER
 	RET
 
+// func neighboursAVX512(height int, c *float64, cStride int, starts *int32, groups int, values *float64, index *int32, next *int32, v *float64, vStride int, cols int)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, CMOV, MMX+
+TEXT ·neighboursAVX512(SB), NOSPLIT, $0-88
+	CMPQ    height+0(FP), $+0
+	JNE     taller390
+	MOVQ    cols+80(FP), AX
+	MOVQ    $+8, CX
+	CMPQ    AX, CX
+	CMOVQLT AX, CX
+	MOVQ    $-1, AX
+	BZHIQ   CX, AX, AX
+	KMOVB   AX, K1
+	MOVQ    c+8(FP), AX
+	MOVQ    starts+24(FP), CX
+	MOVQ    values+40(FP), DX
+	MOVQ    index+48(FP), DX
+	MOVQ    next+56(FP), BX
+	MOVQ    v+64(FP), SI
+	MOVQ    vStride+72(FP), DI
+	MOVQ    groups+32(FP), R8
+	CMPQ    R8, $+1
+	JLT     done392
+
+loop391:
+	VXORPD Z0, Z0, Z0
+	MOVL   (CX), R9
+	MOVL   4(CX), R10
+	CMPQ   R9, R10
+	JGE    done394
+
+loop393:
+	MOVL       (BX)(R9*4), R11
+	IMULQ      DI, R11
+	PREFETCHT0 (SI)(R11*1)
+	MOVL       (DX)(R9*4), R11
+	IMULQ      DI, R11
+	VMOVUPD.Z  (SI)(R11*1), K1, Z1
+	VADDPD     Z1, Z0, Z0
+	INCQ       R9
+	CMPQ       R9, R10
+	JLT        loop393
+
+done394:
+	VMOVUPD.Z (AX), K1, Z1
+	VADDPD    Z1, Z0, Z0
+	VMOVUPD   Z0, K1, (AX)
+	ADDQ      cStride+16(FP), AX
+	ADDQ      $0x04, CX
+	SUBQ      $0x01, R8
+	CMPQ      R8, $+1
+	JGE       loop391
+
+done392:
+	VZEROUPPER
+	RET
+
+taller390:
+	CMPQ    height+0(FP), $+1
+	JNE     taller395
+	MOVQ    cols+80(FP), AX
+	MOVQ    $+8, CX
+	CMPQ    AX, CX
+	CMOVQLT AX, CX
+	MOVQ    $-1, AX
+	BZHIQ   CX, AX, AX
+	KMOVB   AX, K1
+	MOVQ    c+8(FP), AX
+	MOVQ    starts+24(FP), CX
+	MOVQ    values+40(FP), DX
+	MOVQ    index+48(FP), BX
+	MOVQ    next+56(FP), SI
+	MOVQ    v+64(FP), DI
+	MOVQ    vStride+72(FP), R8
+	MOVQ    groups+32(FP), R9
+	CMPQ    R9, $+1
+	JLT     done397
+
+loop396:
+	VXORPD Z0, Z0, Z0
+	MOVL   (CX), R10
+	MOVL   4(CX), R11
+	CMPQ   R10, R11
+	JGE    done399
+
+loop398:
+	MOVL         (SI)(R10*4), R12
+	IMULQ        R8, R12
+	PREFETCHT0   (DI)(R12*1)
+	MOVL         (BX)(R10*4), R12
+	IMULQ        R8, R12
+	VMOVUPD.Z    (DI)(R12*1), K1, Z1
+	VBROADCASTSD (DX)(R10*8), Z2
+	VFMADD231PD  Z2, Z1, Z0
+	INCQ         R10
+	CMPQ         R10, R11
+	JLT          loop398
+
+done399:
+	VMOVUPD.Z (AX), K1, Z1
+	VADDPD    Z1, Z0, Z0
+	VMOVUPD   Z0, K1, (AX)
+	ADDQ      cStride+16(FP), AX
+	ADDQ      $0x04, CX
+	SUBQ      $0x01, R9
+	CMPQ      R9, $+1
+	JGE       loop396
+
+done397:
+	VZEROUPPER
+	RET
+
+taller395:
+	RET
+
 // func dotsAVX2F64(height int, c *float64, cStride int, a *float64, aStride int, aStep int, x *byte, xStride int, rows int, cols int, ahead int)
 // Requires: AVX, CMOV, FMA3, MMX+
 TEXT ·dotsAVX2F64(SB), NOSPLIT, $0-88
 	CMPQ height+0(FP), $+1
-	JNE  taller390
+	JNE  taller400
 	MOVQ rows+64(FP), AX
 	CMPQ AX, $+1
-	JLT  done392
+	JLT  done402
 
-loop391:
+loop401:
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
@@ -7022,9 +7136,9 @@ loop391:
 	MOVQ    ahead+80(FP), R8
 	MOVQ    cols+72(FP), R9
 	CMPQ    R9, $+4
-	JLT     done394
+	JLT     done404
 
-loop393:
+loop403:
 	VMOVUPD     (DI), Y4
 	PREFETCHT0  (CX)(R8*1)
 	VMOVUPD     (CX), Y5
@@ -7045,13 +7159,13 @@ loop393:
 	ADDQ        $0x20, DI
 	SUBQ        $0x04, R9
 	CMPQ        R9, $+4
-	JGE         loop393
+	JGE         loop403
 
-done394:
+done404:
 	CMPQ R9, $+1
-	JLT  done396
+	JLT  done406
 
-loop395:
+loop405:
 	MOVQ        $+4, R10
 	CMPQ        R9, R10
 	CMOVQLT     R9, R10
@@ -7083,9 +7197,9 @@ loop395:
 	ADDQ        $0x20, DI
 	SUBQ        $0x04, R9
 	CMPQ        R9, $+1
-	JGE         loop395
+	JGE         loop405
 
-done396:
+done406:
 	MOVQ       c+8(FP), CX
 	MOVQ       cStride+16(FP), DX
 	VUNPCKHPD  Y1, Y0, Y5
@@ -7098,12 +7212,12 @@ done396:
 	VPERM2F128 $0x20, Y2, Y0, Y0
 	VADDPD     Y5, Y0, Y0
 	CMPQ       AX, $+4
-	JLT        last397
+	JLT        last407
 	VADDPD     (CX), Y0, Y0
 	VMOVUPD    Y0, (CX)
-	JMP        next398
+	JMP        next408
 
-last397:
+last407:
 	MOVQ       $+4, DX
 	CMPQ       AX, DX
 	CMOVQLT    AX, DX
@@ -7116,27 +7230,27 @@ last397:
 	VMOVUPD    (BX), Y5
 	VMASKMOVPD Y0, Y5, (CX)
 
-next398:
+next408:
 	MOVQ xStride+56(FP), CX
 	SHLQ $0x02, CX
 	ADDQ CX, x+48(FP)
 	ADDQ $0x20, c+8(FP)
 	SUBQ $0x04, AX
 	CMPQ AX, $+1
-	JGE  loop391
+	JGE  loop401
 
-done392:
+done402:
 	VZEROUPPER
 	RET
 
-taller390:
+taller400:
 	CMPQ height+0(FP), $+2
-	JNE  taller399
+	JNE  taller409
 	MOVQ rows+64(FP), AX
 	CMPQ AX, $+1
-	JLT  done401
+	JLT  done411
 
-loop400:
+loop410:
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
@@ -7161,9 +7275,9 @@ loop400:
 	MOVQ    ahead+80(FP), R9
 	MOVQ    cols+72(FP), R10
 	CMPQ    R10, $+4
-	JLT     done403
+	JLT     done413
 
-loop402:
+loop412:
 	VMOVUPD     (DI), Y8
 	VMOVUPD     (DI)(R8*1), Y9
 	PREFETCHT0  (CX)(R9*1)
@@ -7189,13 +7303,13 @@ loop402:
 	ADDQ        $0x20, DI
 	SUBQ        $0x04, R10
 	CMPQ        R10, $+4
-	JGE         loop402
+	JGE         loop412
 
-done403:
+done413:
 	CMPQ R10, $+1
-	JLT  done405
+	JLT  done415
 
-loop404:
+loop414:
 	MOVQ        $+4, R11
 	CMPQ        R10, R11
 	CMOVQLT     R10, R11
@@ -7233,9 +7347,9 @@ loop404:
 	ADDQ        $0x20, DI
 	SUBQ        $0x04, R10
 	CMPQ        R10, $+1
-	JGE         loop404
+	JGE         loop414
 
-done405:
+done415:
 	MOVQ       c+8(FP), CX
 	MOVQ       cStride+16(FP), DX
 	VUNPCKHPD  Y1, Y0, Y10
@@ -7257,14 +7371,14 @@ done405:
 	VPERM2F128 $0x20, Y6, Y4, Y4
 	VADDPD     Y10, Y4, Y4
 	CMPQ       AX, $+4
-	JLT        last406
+	JLT        last416
 	VADDPD     (CX), Y0, Y0
 	VMOVUPD    Y0, (CX)
 	VADDPD     (CX)(DX*1), Y4, Y4
 	VMOVUPD    Y4, (CX)(DX*1)
-	JMP        next407
+	JMP        next417
 
-last406:
+last416:
 	MOVQ       $+4, BX
 	CMPQ       AX, BX
 	CMOVQLT    AX, BX
@@ -7282,27 +7396,27 @@ last406:
 	VMOVUPD    (SI), Y10
 	VMASKMOVPD Y4, Y10, (CX)(DX*1)
 
-next407:
+next417:
 	MOVQ xStride+56(FP), CX
 	SHLQ $0x02, CX
 	ADDQ CX, x+48(FP)
 	ADDQ $0x20, c+8(FP)
 	SUBQ $0x04, AX
 	CMPQ AX, $+1
-	JGE  loop400
+	JGE  loop410
 
-done401:
+done411:
 	VZEROUPPER
 	RET
 
-taller399:
+taller409:
 	CMPQ height+0(FP), $+3
-	JNE  taller408
+	JNE  taller418
 	MOVQ rows+64(FP), AX
 	CMPQ AX, $+1
-	JLT  done410
+	JLT  done420
 
-loop409:
+loop419:
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
@@ -7331,9 +7445,9 @@ loop409:
 	MOVQ    ahead+80(FP), R9
 	MOVQ    cols+72(FP), R10
 	CMPQ    R10, $+4
-	JLT     done412
+	JLT     done422
 
-loop411:
+loop421:
 	VMOVUPD     (DI), Y12
 	VMOVUPD     (DI)(R8*1), Y13
 	VMOVUPD     (DI)(R8*2), Y14
@@ -7364,13 +7478,13 @@ loop411:
 	ADDQ        $0x20, DI
 	SUBQ        $0x04, R10
 	CMPQ        R10, $+4
-	JGE         loop411
+	JGE         loop421
 
-done412:
+done422:
 	CMPQ R10, $+1
-	JLT  done414
+	JLT  done424
 
-loop413:
+loop423:
 	MOVQ        $+4, R11
 	CMPQ        R10, R11
 	CMOVQLT     R10, R11
@@ -7414,9 +7528,9 @@ loop413:
 	ADDQ        $0x20, DI
 	SUBQ        $0x04, R10
 	CMPQ        R10, $+1
-	JGE         loop413
+	JGE         loop423
 
-done414:
+done424:
 	MOVQ       c+8(FP), CX
 	MOVQ       cStride+16(FP), DX
 	VUNPCKHPD  Y1, Y0, Y15
@@ -7447,16 +7561,16 @@ done414:
 	VPERM2F128 $0x20, Y10, Y8, Y8
 	VADDPD     Y15, Y8, Y8
 	CMPQ       AX, $+4
-	JLT        last415
+	JLT        last425
 	VADDPD     (CX), Y0, Y0
 	VMOVUPD    Y0, (CX)
 	VADDPD     (CX)(DX*1), Y4, Y4
 	VMOVUPD    Y4, (CX)(DX*1)
 	VADDPD     (CX)(DX*2), Y8, Y8
 	VMOVUPD    Y8, (CX)(DX*2)
-	JMP        next416
+	JMP        next426
 
-last415:
+last425:
 	MOVQ       $+4, BX
 	CMPQ       AX, BX
 	CMOVQLT    AX, BX
@@ -7479,32 +7593,32 @@ last415:
 	VMOVUPD    (SI), Y15
 	VMASKMOVPD Y8, Y15, (CX)(DX*2)
 
-next416:
+next426:
 	MOVQ xStride+56(FP), CX
 	SHLQ $0x02, CX
 	ADDQ CX, x+48(FP)
 	ADDQ $0x20, c+8(FP)
 	SUBQ $0x04, AX
 	CMPQ AX, $+1
-	JGE  loop409
+	JGE  loop419
 
-done410:
+done420:
 	VZEROUPPER
 	RET
 
-taller408:
+taller418:
 	RET
 
 // func mulAVX2F64(height int, c *float64, cStride int, a *float64, aStride int, aStep int, x *byte, xStride int, rows int, cols int, ahead int)
 // Requires: AVX, CMOV, FMA3, MMX+
 TEXT ·mulAVX2F64(SB), NOSPLIT, $0-88
 	CMPQ height+0(FP), $+1
-	JNE  taller417
+	JNE  taller427
 	MOVQ cols+72(FP), AX
 	CMPQ AX, $+16
-	JLT  done419
+	JLT  done429
 
-loop418:
+loop428:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	VMOVUPD (CX), Y0
@@ -7519,9 +7633,9 @@ loop418:
 	MOVQ    ahead+80(FP), DI
 	MOVQ    rows+64(FP), R8
 	CMPQ    R8, $+1
-	JLT     done421
+	JLT     done431
 
-loop420:
+loop430:
 	VBROADCASTSD (CX), Y4
 	PREFETCHT0   (BX)(DI*1)
 	VMOVUPD      (BX), Y5
@@ -7537,9 +7651,9 @@ loop420:
 	ADDQ         SI, BX
 	SUBQ         $0x01, R8
 	CMPQ         R8, $+1
-	JGE          loop420
+	JGE          loop430
 
-done421:
+done431:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	VMOVUPD Y0, (CX)
@@ -7550,13 +7664,13 @@ done421:
 	ADDQ    $+128, c+8(FP)
 	SUBQ    $0x10, AX
 	CMPQ    AX, $+16
-	JGE     loop418
+	JGE     loop428
 
-done419:
+done429:
 	CMPQ AX, $+1
-	JLT  done423
+	JLT  done433
 
-loop422:
+loop432:
 	MOVQ       $+4, CX
 	CMPQ       AX, CX
 	CMOVQLT    AX, CX
@@ -7575,9 +7689,9 @@ loop422:
 	MOVQ       ahead+80(FP), R8
 	MOVQ       rows+64(FP), R9
 	CMPQ       R9, $+1
-	JLT        done425
+	JLT        done435
 
-loop424:
+loop434:
 	VBROADCASTSD (CX), Y4
 	PREFETCHT0   (SI)(R8*1)
 	VMOVUPD      (DX), Y5
@@ -7587,9 +7701,9 @@ loop424:
 	ADDQ         DI, SI
 	SUBQ         $0x01, R9
 	CMPQ         R9, $+1
-	JGE          loop424
+	JGE          loop434
 
-done425:
+done435:
 	MOVQ       c+8(FP), CX
 	MOVQ       cStride+16(FP), BX
 	VMOVUPD    (DX), Y5
@@ -7598,20 +7712,20 @@ done425:
 	ADDQ       $+32, c+8(FP)
 	SUBQ       $0x04, AX
 	CMPQ       AX, $+1
-	JGE        loop422
+	JGE        loop432
 
-done423:
+done433:
 	VZEROUPPER
 	RET
 
-taller417:
+taller427:
 	CMPQ height+0(FP), $+2
-	JNE  taller426
+	JNE  taller436
 	MOVQ cols+72(FP), AX
 	CMPQ AX, $+16
-	JLT  done428
+	JLT  done438
 
-loop427:
+loop437:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	VMOVUPD (CX), Y0
@@ -7630,9 +7744,9 @@ loop427:
 	MOVQ    ahead+80(FP), R8
 	MOVQ    rows+64(FP), R9
 	CMPQ    R9, $+1
-	JLT     done430
+	JLT     done440
 
-loop429:
+loop439:
 	VBROADCASTSD (CX), Y8
 	VBROADCASTSD (CX)(DX*1), Y9
 	PREFETCHT0   (SI)(R8*1)
@@ -7653,9 +7767,9 @@ loop429:
 	ADDQ         DI, SI
 	SUBQ         $0x01, R9
 	CMPQ         R9, $+1
-	JGE          loop429
+	JGE          loop439
 
-done430:
+done440:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	VMOVUPD Y0, (CX)
@@ -7670,13 +7784,13 @@ done430:
 	ADDQ    $+128, c+8(FP)
 	SUBQ    $0x10, AX
 	CMPQ    AX, $+16
-	JGE     loop427
+	JGE     loop437
 
-done428:
+done438:
 	CMPQ AX, $+1
-	JLT  done432
+	JLT  done442
 
-loop431:
+loop441:
 	MOVQ       $+4, CX
 	CMPQ       AX, CX
 	CMOVQLT    AX, CX
@@ -7697,9 +7811,9 @@ loop431:
 	MOVQ       ahead+80(FP), R9
 	MOVQ       rows+64(FP), R10
 	CMPQ       R10, $+1
-	JLT        done434
+	JLT        done444
 
-loop433:
+loop443:
 	VBROADCASTSD (CX), Y8
 	VBROADCASTSD (CX)(BX*1), Y9
 	PREFETCHT0   (DI)(R9*1)
@@ -7711,9 +7825,9 @@ loop433:
 	ADDQ         R8, DI
 	SUBQ         $0x01, R10
 	CMPQ         R10, $+1
-	JGE          loop433
+	JGE          loop443
 
-done434:
+done444:
 	MOVQ       c+8(FP), CX
 	MOVQ       cStride+16(FP), BX
 	VMOVUPD    (DX), Y10
@@ -7724,20 +7838,20 @@ done434:
 	ADDQ       $+32, c+8(FP)
 	SUBQ       $0x04, AX
 	CMPQ       AX, $+1
-	JGE        loop431
+	JGE        loop441
 
-done432:
+done442:
 	VZEROUPPER
 	RET
 
-taller426:
+taller436:
 	CMPQ height+0(FP), $+3
-	JNE  taller435
+	JNE  taller445
 	MOVQ cols+72(FP), AX
 	CMPQ AX, $+16
-	JLT  done437
+	JLT  done447
 
-loop436:
+loop446:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	VMOVUPD (CX), Y0
@@ -7760,9 +7874,9 @@ loop436:
 	MOVQ    ahead+80(FP), R8
 	MOVQ    rows+64(FP), R9
 	CMPQ    R9, $+1
-	JLT     done439
+	JLT     done449
 
-loop438:
+loop448:
 	VBROADCASTSD (CX), Y12
 	VBROADCASTSD (CX)(DX*1), Y13
 	VBROADCASTSD (CX)(DX*2), Y14
@@ -7788,9 +7902,9 @@ loop438:
 	ADDQ         DI, SI
 	SUBQ         $0x01, R9
 	CMPQ         R9, $+1
-	JGE          loop438
+	JGE          loop448
 
-done439:
+done449:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	VMOVUPD Y0, (CX)
@@ -7809,13 +7923,13 @@ done439:
 	ADDQ    $+128, c+8(FP)
 	SUBQ    $0x10, AX
 	CMPQ    AX, $+16
-	JGE     loop436
+	JGE     loop446
 
-done437:
+done447:
 	CMPQ AX, $+1
-	JLT  done441
+	JLT  done451
 
-loop440:
+loop450:
 	MOVQ       $+4, CX
 	CMPQ       AX, CX
 	CMOVQLT    AX, CX
@@ -7838,9 +7952,9 @@ loop440:
 	MOVQ       ahead+80(FP), R9
 	MOVQ       rows+64(FP), R10
 	CMPQ       R10, $+1
-	JLT        done443
+	JLT        done453
 
-loop442:
+loop452:
 	VBROADCASTSD (CX), Y12
 	VBROADCASTSD (CX)(BX*1), Y13
 	VBROADCASTSD (CX)(BX*2), Y14
@@ -7854,9 +7968,9 @@ loop442:
 	ADDQ         R8, DI
 	SUBQ         $0x01, R10
 	CMPQ         R10, $+1
-	JGE          loop442
+	JGE          loop452
 
-done443:
+done453:
 	MOVQ       c+8(FP), CX
 	MOVQ       cStride+16(FP), BX
 	VMOVUPD    (DX), Y15
@@ -7869,13 +7983,13 @@ done443:
 	ADDQ       $+32, c+8(FP)
 	SUBQ       $0x04, AX
 	CMPQ       AX, $+1
-	JGE        loop440
+	JGE        loop450
 
-done441:
+done451:
 	VZEROUPPER
 	RET
 
-taller435:
+taller445:
 	RET
 
 // func squaresAVX2F64(byRow *float64, byColumn *float64, x *byte, xStride int, rows int, cols int, ahead int)
@@ -7886,9 +8000,9 @@ TEXT ·squaresAVX2F64(SB), NOSPLIT, $0-56
 	MOVQ ahead+48(FP), DX
 	MOVQ rows+32(FP), BX
 	CMPQ BX, $+1
-	JLT  done445
+	JLT  done455
 
-loop444:
+loop454:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -7897,9 +8011,9 @@ loop444:
 	MOVQ   byColumn+8(FP), DI
 	MOVQ   cols+40(FP), R8
 	CMPQ   R8, $+16
-	JLT    done447
+	JLT    done457
 
-loop446:
+loop456:
 	PREFETCHT0 (SI)(DX*1)
 	VMOVUPD    (SI), Y4
 	VMULPD     Y4, Y4, Y5
@@ -7930,13 +8044,13 @@ loop446:
 	ADDQ       $+128, DI
 	SUBQ       $0x10, R8
 	CMPQ       R8, $+16
-	JGE        loop446
+	JGE        loop456
 
-done447:
+done457:
 	CMPQ R8, $+1
-	JLT  done449
+	JLT  done459
 
-loop448:
+loop458:
 	MOVQ       $+4, R9
 	CMPQ       R8, R9
 	CMOVQLT    R8, R9
@@ -7957,9 +8071,9 @@ loop448:
 	ADDQ       $+32, DI
 	SUBQ       $0x04, R8
 	CMPQ       R8, $+1
-	JGE        loop448
+	JGE        loop458
 
-done449:
+done459:
 	VUNPCKHPD    Y1, Y0, Y6
 	VUNPCKLPD    Y1, Y0, Y0
 	VADDPD       Y6, Y0, Y0
@@ -7978,9 +8092,9 @@ done449:
 	ADDQ         xStride+24(FP), CX
 	SUBQ         $0x01, BX
 	CMPQ         BX, $+1
-	JGE          loop444
+	JGE          loop454
 
-done445:
+done455:
 	VZEROUPPER
 	RET
 
@@ -7988,7 +8102,7 @@ done445:
 // Requires: AVX, AVX2, CMOV, FMA3, MMX+
 TEXT ·residualsAVX2F64(SB), NOSPLIT, $0-112
 	CMPQ         height+0(FP), $+0
-	JNE          taller450
+	JNE          taller460
 	VBROADCASTSD inverseWidth+104(FP), Y8
 	MOVQ         $0x3ff0000000000000, AX
 	VMOVQ        AX, X9
@@ -8003,17 +8117,17 @@ TEXT ·residualsAVX2F64(SB), NOSPLIT, $0-112
 	MOVQ         bStride+96(FP), CX
 	MOVQ         rows+40(FP), DX
 	CMPQ         DX, $+1
-	JLT          done452
+	JLT          done462
 
-loop451:
+loop461:
 	MOVQ x+24(FP), BX
 	MOVQ out+8(FP), SI
 	MOVQ b+88(FP), DI
 	MOVQ cols+48(FP), R8
 	CMPQ R8, $+16
-	JLT  done454
+	JLT  done464
 
-loop453:
+loop463:
 	PREFETCHT0 (BX)(AX*1)
 	VMOVUPD    (BX), Y0
 	VMOVUPD    32(BX), Y1
@@ -8024,9 +8138,9 @@ loop453:
 	MOVQ       DI, R10
 	MOVQ       terms+80(FP), R11
 	CMPQ       R11, $+1
-	JLT        done456
+	JLT        done466
 
-loop455:
+loop465:
 	VBROADCASTSD (R9), Y4
 	VMOVUPD      (R10), Y5
 	VFNMADD231PD Y5, Y4, Y0
@@ -8040,9 +8154,9 @@ loop455:
 	ADDQ         CX, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $+1
-	JGE          loop455
+	JGE          loop465
 
-done456:
+done466:
 	VCMPPD  $0x07, Y0, Y0, Y4
 	VANDPD  Y4, Y0, Y0
 	VMOVUPD Y0, (SI)
@@ -8060,13 +8174,13 @@ done456:
 	ADDQ    $+128, DI
 	SUBQ    $0x10, R8
 	CMPQ    R8, $+16
-	JGE     loop453
+	JGE     loop463
 
-done454:
+done464:
 	CMPQ R8, $+1
-	JLT  done458
+	JLT  done468
 
-loop457:
+loop467:
 	MOVQ       $+4, R9
 	CMPQ       R8, R9
 	CMOVQLT    R8, R9
@@ -8080,9 +8194,9 @@ loop457:
 	MOVQ       DI, R11
 	MOVQ       terms+80(FP), R12
 	CMPQ       R12, $+1
-	JLT        done460
+	JLT        done470
 
-loop459:
+loop469:
 	VBROADCASTSD (R9), Y4
 	VMOVUPD      (R10), Y5
 	VMASKMOVPD   (R11), Y5, Y5
@@ -8091,9 +8205,9 @@ loop459:
 	ADDQ         CX, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $+1
-	JGE          loop459
+	JGE          loop469
 
-done460:
+done470:
 	VCMPPD     $0x07, Y0, Y0, Y4
 	VANDPD     Y4, Y0, Y0
 	VMOVUPD    (R10), Y4
@@ -8103,9 +8217,9 @@ done460:
 	ADDQ       $+32, DI
 	SUBQ       $0x04, R8
 	CMPQ       R8, $+1
-	JGE        loop457
+	JGE        loop467
 
-done458:
+done468:
 	MOVQ xStride+32(FP), BX
 	ADDQ BX, x+24(FP)
 	MOVQ outStride+16(FP), BX
@@ -8114,15 +8228,15 @@ done458:
 	ADDQ BX, a+64(FP)
 	SUBQ $0x01, DX
 	CMPQ DX, $+1
-	JGE  loop451
+	JGE  loop461
 
-done452:
+done462:
 	VZEROUPPER
 	RET
 
-taller450:
+taller460:
 	CMPQ         height+0(FP), $+1
-	JNE          taller461
+	JNE          taller471
 	VBROADCASTSD inverseWidth+104(FP), Y8
 	MOVQ         $0x3ff0000000000000, AX
 	VMOVQ        AX, X9
@@ -8137,17 +8251,17 @@ taller450:
 	MOVQ         bStride+96(FP), CX
 	MOVQ         rows+40(FP), DX
 	CMPQ         DX, $+1
-	JLT          done463
+	JLT          done473
 
-loop462:
+loop472:
 	MOVQ x+24(FP), BX
 	MOVQ out+8(FP), SI
 	MOVQ b+88(FP), DI
 	MOVQ cols+48(FP), R8
 	CMPQ R8, $+16
-	JLT  done465
+	JLT  done475
 
-loop464:
+loop474:
 	PREFETCHT0 (BX)(AX*1)
 	VMOVUPD    (BX), Y0
 	VMOVUPD    32(BX), Y1
@@ -8158,9 +8272,9 @@ loop464:
 	MOVQ       DI, R10
 	MOVQ       terms+80(FP), R11
 	CMPQ       R11, $+1
-	JLT        done467
+	JLT        done477
 
-loop466:
+loop476:
 	VBROADCASTSD (R9), Y4
 	VMOVUPD      (R10), Y5
 	VFNMADD231PD Y5, Y4, Y0
@@ -8174,9 +8288,9 @@ loop466:
 	ADDQ         CX, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $+1
-	JGE          loop466
+	JGE          loop476
 
-done467:
+done477:
 	VCMPPD      $0x07, Y0, Y0, Y4
 	VANDPD      Y4, Y0, Y0
 	VMULPD      Y8, Y0, Y4
@@ -8210,13 +8324,13 @@ done467:
 	ADDQ        $+128, DI
 	SUBQ        $0x10, R8
 	CMPQ        R8, $+16
-	JGE         loop464
+	JGE         loop474
 
-done465:
+done475:
 	CMPQ R8, $+1
-	JLT  done469
+	JLT  done479
 
-loop468:
+loop478:
 	MOVQ       $+4, R9
 	CMPQ       R8, R9
 	CMOVQLT    R8, R9
@@ -8230,9 +8344,9 @@ loop468:
 	MOVQ       DI, R11
 	MOVQ       terms+80(FP), R12
 	CMPQ       R12, $+1
-	JLT        done471
+	JLT        done481
 
-loop470:
+loop480:
 	VBROADCASTSD (R9), Y4
 	VMOVUPD      (R10), Y5
 	VMASKMOVPD   (R11), Y5, Y5
@@ -8241,9 +8355,9 @@ loop470:
 	ADDQ         CX, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $+1
-	JGE          loop470
+	JGE          loop480
 
-done471:
+done481:
 	VCMPPD      $0x07, Y0, Y0, Y4
 	VANDPD      Y4, Y0, Y0
 	VMULPD      Y8, Y0, Y4
@@ -8257,9 +8371,9 @@ done471:
 	ADDQ        $+32, DI
 	SUBQ        $0x04, R8
 	CMPQ        R8, $+1
-	JGE         loop468
+	JGE         loop478
 
-done469:
+done479:
 	MOVQ xStride+32(FP), BX
 	ADDQ BX, x+24(FP)
 	MOVQ outStride+16(FP), BX
@@ -8268,15 +8382,15 @@ done469:
 	ADDQ BX, a+64(FP)
 	SUBQ $0x01, DX
 	CMPQ DX, $+1
-	JGE  loop462
+	JGE  loop472
 
-done463:
+done473:
 	VZEROUPPER
 	RET
 
-taller461:
+taller471:
 	CMPQ         height+0(FP), $+2
-	JNE          taller472
+	JNE          taller482
 	VBROADCASTSD inverseWidth+104(FP), Y8
 	MOVQ         $0x3ff0000000000000, AX
 	VMOVQ        AX, X9
@@ -8291,17 +8405,17 @@ taller461:
 	MOVQ         bStride+96(FP), CX
 	MOVQ         rows+40(FP), DX
 	CMPQ         DX, $+1
-	JLT          done474
+	JLT          done484
 
-loop473:
+loop483:
 	MOVQ x+24(FP), BX
 	MOVQ out+8(FP), SI
 	MOVQ b+88(FP), DI
 	MOVQ cols+48(FP), R8
 	CMPQ R8, $+16
-	JLT  done476
+	JLT  done486
 
-loop475:
+loop485:
 	PREFETCHT0 (BX)(AX*1)
 	VMOVUPD    (BX), Y0
 	VMOVUPD    32(BX), Y1
@@ -8312,9 +8426,9 @@ loop475:
 	MOVQ       DI, R10
 	MOVQ       terms+80(FP), R11
 	CMPQ       R11, $+1
-	JLT        done478
+	JLT        done488
 
-loop477:
+loop487:
 	VBROADCASTSD (R9), Y4
 	VMOVUPD      (R10), Y5
 	VFNMADD231PD Y5, Y4, Y0
@@ -8328,9 +8442,9 @@ loop477:
 	ADDQ         CX, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $+1
-	JGE          loop477
+	JGE          loop487
 
-done478:
+done488:
 	VCMPPD  $0x07, Y0, Y0, Y4
 	VANDPD  Y4, Y0, Y0
 	VMULPD  Y0, Y0, Y0
@@ -8352,13 +8466,13 @@ done478:
 	ADDQ    $+128, DI
 	SUBQ    $0x10, R8
 	CMPQ    R8, $+16
-	JGE     loop475
+	JGE     loop485
 
-done476:
+done486:
 	CMPQ R8, $+1
-	JLT  done480
+	JLT  done490
 
-loop479:
+loop489:
 	MOVQ       $+4, R9
 	CMPQ       R8, R9
 	CMOVQLT    R8, R9
@@ -8372,9 +8486,9 @@ loop479:
 	MOVQ       DI, R11
 	MOVQ       terms+80(FP), R12
 	CMPQ       R12, $+1
-	JLT        done482
+	JLT        done492
 
-loop481:
+loop491:
 	VBROADCASTSD (R9), Y4
 	VMOVUPD      (R10), Y5
 	VMASKMOVPD   (R11), Y5, Y5
@@ -8383,9 +8497,9 @@ loop481:
 	ADDQ         CX, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $+1
-	JGE          loop481
+	JGE          loop491
 
-done482:
+done492:
 	VCMPPD     $0x07, Y0, Y0, Y4
 	VANDPD     Y4, Y0, Y0
 	VMULPD     Y0, Y0, Y0
@@ -8396,9 +8510,9 @@ done482:
 	ADDQ       $+32, DI
 	SUBQ       $0x04, R8
 	CMPQ       R8, $+1
-	JGE        loop479
+	JGE        loop489
 
-done480:
+done490:
 	MOVQ xStride+32(FP), BX
 	ADDQ BX, x+24(FP)
 	MOVQ outStride+16(FP), BX
@@ -8407,15 +8521,15 @@ done480:
 	ADDQ BX, a+64(FP)
 	SUBQ $0x01, DX
 	CMPQ DX, $+1
-	JGE  loop473
+	JGE  loop483
 
-done474:
+done484:
 	VZEROUPPER
 	RET
 
-taller472:
+taller482:
 	CMPQ         height+0(FP), $+3
-	JNE          taller483
+	JNE          taller493
 	VBROADCASTSD inverseWidth+104(FP), Y8
 	MOVQ         $0x3ff0000000000000, AX
 	VMOVQ        AX, X9
@@ -8430,17 +8544,17 @@ taller472:
 	MOVQ         bStride+96(FP), CX
 	MOVQ         rows+40(FP), DX
 	CMPQ         DX, $+1
-	JLT          done485
+	JLT          done495
 
-loop484:
+loop494:
 	MOVQ x+24(FP), BX
 	MOVQ out+8(FP), SI
 	MOVQ b+88(FP), DI
 	MOVQ cols+48(FP), R8
 	CMPQ R8, $+16
-	JLT  done487
+	JLT  done497
 
-loop486:
+loop496:
 	PREFETCHT0 (BX)(AX*1)
 	VMOVUPD    (BX), Y0
 	VMOVUPD    32(BX), Y1
@@ -8451,9 +8565,9 @@ loop486:
 	MOVQ       DI, R10
 	MOVQ       terms+80(FP), R11
 	CMPQ       R11, $+1
-	JLT        done489
+	JLT        done499
 
-loop488:
+loop498:
 	VBROADCASTSD (R9), Y4
 	VMOVUPD      (R10), Y5
 	VFNMADD231PD Y5, Y4, Y0
@@ -8467,9 +8581,9 @@ loop488:
 	ADDQ         CX, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $+1
-	JGE          loop488
+	JGE          loop498
 
-done489:
+done499:
 	VCMPPD      $0x07, Y0, Y0, Y4
 	VANDPD      Y4, Y0, Y0
 	VMULPD      Y8, Y0, Y4
@@ -8507,13 +8621,13 @@ done489:
 	ADDQ        $+128, DI
 	SUBQ        $0x10, R8
 	CMPQ        R8, $+16
-	JGE         loop486
+	JGE         loop496
 
-done487:
+done497:
 	CMPQ R8, $+1
-	JLT  done491
+	JLT  done501
 
-loop490:
+loop500:
 	MOVQ       $+4, R9
 	CMPQ       R8, R9
 	CMOVQLT    R8, R9
@@ -8527,9 +8641,9 @@ loop490:
 	MOVQ       DI, R11
 	MOVQ       terms+80(FP), R12
 	CMPQ       R12, $+1
-	JLT        done493
+	JLT        done503
 
-loop492:
+loop502:
 	VBROADCASTSD (R9), Y4
 	VMOVUPD      (R10), Y5
 	VMASKMOVPD   (R11), Y5, Y5
@@ -8538,9 +8652,9 @@ loop492:
 	ADDQ         CX, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $+1
-	JGE          loop492
+	JGE          loop502
 
-done493:
+done503:
 	VCMPPD      $0x07, Y0, Y0, Y4
 	VANDPD      Y4, Y0, Y0
 	VMULPD      Y8, Y0, Y4
@@ -8555,9 +8669,9 @@ done493:
 	ADDQ        $+32, DI
 	SUBQ        $0x04, R8
 	CMPQ        R8, $+1
-	JGE         loop490
+	JGE         loop500
 
-done491:
+done501:
 	MOVQ xStride+32(FP), BX
 	ADDQ BX, x+24(FP)
 	MOVQ outStride+16(FP), BX
@@ -8566,15 +8680,15 @@ done491:
 	ADDQ BX, a+64(FP)
 	SUBQ $0x01, DX
 	CMPQ DX, $+1
-	JGE  loop484
+	JGE  loop494
 
-done485:
+done495:
 	VZEROUPPER
 	RET
 
-taller483:
+taller493:
 	CMPQ         height+0(FP), $+4
-	JNE          taller494
+	JNE          taller504
 	VBROADCASTSD inverseWidth+104(FP), Y8
 	MOVQ         $0x3ff0000000000000, AX
 	VMOVQ        AX, X9
@@ -8589,17 +8703,17 @@ taller483:
 	MOVQ         bStride+96(FP), CX
 	MOVQ         rows+40(FP), DX
 	CMPQ         DX, $+1
-	JLT          done496
+	JLT          done506
 
-loop495:
+loop505:
 	MOVQ x+24(FP), BX
 	MOVQ out+8(FP), SI
 	MOVQ b+88(FP), DI
 	MOVQ cols+48(FP), R8
 	CMPQ R8, $+16
-	JLT  done498
+	JLT  done508
 
-loop497:
+loop507:
 	PREFETCHT0 (BX)(AX*1)
 	VMOVUPD    (BX), Y0
 	VMOVUPD    32(BX), Y1
@@ -8610,9 +8724,9 @@ loop497:
 	MOVQ       DI, R10
 	MOVQ       terms+80(FP), R11
 	CMPQ       R11, $+1
-	JLT        done500
+	JLT        done510
 
-loop499:
+loop509:
 	VBROADCASTSD (R9), Y4
 	VMOVUPD      (R10), Y5
 	VFNMADD231PD Y5, Y4, Y0
@@ -8626,9 +8740,9 @@ loop499:
 	ADDQ         CX, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $+1
-	JGE          loop499
+	JGE          loop509
 
-done500:
+done510:
 	VCMPPD  $0x07, Y0, Y0, Y4
 	VANDPD  Y4, Y9, Y0
 	VMOVUPD Y0, (SI)
@@ -8646,13 +8760,13 @@ done500:
 	ADDQ    $+128, DI
 	SUBQ    $0x10, R8
 	CMPQ    R8, $+16
-	JGE     loop497
+	JGE     loop507
 
-done498:
+done508:
 	CMPQ R8, $+1
-	JLT  done502
+	JLT  done512
 
-loop501:
+loop511:
 	MOVQ       $+4, R9
 	CMPQ       R8, R9
 	CMOVQLT    R8, R9
@@ -8666,9 +8780,9 @@ loop501:
 	MOVQ       DI, R11
 	MOVQ       terms+80(FP), R12
 	CMPQ       R12, $+1
-	JLT        done504
+	JLT        done514
 
-loop503:
+loop513:
 	VBROADCASTSD (R9), Y4
 	VMOVUPD      (R10), Y5
 	VMASKMOVPD   (R11), Y5, Y5
@@ -8677,9 +8791,9 @@ loop503:
 	ADDQ         CX, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $+1
-	JGE          loop503
+	JGE          loop513
 
-done504:
+done514:
 	VCMPPD     $0x07, Y0, Y0, Y4
 	VANDPD     Y4, Y9, Y0
 	VMOVUPD    (R10), Y4
@@ -8689,9 +8803,9 @@ done504:
 	ADDQ       $+32, DI
 	SUBQ       $0x04, R8
 	CMPQ       R8, $+1
-	JGE        loop501
+	JGE        loop511
 
-done502:
+done512:
 	MOVQ xStride+32(FP), BX
 	ADDQ BX, x+24(FP)
 	MOVQ outStride+16(FP), BX
@@ -8700,25 +8814,25 @@ done502:
 	ADDQ BX, a+64(FP)
 	SUBQ $0x01, DX
 	CMPQ DX, $+1
-	JGE  loop495
+	JGE  loop505
 
-done496:
+done506:
 	VZEROUPPER
 	RET
 
-taller494:
+taller504:
 	RET
 
 // func dotsAVX2F32(height int, c *float64, cStride int, a *float64, aStride int, aStep int, x *byte, xStride int, rows int, cols int, ahead int)
 // Requires: AVX, CMOV, FMA3, MMX+
 TEXT ·dotsAVX2F32(SB), NOSPLIT, $0-88
 	CMPQ height+0(FP), $+1
-	JNE  taller505
+	JNE  taller515
 	MOVQ rows+64(FP), AX
 	CMPQ AX, $+1
-	JLT  done507
+	JLT  done517
 
-loop506:
+loop516:
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
@@ -8739,9 +8853,9 @@ loop506:
 	MOVQ    ahead+80(FP), R8
 	MOVQ    cols+72(FP), R9
 	CMPQ    R9, $+4
-	JLT     done509
+	JLT     done519
 
-loop508:
+loop518:
 	VMOVUPD     (DI), Y4
 	PREFETCHT0  (CX)(R8*1)
 	VCVTPS2PD   (CX), Y5
@@ -8762,13 +8876,13 @@ loop508:
 	ADDQ        $0x20, DI
 	SUBQ        $0x04, R9
 	CMPQ        R9, $+4
-	JGE         loop508
+	JGE         loop518
 
-done509:
+done519:
 	CMPQ R9, $+1
-	JLT  done511
+	JLT  done521
 
-loop510:
+loop520:
 	MOVQ        $+4, R10
 	CMPQ        R9, R10
 	CMOVQLT     R9, R10
@@ -8808,9 +8922,9 @@ loop510:
 	ADDQ        $0x20, DI
 	SUBQ        $0x04, R9
 	CMPQ        R9, $+1
-	JGE         loop510
+	JGE         loop520
 
-done511:
+done521:
 	MOVQ       c+8(FP), CX
 	MOVQ       cStride+16(FP), DX
 	VUNPCKHPD  Y1, Y0, Y5
@@ -8823,12 +8937,12 @@ done511:
 	VPERM2F128 $0x20, Y2, Y0, Y0
 	VADDPD     Y5, Y0, Y0
 	CMPQ       AX, $+4
-	JLT        last512
+	JLT        last522
 	VADDPD     (CX), Y0, Y0
 	VMOVUPD    Y0, (CX)
-	JMP        next513
+	JMP        next523
 
-last512:
+last522:
 	MOVQ       $+4, DX
 	CMPQ       AX, DX
 	CMOVQLT    AX, DX
@@ -8841,27 +8955,27 @@ last512:
 	VMOVUPD    (BX), Y5
 	VMASKMOVPD Y0, Y5, (CX)
 
-next513:
+next523:
 	MOVQ xStride+56(FP), CX
 	SHLQ $0x02, CX
 	ADDQ CX, x+48(FP)
 	ADDQ $0x20, c+8(FP)
 	SUBQ $0x04, AX
 	CMPQ AX, $+1
-	JGE  loop506
+	JGE  loop516
 
-done507:
+done517:
 	VZEROUPPER
 	RET
 
-taller505:
+taller515:
 	CMPQ height+0(FP), $+2
-	JNE  taller514
+	JNE  taller524
 	MOVQ rows+64(FP), AX
 	CMPQ AX, $+1
-	JLT  done516
+	JLT  done526
 
-loop515:
+loop525:
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
@@ -8886,9 +9000,9 @@ loop515:
 	MOVQ    ahead+80(FP), R9
 	MOVQ    cols+72(FP), R10
 	CMPQ    R10, $+4
-	JLT     done518
+	JLT     done528
 
-loop517:
+loop527:
 	VMOVUPD     (DI), Y8
 	VMOVUPD     (DI)(R8*1), Y9
 	PREFETCHT0  (CX)(R9*1)
@@ -8914,13 +9028,13 @@ loop517:
 	ADDQ        $0x20, DI
 	SUBQ        $0x04, R10
 	CMPQ        R10, $+4
-	JGE         loop517
+	JGE         loop527
 
-done518:
+done528:
 	CMPQ R10, $+1
-	JLT  done520
+	JLT  done530
 
-loop519:
+loop529:
 	MOVQ        $+4, R11
 	CMPQ        R10, R11
 	CMOVQLT     R10, R11
@@ -8966,9 +9080,9 @@ loop519:
 	ADDQ        $0x20, DI
 	SUBQ        $0x04, R10
 	CMPQ        R10, $+1
-	JGE         loop519
+	JGE         loop529
 
-done520:
+done530:
 	MOVQ       c+8(FP), CX
 	MOVQ       cStride+16(FP), DX
 	VUNPCKHPD  Y1, Y0, Y10
@@ -8990,14 +9104,14 @@ done520:
 	VPERM2F128 $0x20, Y6, Y4, Y4
 	VADDPD     Y10, Y4, Y4
 	CMPQ       AX, $+4
-	JLT        last521
+	JLT        last531
 	VADDPD     (CX), Y0, Y0
 	VMOVUPD    Y0, (CX)
 	VADDPD     (CX)(DX*1), Y4, Y4
 	VMOVUPD    Y4, (CX)(DX*1)
-	JMP        next522
+	JMP        next532
 
-last521:
+last531:
 	MOVQ       $+4, BX
 	CMPQ       AX, BX
 	CMOVQLT    AX, BX
@@ -9015,27 +9129,27 @@ last521:
 	VMOVUPD    (SI), Y10
 	VMASKMOVPD Y4, Y10, (CX)(DX*1)
 
-next522:
+next532:
 	MOVQ xStride+56(FP), CX
 	SHLQ $0x02, CX
 	ADDQ CX, x+48(FP)
 	ADDQ $0x20, c+8(FP)
 	SUBQ $0x04, AX
 	CMPQ AX, $+1
-	JGE  loop515
+	JGE  loop525
 
-done516:
+done526:
 	VZEROUPPER
 	RET
 
-taller514:
+taller524:
 	CMPQ height+0(FP), $+3
-	JNE  taller523
+	JNE  taller533
 	MOVQ rows+64(FP), AX
 	CMPQ AX, $+1
-	JLT  done525
+	JLT  done535
 
-loop524:
+loop534:
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
@@ -9064,9 +9178,9 @@ loop524:
 	MOVQ    ahead+80(FP), R9
 	MOVQ    cols+72(FP), R10
 	CMPQ    R10, $+4
-	JLT     done527
+	JLT     done537
 
-loop526:
+loop536:
 	VMOVUPD     (DI), Y12
 	VMOVUPD     (DI)(R8*1), Y13
 	VMOVUPD     (DI)(R8*2), Y14
@@ -9097,13 +9211,13 @@ loop526:
 	ADDQ        $0x20, DI
 	SUBQ        $0x04, R10
 	CMPQ        R10, $+4
-	JGE         loop526
+	JGE         loop536
 
-done527:
+done537:
 	CMPQ R10, $+1
-	JLT  done529
+	JLT  done539
 
-loop528:
+loop538:
 	MOVQ        $+4, R11
 	CMPQ        R10, R11
 	CMOVQLT     R10, R11
@@ -9155,9 +9269,9 @@ loop528:
 	ADDQ        $0x20, DI
 	SUBQ        $0x04, R10
 	CMPQ        R10, $+1
-	JGE         loop528
+	JGE         loop538
 
-done529:
+done539:
 	MOVQ       c+8(FP), CX
 	MOVQ       cStride+16(FP), DX
 	VUNPCKHPD  Y1, Y0, Y15
@@ -9188,16 +9302,16 @@ done529:
 	VPERM2F128 $0x20, Y10, Y8, Y8
 	VADDPD     Y15, Y8, Y8
 	CMPQ       AX, $+4
-	JLT        last530
+	JLT        last540
 	VADDPD     (CX), Y0, Y0
 	VMOVUPD    Y0, (CX)
 	VADDPD     (CX)(DX*1), Y4, Y4
 	VMOVUPD    Y4, (CX)(DX*1)
 	VADDPD     (CX)(DX*2), Y8, Y8
 	VMOVUPD    Y8, (CX)(DX*2)
-	JMP        next531
+	JMP        next541
 
-last530:
+last540:
 	MOVQ       $+4, BX
 	CMPQ       AX, BX
 	CMOVQLT    AX, BX
@@ -9220,32 +9334,32 @@ last530:
 	VMOVUPD    (SI), Y15
 	VMASKMOVPD Y8, Y15, (CX)(DX*2)
 
-next531:
+next541:
 	MOVQ xStride+56(FP), CX
 	SHLQ $0x02, CX
 	ADDQ CX, x+48(FP)
 	ADDQ $0x20, c+8(FP)
 	SUBQ $0x04, AX
 	CMPQ AX, $+1
-	JGE  loop524
+	JGE  loop534
 
-done525:
+done535:
 	VZEROUPPER
 	RET
 
-taller523:
+taller533:
 	RET
 
 // func mulAVX2F32(height int, c *float64, cStride int, a *float64, aStride int, aStep int, x *byte, xStride int, rows int, cols int, ahead int)
 // Requires: AVX, CMOV, FMA3, MMX+
 TEXT ·mulAVX2F32(SB), NOSPLIT, $0-88
 	CMPQ height+0(FP), $+1
-	JNE  taller532
+	JNE  taller542
 	MOVQ cols+72(FP), AX
 	CMPQ AX, $+16
-	JLT  done534
+	JLT  done544
 
-loop533:
+loop543:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	VMOVUPD (CX), Y0
@@ -9260,9 +9374,9 @@ loop533:
 	MOVQ    ahead+80(FP), DI
 	MOVQ    rows+64(FP), R8
 	CMPQ    R8, $+1
-	JLT     done536
+	JLT     done546
 
-loop535:
+loop545:
 	VBROADCASTSD (CX), Y4
 	PREFETCHT0   (BX)(DI*1)
 	VCVTPS2PD    (BX), Y5
@@ -9277,9 +9391,9 @@ loop535:
 	ADDQ         SI, BX
 	SUBQ         $0x01, R8
 	CMPQ         R8, $+1
-	JGE          loop535
+	JGE          loop545
 
-done536:
+done546:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	VMOVUPD Y0, (CX)
@@ -9290,13 +9404,13 @@ done536:
 	ADDQ    $+128, c+8(FP)
 	SUBQ    $0x10, AX
 	CMPQ    AX, $+16
-	JGE     loop533
+	JGE     loop543
 
-done534:
+done544:
 	CMPQ AX, $+1
-	JLT  done538
+	JLT  done548
 
-loop537:
+loop547:
 	MOVQ       $+4, CX
 	CMPQ       AX, CX
 	CMOVQLT    AX, CX
@@ -9315,9 +9429,9 @@ loop537:
 	MOVQ       ahead+80(FP), R8
 	MOVQ       rows+64(FP), R9
 	CMPQ       R9, $+1
-	JLT        done540
+	JLT        done550
 
-loop539:
+loop549:
 	VBROADCASTSD (CX), Y4
 	PREFETCHT0   (SI)(R8*1)
 	VMOVUPS      (DX), X5
@@ -9329,9 +9443,9 @@ loop539:
 	ADDQ         DI, SI
 	SUBQ         $0x01, R9
 	CMPQ         R9, $+1
-	JGE          loop539
+	JGE          loop549
 
-done540:
+done550:
 	MOVQ       c+8(FP), CX
 	MOVQ       cStride+16(FP), BX
 	VMOVUPD    (DX), Y5
@@ -9340,20 +9454,20 @@ done540:
 	ADDQ       $+32, c+8(FP)
 	SUBQ       $0x04, AX
 	CMPQ       AX, $+1
-	JGE        loop537
+	JGE        loop547
 
-done538:
+done548:
 	VZEROUPPER
 	RET
 
-taller532:
+taller542:
 	CMPQ height+0(FP), $+2
-	JNE  taller541
+	JNE  taller551
 	MOVQ cols+72(FP), AX
 	CMPQ AX, $+16
-	JLT  done543
+	JLT  done553
 
-loop542:
+loop552:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	VMOVUPD (CX), Y0
@@ -9372,9 +9486,9 @@ loop542:
 	MOVQ    ahead+80(FP), R8
 	MOVQ    rows+64(FP), R9
 	CMPQ    R9, $+1
-	JLT     done545
+	JLT     done555
 
-loop544:
+loop554:
 	VBROADCASTSD (CX), Y8
 	VBROADCASTSD (CX)(DX*1), Y9
 	PREFETCHT0   (SI)(R8*1)
@@ -9394,9 +9508,9 @@ loop544:
 	ADDQ         DI, SI
 	SUBQ         $0x01, R9
 	CMPQ         R9, $+1
-	JGE          loop544
+	JGE          loop554
 
-done545:
+done555:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	VMOVUPD Y0, (CX)
@@ -9411,13 +9525,13 @@ done545:
 	ADDQ    $+128, c+8(FP)
 	SUBQ    $0x10, AX
 	CMPQ    AX, $+16
-	JGE     loop542
+	JGE     loop552
 
-done543:
+done553:
 	CMPQ AX, $+1
-	JLT  done547
+	JLT  done557
 
-loop546:
+loop556:
 	MOVQ       $+4, CX
 	CMPQ       AX, CX
 	CMOVQLT    AX, CX
@@ -9438,9 +9552,9 @@ loop546:
 	MOVQ       ahead+80(FP), R9
 	MOVQ       rows+64(FP), R10
 	CMPQ       R10, $+1
-	JLT        done549
+	JLT        done559
 
-loop548:
+loop558:
 	VBROADCASTSD (CX), Y8
 	VBROADCASTSD (CX)(BX*1), Y9
 	PREFETCHT0   (DI)(R9*1)
@@ -9454,9 +9568,9 @@ loop548:
 	ADDQ         R8, DI
 	SUBQ         $0x01, R10
 	CMPQ         R10, $+1
-	JGE          loop548
+	JGE          loop558
 
-done549:
+done559:
 	MOVQ       c+8(FP), CX
 	MOVQ       cStride+16(FP), BX
 	VMOVUPD    (DX), Y10
@@ -9467,20 +9581,20 @@ done549:
 	ADDQ       $+32, c+8(FP)
 	SUBQ       $0x04, AX
 	CMPQ       AX, $+1
-	JGE        loop546
+	JGE        loop556
 
-done547:
+done557:
 	VZEROUPPER
 	RET
 
-taller541:
+taller551:
 	CMPQ height+0(FP), $+3
-	JNE  taller550
+	JNE  taller560
 	MOVQ cols+72(FP), AX
 	CMPQ AX, $+16
-	JLT  done552
+	JLT  done562
 
-loop551:
+loop561:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	VMOVUPD (CX), Y0
@@ -9503,9 +9617,9 @@ loop551:
 	MOVQ    ahead+80(FP), R8
 	MOVQ    rows+64(FP), R9
 	CMPQ    R9, $+1
-	JLT     done554
+	JLT     done564
 
-loop553:
+loop563:
 	VBROADCASTSD (CX), Y12
 	VBROADCASTSD (CX)(DX*1), Y13
 	VBROADCASTSD (CX)(DX*2), Y14
@@ -9530,9 +9644,9 @@ loop553:
 	ADDQ         DI, SI
 	SUBQ         $0x01, R9
 	CMPQ         R9, $+1
-	JGE          loop553
+	JGE          loop563
 
-done554:
+done564:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	VMOVUPD Y0, (CX)
@@ -9551,13 +9665,13 @@ done554:
 	ADDQ    $+128, c+8(FP)
 	SUBQ    $0x10, AX
 	CMPQ    AX, $+16
-	JGE     loop551
+	JGE     loop561
 
-done552:
+done562:
 	CMPQ AX, $+1
-	JLT  done556
+	JLT  done566
 
-loop555:
+loop565:
 	MOVQ       $+4, CX
 	CMPQ       AX, CX
 	CMOVQLT    AX, CX
@@ -9580,9 +9694,9 @@ loop555:
 	MOVQ       ahead+80(FP), R9
 	MOVQ       rows+64(FP), R10
 	CMPQ       R10, $+1
-	JLT        done558
+	JLT        done568
 
-loop557:
+loop567:
 	VBROADCASTSD (CX), Y12
 	VBROADCASTSD (CX)(BX*1), Y13
 	VBROADCASTSD (CX)(BX*2), Y14
@@ -9598,9 +9712,9 @@ loop557:
 	ADDQ         R8, DI
 	SUBQ         $0x01, R10
 	CMPQ         R10, $+1
-	JGE          loop557
+	JGE          loop567
 
-done558:
+done568:
 	MOVQ       c+8(FP), CX
 	MOVQ       cStride+16(FP), BX
 	VMOVUPD    (DX), Y15
@@ -9613,13 +9727,13 @@ done558:
 	ADDQ       $+32, c+8(FP)
 	SUBQ       $0x04, AX
 	CMPQ       AX, $+1
-	JGE        loop555
+	JGE        loop565
 
-done556:
+done566:
 	VZEROUPPER
 	RET
 
-taller550:
+taller560:
 	RET
 
 // func squaresAVX2F32(byRow *float64, byColumn *float64, x *byte, xStride int, rows int, cols int, ahead int)
@@ -9630,9 +9744,9 @@ TEXT ·squaresAVX2F32(SB), NOSPLIT, $0-56
 	MOVQ ahead+48(FP), DX
 	MOVQ rows+32(FP), BX
 	CMPQ BX, $+1
-	JLT  done560
+	JLT  done570
 
-loop559:
+loop569:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -9641,9 +9755,9 @@ loop559:
 	MOVQ   byColumn+8(FP), DI
 	MOVQ   cols+40(FP), R8
 	CMPQ   R8, $+16
-	JLT    done562
+	JLT    done572
 
-loop561:
+loop571:
 	PREFETCHT0 (SI)(DX*1)
 	VCVTPS2PD  (SI), Y4
 	VMULPD     Y4, Y4, Y5
@@ -9673,13 +9787,13 @@ loop561:
 	ADDQ       $+128, DI
 	SUBQ       $0x10, R8
 	CMPQ       R8, $+16
-	JGE        loop561
+	JGE        loop571
 
-done562:
+done572:
 	CMPQ R8, $+1
-	JLT  done564
+	JLT  done574
 
-loop563:
+loop573:
 	MOVQ       $+4, R9
 	CMPQ       R8, R9
 	CMOVQLT    R8, R9
@@ -9702,9 +9816,9 @@ loop563:
 	ADDQ       $+32, DI
 	SUBQ       $0x04, R8
 	CMPQ       R8, $+1
-	JGE        loop563
+	JGE        loop573
 
-done564:
+done574:
 	VUNPCKHPD    Y1, Y0, Y6
 	VUNPCKLPD    Y1, Y0, Y0
 	VADDPD       Y6, Y0, Y0
@@ -9723,9 +9837,9 @@ done564:
 	ADDQ         xStride+24(FP), CX
 	SUBQ         $0x01, BX
 	CMPQ         BX, $+1
-	JGE          loop559
+	JGE          loop569
 
-done560:
+done570:
 	VZEROUPPER
 	RET
 
@@ -9733,7 +9847,7 @@ done560:
 // Requires: AVX, AVX2, CMOV, FMA3, MMX+
 TEXT ·residualsAVX2F32(SB), NOSPLIT, $0-112
 	CMPQ         height+0(FP), $+0
-	JNE          taller565
+	JNE          taller575
 	VBROADCASTSD inverseWidth+104(FP), Y8
 	MOVQ         $0x3ff0000000000000, AX
 	VMOVQ        AX, X9
@@ -9748,17 +9862,17 @@ TEXT ·residualsAVX2F32(SB), NOSPLIT, $0-112
 	MOVQ         bStride+96(FP), CX
 	MOVQ         rows+40(FP), DX
 	CMPQ         DX, $+1
-	JLT          done567
+	JLT          done577
 
-loop566:
+loop576:
 	MOVQ x+24(FP), BX
 	MOVQ out+8(FP), SI
 	MOVQ b+88(FP), DI
 	MOVQ cols+48(FP), R8
 	CMPQ R8, $+16
-	JLT  done569
+	JLT  done579
 
-loop568:
+loop578:
 	PREFETCHT0 (BX)(AX*1)
 	VCVTPS2PD  (BX), Y0
 	VCVTPS2PD  16(BX), Y1
@@ -9768,9 +9882,9 @@ loop568:
 	MOVQ       DI, R10
 	MOVQ       terms+80(FP), R11
 	CMPQ       R11, $+1
-	JLT        done571
+	JLT        done581
 
-loop570:
+loop580:
 	VBROADCASTSD (R9), Y4
 	VMOVUPD      (R10), Y5
 	VFNMADD231PD Y5, Y4, Y0
@@ -9784,9 +9898,9 @@ loop570:
 	ADDQ         CX, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $+1
-	JGE          loop570
+	JGE          loop580
 
-done571:
+done581:
 	VCMPPD  $0x07, Y0, Y0, Y4
 	VANDPD  Y4, Y0, Y0
 	VMOVUPD Y0, (SI)
@@ -9804,13 +9918,13 @@ done571:
 	ADDQ    $+128, DI
 	SUBQ    $0x10, R8
 	CMPQ    R8, $+16
-	JGE     loop568
+	JGE     loop578
 
-done569:
+done579:
 	CMPQ R8, $+1
-	JLT  done573
+	JLT  done583
 
-loop572:
+loop582:
 	MOVQ       $+4, R9
 	CMPQ       R8, R9
 	CMOVQLT    R8, R9
@@ -9826,9 +9940,9 @@ loop572:
 	MOVQ       DI, R11
 	MOVQ       terms+80(FP), R12
 	CMPQ       R12, $+1
-	JLT        done575
+	JLT        done585
 
-loop574:
+loop584:
 	VBROADCASTSD (R9), Y4
 	VMOVUPD      (R10), Y5
 	VMASKMOVPD   (R11), Y5, Y5
@@ -9837,9 +9951,9 @@ loop574:
 	ADDQ         CX, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $+1
-	JGE          loop574
+	JGE          loop584
 
-done575:
+done585:
 	VCMPPD     $0x07, Y0, Y0, Y4
 	VANDPD     Y4, Y0, Y0
 	VMOVUPD    (R10), Y4
@@ -9849,9 +9963,9 @@ done575:
 	ADDQ       $+32, DI
 	SUBQ       $0x04, R8
 	CMPQ       R8, $+1
-	JGE        loop572
+	JGE        loop582
 
-done573:
+done583:
 	MOVQ xStride+32(FP), BX
 	ADDQ BX, x+24(FP)
 	MOVQ outStride+16(FP), BX
@@ -9860,15 +9974,15 @@ done573:
 	ADDQ BX, a+64(FP)
 	SUBQ $0x01, DX
 	CMPQ DX, $+1
-	JGE  loop566
+	JGE  loop576
 
-done567:
+done577:
 	VZEROUPPER
 	RET
 
-taller565:
+taller575:
 	CMPQ         height+0(FP), $+1
-	JNE          taller576
+	JNE          taller586
 	VBROADCASTSD inverseWidth+104(FP), Y8
 	MOVQ         $0x3ff0000000000000, AX
 	VMOVQ        AX, X9
@@ -9883,17 +9997,17 @@ taller565:
 	MOVQ         bStride+96(FP), CX
 	MOVQ         rows+40(FP), DX
 	CMPQ         DX, $+1
-	JLT          done578
+	JLT          done588
 
-loop577:
+loop587:
 	MOVQ x+24(FP), BX
 	MOVQ out+8(FP), SI
 	MOVQ b+88(FP), DI
 	MOVQ cols+48(FP), R8
 	CMPQ R8, $+16
-	JLT  done580
+	JLT  done590
 
-loop579:
+loop589:
 	PREFETCHT0 (BX)(AX*1)
 	VCVTPS2PD  (BX), Y0
 	VCVTPS2PD  16(BX), Y1
@@ -9903,9 +10017,9 @@ loop579:
 	MOVQ       DI, R10
 	MOVQ       terms+80(FP), R11
 	CMPQ       R11, $+1
-	JLT        done582
+	JLT        done592
 
-loop581:
+loop591:
 	VBROADCASTSD (R9), Y4
 	VMOVUPD      (R10), Y5
 	VFNMADD231PD Y5, Y4, Y0
@@ -9919,9 +10033,9 @@ loop581:
 	ADDQ         CX, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $+1
-	JGE          loop581
+	JGE          loop591
 
-done582:
+done592:
 	VCMPPD      $0x07, Y0, Y0, Y4
 	VANDPD      Y4, Y0, Y0
 	VMULPD      Y8, Y0, Y4
@@ -9955,13 +10069,13 @@ done582:
 	ADDQ        $+128, DI
 	SUBQ        $0x10, R8
 	CMPQ        R8, $+16
-	JGE         loop579
+	JGE         loop589
 
-done580:
+done590:
 	CMPQ R8, $+1
-	JLT  done584
+	JLT  done594
 
-loop583:
+loop593:
 	MOVQ       $+4, R9
 	CMPQ       R8, R9
 	CMOVQLT    R8, R9
@@ -9977,9 +10091,9 @@ loop583:
 	MOVQ       DI, R11
 	MOVQ       terms+80(FP), R12
 	CMPQ       R12, $+1
-	JLT        done586
+	JLT        done596
 
-loop585:
+loop595:
 	VBROADCASTSD (R9), Y4
 	VMOVUPD      (R10), Y5
 	VMASKMOVPD   (R11), Y5, Y5
@@ -9988,9 +10102,9 @@ loop585:
 	ADDQ         CX, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $+1
-	JGE          loop585
+	JGE          loop595
 
-done586:
+done596:
 	VCMPPD      $0x07, Y0, Y0, Y4
 	VANDPD      Y4, Y0, Y0
 	VMULPD      Y8, Y0, Y4
@@ -10004,9 +10118,9 @@ done586:
 	ADDQ        $+32, DI
 	SUBQ        $0x04, R8
 	CMPQ        R8, $+1
-	JGE         loop583
+	JGE         loop593
 
-done584:
+done594:
 	MOVQ xStride+32(FP), BX
 	ADDQ BX, x+24(FP)
 	MOVQ outStride+16(FP), BX
@@ -10015,15 +10129,15 @@ done584:
 	ADDQ BX, a+64(FP)
 	SUBQ $0x01, DX
 	CMPQ DX, $+1
-	JGE  loop577
+	JGE  loop587
 
-done578:
+done588:
 	VZEROUPPER
 	RET
 
-taller576:
+taller586:
 	CMPQ         height+0(FP), $+2
-	JNE          taller587
+	JNE          taller597
 	VBROADCASTSD inverseWidth+104(FP), Y8
 	MOVQ         $0x3ff0000000000000, AX
 	VMOVQ        AX, X9
@@ -10038,17 +10152,17 @@ taller576:
 	MOVQ         bStride+96(FP), CX
 	MOVQ         rows+40(FP), DX
 	CMPQ         DX, $+1
-	JLT          done589
+	JLT          done599
 
-loop588:
+loop598:
 	MOVQ x+24(FP), BX
 	MOVQ out+8(FP), SI
 	MOVQ b+88(FP), DI
 	MOVQ cols+48(FP), R8
 	CMPQ R8, $+16
-	JLT  done591
+	JLT  done601
 
-loop590:
+loop600:
 	PREFETCHT0 (BX)(AX*1)
 	VCVTPS2PD  (BX), Y0
 	VCVTPS2PD  16(BX), Y1
@@ -10058,9 +10172,9 @@ loop590:
 	MOVQ       DI, R10
 	MOVQ       terms+80(FP), R11
 	CMPQ       R11, $+1
-	JLT        done593
+	JLT        done603
 
-loop592:
+loop602:
 	VBROADCASTSD (R9), Y4
 	VMOVUPD      (R10), Y5
 	VFNMADD231PD Y5, Y4, Y0
@@ -10074,9 +10188,9 @@ loop592:
 	ADDQ         CX, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $+1
-	JGE          loop592
+	JGE          loop602
 
-done593:
+done603:
 	VCMPPD  $0x07, Y0, Y0, Y4
 	VANDPD  Y4, Y0, Y0
 	VMULPD  Y0, Y0, Y0
@@ -10098,13 +10212,13 @@ done593:
 	ADDQ    $+128, DI
 	SUBQ    $0x10, R8
 	CMPQ    R8, $+16
-	JGE     loop590
+	JGE     loop600
 
-done591:
+done601:
 	CMPQ R8, $+1
-	JLT  done595
+	JLT  done605
 
-loop594:
+loop604:
 	MOVQ       $+4, R9
 	CMPQ       R8, R9
 	CMOVQLT    R8, R9
@@ -10120,9 +10234,9 @@ loop594:
 	MOVQ       DI, R11
 	MOVQ       terms+80(FP), R12
 	CMPQ       R12, $+1
-	JLT        done597
+	JLT        done607
 
-loop596:
+loop606:
 	VBROADCASTSD (R9), Y4
 	VMOVUPD      (R10), Y5
 	VMASKMOVPD   (R11), Y5, Y5
@@ -10131,9 +10245,9 @@ loop596:
 	ADDQ         CX, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $+1
-	JGE          loop596
+	JGE          loop606
 
-done597:
+done607:
 	VCMPPD     $0x07, Y0, Y0, Y4
 	VANDPD     Y4, Y0, Y0
 	VMULPD     Y0, Y0, Y0
@@ -10144,9 +10258,9 @@ done597:
 	ADDQ       $+32, DI
 	SUBQ       $0x04, R8
 	CMPQ       R8, $+1
-	JGE        loop594
+	JGE        loop604
 
-done595:
+done605:
 	MOVQ xStride+32(FP), BX
 	ADDQ BX, x+24(FP)
 	MOVQ outStride+16(FP), BX
@@ -10155,15 +10269,15 @@ done595:
 	ADDQ BX, a+64(FP)
 	SUBQ $0x01, DX
 	CMPQ DX, $+1
-	JGE  loop588
+	JGE  loop598
 
-done589:
+done599:
 	VZEROUPPER
 	RET
 
-taller587:
+taller597:
 	CMPQ         height+0(FP), $+3
-	JNE          taller598
+	JNE          taller608
 	VBROADCASTSD inverseWidth+104(FP), Y8
 	MOVQ         $0x3ff0000000000000, AX
 	VMOVQ        AX, X9
@@ -10178,17 +10292,17 @@ taller587:
 	MOVQ         bStride+96(FP), CX
 	MOVQ         rows+40(FP), DX
 	CMPQ         DX, $+1
-	JLT          done600
+	JLT          done610
 
-loop599:
+loop609:
 	MOVQ x+24(FP), BX
 	MOVQ out+8(FP), SI
 	MOVQ b+88(FP), DI
 	MOVQ cols+48(FP), R8
 	CMPQ R8, $+16
-	JLT  done602
+	JLT  done612
 
-loop601:
+loop611:
 	PREFETCHT0 (BX)(AX*1)
 	VCVTPS2PD  (BX), Y0
 	VCVTPS2PD  16(BX), Y1
@@ -10198,9 +10312,9 @@ loop601:
 	MOVQ       DI, R10
 	MOVQ       terms+80(FP), R11
 	CMPQ       R11, $+1
-	JLT        done604
+	JLT        done614
 
-loop603:
+loop613:
 	VBROADCASTSD (R9), Y4
 	VMOVUPD      (R10), Y5
 	VFNMADD231PD Y5, Y4, Y0
@@ -10214,9 +10328,9 @@ loop603:
 	ADDQ         CX, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $+1
-	JGE          loop603
+	JGE          loop613
 
-done604:
+done614:
 	VCMPPD      $0x07, Y0, Y0, Y4
 	VANDPD      Y4, Y0, Y0
 	VMULPD      Y8, Y0, Y4
@@ -10254,13 +10368,13 @@ done604:
 	ADDQ        $+128, DI
 	SUBQ        $0x10, R8
 	CMPQ        R8, $+16
-	JGE         loop601
+	JGE         loop611
 
-done602:
+done612:
 	CMPQ R8, $+1
-	JLT  done606
+	JLT  done616
 
-loop605:
+loop615:
 	MOVQ       $+4, R9
 	CMPQ       R8, R9
 	CMOVQLT    R8, R9
@@ -10276,9 +10390,9 @@ loop605:
 	MOVQ       DI, R11
 	MOVQ       terms+80(FP), R12
 	CMPQ       R12, $+1
-	JLT        done608
+	JLT        done618
 
-loop607:
+loop617:
 	VBROADCASTSD (R9), Y4
 	VMOVUPD      (R10), Y5
 	VMASKMOVPD   (R11), Y5, Y5
@@ -10287,9 +10401,9 @@ loop607:
 	ADDQ         CX, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $+1
-	JGE          loop607
+	JGE          loop617
 
-done608:
+done618:
 	VCMPPD      $0x07, Y0, Y0, Y4
 	VANDPD      Y4, Y0, Y0
 	VMULPD      Y8, Y0, Y4
@@ -10304,9 +10418,9 @@ done608:
 	ADDQ        $+32, DI
 	SUBQ        $0x04, R8
 	CMPQ        R8, $+1
-	JGE         loop605
+	JGE         loop615
 
-done606:
+done616:
 	MOVQ xStride+32(FP), BX
 	ADDQ BX, x+24(FP)
 	MOVQ outStride+16(FP), BX
@@ -10315,15 +10429,15 @@ done606:
 	ADDQ BX, a+64(FP)
 	SUBQ $0x01, DX
 	CMPQ DX, $+1
-	JGE  loop599
+	JGE  loop609
 
-done600:
+done610:
 	VZEROUPPER
 	RET
 
-taller598:
+taller608:
 	CMPQ         height+0(FP), $+4
-	JNE          taller609
+	JNE          taller619
 	VBROADCASTSD inverseWidth+104(FP), Y8
 	MOVQ         $0x3ff0000000000000, AX
 	VMOVQ        AX, X9
@@ -10338,17 +10452,17 @@ taller598:
 	MOVQ         bStride+96(FP), CX
 	MOVQ         rows+40(FP), DX
 	CMPQ         DX, $+1
-	JLT          done611
+	JLT          done621
 
-loop610:
+loop620:
 	MOVQ x+24(FP), BX
 	MOVQ out+8(FP), SI
 	MOVQ b+88(FP), DI
 	MOVQ cols+48(FP), R8
 	CMPQ R8, $+16
-	JLT  done613
+	JLT  done623
 
-loop612:
+loop622:
 	PREFETCHT0 (BX)(AX*1)
 	VCVTPS2PD  (BX), Y0
 	VCVTPS2PD  16(BX), Y1
@@ -10358,9 +10472,9 @@ loop612:
 	MOVQ       DI, R10
 	MOVQ       terms+80(FP), R11
 	CMPQ       R11, $+1
-	JLT        done615
+	JLT        done625
 
-loop614:
+loop624:
 	VBROADCASTSD (R9), Y4
 	VMOVUPD      (R10), Y5
 	VFNMADD231PD Y5, Y4, Y0
@@ -10374,9 +10488,9 @@ loop614:
 	ADDQ         CX, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $+1
-	JGE          loop614
+	JGE          loop624
 
-done615:
+done625:
 	VCMPPD  $0x07, Y0, Y0, Y4
 	VANDPD  Y4, Y9, Y0
 	VMOVUPD Y0, (SI)
@@ -10394,13 +10508,13 @@ done615:
 	ADDQ    $+128, DI
 	SUBQ    $0x10, R8
 	CMPQ    R8, $+16
-	JGE     loop612
+	JGE     loop622
 
-done613:
+done623:
 	CMPQ R8, $+1
-	JLT  done617
+	JLT  done627
 
-loop616:
+loop626:
 	MOVQ       $+4, R9
 	CMPQ       R8, R9
 	CMOVQLT    R8, R9
@@ -10416,9 +10530,9 @@ loop616:
 	MOVQ       DI, R11
 	MOVQ       terms+80(FP), R12
 	CMPQ       R12, $+1
-	JLT        done619
+	JLT        done629
 
-loop618:
+loop628:
 	VBROADCASTSD (R9), Y4
 	VMOVUPD      (R10), Y5
 	VMASKMOVPD   (R11), Y5, Y5
@@ -10427,9 +10541,9 @@ loop618:
 	ADDQ         CX, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $+1
-	JGE          loop618
+	JGE          loop628
 
-done619:
+done629:
 	VCMPPD     $0x07, Y0, Y0, Y4
 	VANDPD     Y4, Y9, Y0
 	VMOVUPD    (R10), Y4
@@ -10439,9 +10553,9 @@ done619:
 	ADDQ       $+32, DI
 	SUBQ       $0x04, R8
 	CMPQ       R8, $+1
-	JGE        loop616
+	JGE        loop626
 
-done617:
+done627:
 	MOVQ xStride+32(FP), BX
 	ADDQ BX, x+24(FP)
 	MOVQ outStride+16(FP), BX
@@ -10450,20 +10564,20 @@ done617:
 	ADDQ BX, a+64(FP)
 	SUBQ $0x01, DX
 	CMPQ DX, $+1
-	JGE  loop610
+	JGE  loop620
 
-done611:
+done621:
 	VZEROUPPER
 	RET
 
-taller609:
+taller619:
 	RET
 
 // func outerAVX2(height int, c *float64, cStride int, cStep int, starts *int32, groups int, values *float64, i *int32, a *float64, aStride int, j *int32, b *float64, bStride int, cols int)
 // Requires: AVX, CMOV, FMA3
 TEXT ·outerAVX2(SB), NOSPLIT, $0-112
 	CMPQ    height+0(FP), $+0
-	JNE     taller620
+	JNE     taller630
 	MOVQ    cols+104(FP), AX
 	MOVQ    $+4, CX
 	CMPQ    AX, CX
@@ -10479,17 +10593,17 @@ TEXT ·outerAVX2(SB), NOSPLIT, $0-112
 	MOVQ    b+88(FP), BX
 	MOVQ    groups+40(FP), SI
 	CMPQ    SI, $+1
-	JLT     done622
+	JLT     done632
 
-loop621:
+loop631:
 	VXORPD Y0, Y0, Y0
 	MOVQ   starts+32(FP), DI
 	MOVL   (DI), R8
 	MOVL   4(DI), DI
 	CMPQ   R8, DI
-	JGE    done624
+	JGE    done634
 
-loop623:
+loop633:
 	MOVL         (DX)(R8*4), R9
 	IMULQ        bStride+96(FP), R9
 	VMASKMOVPD   (BX)(R9*1), Y10, Y8
@@ -10497,9 +10611,9 @@ loop623:
 	VFMADD231PD  Y9, Y8, Y0
 	INCQ         R8
 	CMPQ         R8, DI
-	JLT          loop623
+	JLT          loop633
 
-done624:
+done634:
 	MOVQ       c+8(FP), DI
 	VMASKMOVPD (DI), Y10, Y9
 	VADDPD     Y9, Y0, Y0
@@ -10513,139 +10627,6 @@ done624:
 	ADDQ       $0x04, starts+32(FP)
 	SUBQ       $0x01, SI
 	CMPQ       SI, $+1
-	JGE        loop621
-
-done622:
-	VZEROUPPER
-	RET
-
-taller620:
-	CMPQ    height+0(FP), $+1
-	JNE     taller625
-	MOVQ    cols+104(FP), AX
-	MOVQ    $+4, CX
-	CMPQ    AX, CX
-	CMOVQLT AX, CX
-	LEAQ    masks<>+32(SB), AX
-	SHLQ    $0x03, CX
-	SUBQ    CX, AX
-	VMOVUPD (AX), Y10
-	MOVQ    values+48(FP), CX
-	MOVQ    i+56(FP), DX
-	MOVQ    a+64(FP), BX
-	MOVQ    j+80(FP), SI
-	MOVQ    b+88(FP), DI
-	MOVQ    groups+40(FP), R8
-	CMPQ    R8, $+1
-	JLT     done627
-
-loop626:
-	VXORPD Y0, Y0, Y0
-	MOVQ   starts+32(FP), R9
-	MOVL   (R9), R10
-	MOVL   4(R9), R9
-	CMPQ   R10, R9
-	JGE    done629
-
-loop628:
-	MOVL         (SI)(R10*4), R11
-	IMULQ        bStride+96(FP), R11
-	VMASKMOVPD   (DI)(R11*1), Y10, Y8
-	VBROADCASTSD (CX)(R10*8), Y9
-	VMULPD       Y9, Y8, Y8
-	MOVL         (DX)(R10*4), R11
-	IMULQ        aStride+72(FP), R11
-	VBROADCASTSD (BX)(R11*1), Y9
-	VFMADD231PD  Y9, Y8, Y0
-	INCQ         R10
-	CMPQ         R10, R9
-	JLT          loop628
-
-done629:
-	MOVQ       c+8(FP), R9
-	VMASKMOVPD (R9), Y10, Y9
-	VADDPD     Y9, Y0, Y0
-	ADDQ       cStep+24(FP), R9
-	MOVQ       c+8(FP), R9
-	VMOVUPD    (AX), Y9
-	VMASKMOVPD Y0, Y9, (R9)
-	ADDQ       cStep+24(FP), R9
-	MOVQ       cStride+16(FP), R9
-	ADDQ       R9, c+8(FP)
-	ADDQ       $0x04, starts+32(FP)
-	SUBQ       $0x01, R8
-	CMPQ       R8, $+1
-	JGE        loop626
-
-done627:
-	VZEROUPPER
-	RET
-
-taller625:
-	CMPQ    height+0(FP), $+2
-	JNE     taller630
-	MOVQ    cols+104(FP), AX
-	MOVQ    $+4, CX
-	CMPQ    AX, CX
-	CMOVQLT AX, CX
-	LEAQ    masks<>+32(SB), AX
-	SHLQ    $0x03, CX
-	SUBQ    CX, AX
-	VMOVUPD (AX), Y10
-	MOVQ    values+48(FP), CX
-	MOVQ    i+56(FP), DX
-	MOVQ    a+64(FP), BX
-	MOVQ    j+80(FP), SI
-	MOVQ    b+88(FP), DI
-	MOVQ    groups+40(FP), R8
-	CMPQ    R8, $+1
-	JLT     done632
-
-loop631:
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	MOVQ   starts+32(FP), R9
-	MOVL   (R9), R10
-	MOVL   4(R9), R9
-	CMPQ   R10, R9
-	JGE    done634
-
-loop633:
-	MOVL         (SI)(R10*4), R11
-	IMULQ        bStride+96(FP), R11
-	VMASKMOVPD   (DI)(R11*1), Y10, Y8
-	VBROADCASTSD (CX)(R10*8), Y9
-	VMULPD       Y9, Y8, Y8
-	MOVL         (DX)(R10*4), R11
-	IMULQ        aStride+72(FP), R11
-	VBROADCASTSD (BX)(R11*1), Y9
-	VFMADD231PD  Y9, Y8, Y0
-	VBROADCASTSD 8(BX)(R11*1), Y9
-	VFMADD231PD  Y9, Y8, Y1
-	INCQ         R10
-	CMPQ         R10, R9
-	JLT          loop633
-
-done634:
-	MOVQ       c+8(FP), R9
-	VMASKMOVPD (R9), Y10, Y9
-	VADDPD     Y9, Y0, Y0
-	ADDQ       cStep+24(FP), R9
-	VMASKMOVPD (R9), Y10, Y9
-	VADDPD     Y9, Y1, Y1
-	ADDQ       cStep+24(FP), R9
-	MOVQ       c+8(FP), R9
-	VMOVUPD    (AX), Y9
-	VMASKMOVPD Y0, Y9, (R9)
-	ADDQ       cStep+24(FP), R9
-	VMOVUPD    (AX), Y9
-	VMASKMOVPD Y1, Y9, (R9)
-	ADDQ       cStep+24(FP), R9
-	MOVQ       cStride+16(FP), R9
-	ADDQ       R9, c+8(FP)
-	ADDQ       $0x04, starts+32(FP)
-	SUBQ       $0x01, R8
-	CMPQ       R8, $+1
 	JGE        loop631
 
 done632:
@@ -10653,7 +10634,7 @@ done632:
 	RET
 
 taller630:
-	CMPQ    height+0(FP), $+3
+	CMPQ    height+0(FP), $+1
 	JNE     taller635
 	MOVQ    cols+104(FP), AX
 	MOVQ    $+4, CX
@@ -10674,8 +10655,6 @@ taller630:
 
 loop636:
 	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
 	MOVQ   starts+32(FP), R9
 	MOVL   (R9), R10
 	MOVL   4(R9), R9
@@ -10692,15 +10671,150 @@ loop638:
 	IMULQ        aStride+72(FP), R11
 	VBROADCASTSD (BX)(R11*1), Y9
 	VFMADD231PD  Y9, Y8, Y0
+	INCQ         R10
+	CMPQ         R10, R9
+	JLT          loop638
+
+done639:
+	MOVQ       c+8(FP), R9
+	VMASKMOVPD (R9), Y10, Y9
+	VADDPD     Y9, Y0, Y0
+	ADDQ       cStep+24(FP), R9
+	MOVQ       c+8(FP), R9
+	VMOVUPD    (AX), Y9
+	VMASKMOVPD Y0, Y9, (R9)
+	ADDQ       cStep+24(FP), R9
+	MOVQ       cStride+16(FP), R9
+	ADDQ       R9, c+8(FP)
+	ADDQ       $0x04, starts+32(FP)
+	SUBQ       $0x01, R8
+	CMPQ       R8, $+1
+	JGE        loop636
+
+done637:
+	VZEROUPPER
+	RET
+
+taller635:
+	CMPQ    height+0(FP), $+2
+	JNE     taller640
+	MOVQ    cols+104(FP), AX
+	MOVQ    $+4, CX
+	CMPQ    AX, CX
+	CMOVQLT AX, CX
+	LEAQ    masks<>+32(SB), AX
+	SHLQ    $0x03, CX
+	SUBQ    CX, AX
+	VMOVUPD (AX), Y10
+	MOVQ    values+48(FP), CX
+	MOVQ    i+56(FP), DX
+	MOVQ    a+64(FP), BX
+	MOVQ    j+80(FP), SI
+	MOVQ    b+88(FP), DI
+	MOVQ    groups+40(FP), R8
+	CMPQ    R8, $+1
+	JLT     done642
+
+loop641:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	MOVQ   starts+32(FP), R9
+	MOVL   (R9), R10
+	MOVL   4(R9), R9
+	CMPQ   R10, R9
+	JGE    done644
+
+loop643:
+	MOVL         (SI)(R10*4), R11
+	IMULQ        bStride+96(FP), R11
+	VMASKMOVPD   (DI)(R11*1), Y10, Y8
+	VBROADCASTSD (CX)(R10*8), Y9
+	VMULPD       Y9, Y8, Y8
+	MOVL         (DX)(R10*4), R11
+	IMULQ        aStride+72(FP), R11
+	VBROADCASTSD (BX)(R11*1), Y9
+	VFMADD231PD  Y9, Y8, Y0
+	VBROADCASTSD 8(BX)(R11*1), Y9
+	VFMADD231PD  Y9, Y8, Y1
+	INCQ         R10
+	CMPQ         R10, R9
+	JLT          loop643
+
+done644:
+	MOVQ       c+8(FP), R9
+	VMASKMOVPD (R9), Y10, Y9
+	VADDPD     Y9, Y0, Y0
+	ADDQ       cStep+24(FP), R9
+	VMASKMOVPD (R9), Y10, Y9
+	VADDPD     Y9, Y1, Y1
+	ADDQ       cStep+24(FP), R9
+	MOVQ       c+8(FP), R9
+	VMOVUPD    (AX), Y9
+	VMASKMOVPD Y0, Y9, (R9)
+	ADDQ       cStep+24(FP), R9
+	VMOVUPD    (AX), Y9
+	VMASKMOVPD Y1, Y9, (R9)
+	ADDQ       cStep+24(FP), R9
+	MOVQ       cStride+16(FP), R9
+	ADDQ       R9, c+8(FP)
+	ADDQ       $0x04, starts+32(FP)
+	SUBQ       $0x01, R8
+	CMPQ       R8, $+1
+	JGE        loop641
+
+done642:
+	VZEROUPPER
+	RET
+
+taller640:
+	CMPQ    height+0(FP), $+3
+	JNE     taller645
+	MOVQ    cols+104(FP), AX
+	MOVQ    $+4, CX
+	CMPQ    AX, CX
+	CMOVQLT AX, CX
+	LEAQ    masks<>+32(SB), AX
+	SHLQ    $0x03, CX
+	SUBQ    CX, AX
+	VMOVUPD (AX), Y10
+	MOVQ    values+48(FP), CX
+	MOVQ    i+56(FP), DX
+	MOVQ    a+64(FP), BX
+	MOVQ    j+80(FP), SI
+	MOVQ    b+88(FP), DI
+	MOVQ    groups+40(FP), R8
+	CMPQ    R8, $+1
+	JLT     done647
+
+loop646:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	MOVQ   starts+32(FP), R9
+	MOVL   (R9), R10
+	MOVL   4(R9), R9
+	CMPQ   R10, R9
+	JGE    done649
+
+loop648:
+	MOVL         (SI)(R10*4), R11
+	IMULQ        bStride+96(FP), R11
+	VMASKMOVPD   (DI)(R11*1), Y10, Y8
+	VBROADCASTSD (CX)(R10*8), Y9
+	VMULPD       Y9, Y8, Y8
+	MOVL         (DX)(R10*4), R11
+	IMULQ        aStride+72(FP), R11
+	VBROADCASTSD (BX)(R11*1), Y9
+	VFMADD231PD  Y9, Y8, Y0
 	VBROADCASTSD 8(BX)(R11*1), Y9
 	VFMADD231PD  Y9, Y8, Y1
 	VBROADCASTSD 16(BX)(R11*1), Y9
 	VFMADD231PD  Y9, Y8, Y2
 	INCQ         R10
 	CMPQ         R10, R9
-	JLT          loop638
+	JLT          loop648
 
-done639:
+done649:
 	MOVQ       c+8(FP), R9
 	VMASKMOVPD (R9), Y10, Y9
 	VADDPD     Y9, Y0, Y0
@@ -10726,15 +10840,15 @@ done639:
 	ADDQ       $0x04, starts+32(FP)
 	SUBQ       $0x01, R8
 	CMPQ       R8, $+1
-	JGE        loop636
+	JGE        loop646
 
-done637:
+done647:
 	VZEROUPPER
 	RET
 
-taller635:
+taller645:
 	CMPQ    height+0(FP), $+4
-	JNE     taller640
+	JNE     taller650
 	MOVQ    cols+104(FP), AX
 	MOVQ    $+4, CX
 	CMPQ    AX, CX
@@ -10750,9 +10864,9 @@ taller635:
 	MOVQ    b+88(FP), DI
 	MOVQ    groups+40(FP), R8
 	CMPQ    R8, $+1
-	JLT     done642
+	JLT     done652
 
-loop641:
+loop651:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -10761,9 +10875,9 @@ loop641:
 	MOVL   (R9), R10
 	MOVL   4(R9), R9
 	CMPQ   R10, R9
-	JGE    done644
+	JGE    done654
 
-loop643:
+loop653:
 	MOVL         (SI)(R10*4), R11
 	IMULQ        bStride+96(FP), R11
 	VMASKMOVPD   (DI)(R11*1), Y10, Y8
@@ -10781,9 +10895,9 @@ loop643:
 	VFMADD231PD  Y9, Y8, Y3
 	INCQ         R10
 	CMPQ         R10, R9
-	JLT          loop643
+	JLT          loop653
 
-done644:
+done654:
 	MOVQ       c+8(FP), R9
 	VMASKMOVPD (R9), Y10, Y9
 	VADDPD     Y9, Y0, Y0
@@ -10815,15 +10929,15 @@ done644:
 	ADDQ       $0x04, starts+32(FP)
 	SUBQ       $0x01, R8
 	CMPQ       R8, $+1
-	JGE        loop641
+	JGE        loop651
 
-done642:
+done652:
 	VZEROUPPER
 	RET
 
-taller640:
+taller650:
 	CMPQ    height+0(FP), $+5
-	JNE     taller645
+	JNE     taller655
 	MOVQ    cols+104(FP), AX
 	MOVQ    $+4, CX
 	CMPQ    AX, CX
@@ -10839,9 +10953,9 @@ taller640:
 	MOVQ    b+88(FP), DI
 	MOVQ    groups+40(FP), R8
 	CMPQ    R8, $+1
-	JLT     done647
+	JLT     done657
 
-loop646:
+loop656:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -10851,9 +10965,9 @@ loop646:
 	MOVL   (R9), R10
 	MOVL   4(R9), R9
 	CMPQ   R10, R9
-	JGE    done649
+	JGE    done659
 
-loop648:
+loop658:
 	MOVL         (SI)(R10*4), R11
 	IMULQ        bStride+96(FP), R11
 	VMASKMOVPD   (DI)(R11*1), Y10, Y8
@@ -10873,9 +10987,9 @@ loop648:
 	VFMADD231PD  Y9, Y8, Y4
 	INCQ         R10
 	CMPQ         R10, R9
-	JLT          loop648
+	JLT          loop658
 
-done649:
+done659:
 	MOVQ       c+8(FP), R9
 	VMASKMOVPD (R9), Y10, Y9
 	VADDPD     Y9, Y0, Y0
@@ -10913,15 +11027,15 @@ done649:
 	ADDQ       $0x04, starts+32(FP)
 	SUBQ       $0x01, R8
 	CMPQ       R8, $+1
-	JGE        loop646
+	JGE        loop656
 
-done647:
+done657:
 	VZEROUPPER
 	RET
 
-taller645:
+taller655:
 	CMPQ    height+0(FP), $+6
-	JNE     taller650
+	JNE     taller660
 	MOVQ    cols+104(FP), AX
 	MOVQ    $+4, CX
 	CMPQ    AX, CX
@@ -10937,9 +11051,9 @@ taller645:
 	MOVQ    b+88(FP), DI
 	MOVQ    groups+40(FP), R8
 	CMPQ    R8, $+1
-	JLT     done652
+	JLT     done662
 
-loop651:
+loop661:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -10950,9 +11064,9 @@ loop651:
 	MOVL   (R9), R10
 	MOVL   4(R9), R9
 	CMPQ   R10, R9
-	JGE    done654
+	JGE    done664
 
-loop653:
+loop663:
 	MOVL         (SI)(R10*4), R11
 	IMULQ        bStride+96(FP), R11
 	VMASKMOVPD   (DI)(R11*1), Y10, Y8
@@ -10974,9 +11088,9 @@ loop653:
 	VFMADD231PD  Y9, Y8, Y5
 	INCQ         R10
 	CMPQ         R10, R9
-	JLT          loop653
+	JLT          loop663
 
-done654:
+done664:
 	MOVQ       c+8(FP), R9
 	VMASKMOVPD (R9), Y10, Y9
 	VADDPD     Y9, Y0, Y0
@@ -11020,15 +11134,15 @@ done654:
 	ADDQ       $0x04, starts+32(FP)
 	SUBQ       $0x01, R8
 	CMPQ       R8, $+1
-	JGE        loop651
+	JGE        loop661
 
-done652:
+done662:
 	VZEROUPPER
 	RET
 
-taller650:
+taller660:
 	CMPQ    height+0(FP), $+7
-	JNE     taller655
+	JNE     taller665
 	MOVQ    cols+104(FP), AX
 	MOVQ    $+4, CX
 	CMPQ    AX, CX
@@ -11044,9 +11158,9 @@ taller650:
 	MOVQ    b+88(FP), DI
 	MOVQ    groups+40(FP), R8
 	CMPQ    R8, $+1
-	JLT     done657
+	JLT     done667
 
-loop656:
+loop666:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -11058,9 +11172,9 @@ loop656:
 	MOVL   (R9), R10
 	MOVL   4(R9), R9
 	CMPQ   R10, R9
-	JGE    done659
+	JGE    done669
 
-loop658:
+loop668:
 	MOVL         (SI)(R10*4), R11
 	IMULQ        bStride+96(FP), R11
 	VMASKMOVPD   (DI)(R11*1), Y10, Y8
@@ -11084,9 +11198,9 @@ loop658:
 	VFMADD231PD  Y9, Y8, Y6
 	INCQ         R10
 	CMPQ         R10, R9
-	JLT          loop658
+	JLT          loop668
 
-done659:
+done669:
 	MOVQ       c+8(FP), R9
 	VMASKMOVPD (R9), Y10, Y9
 	VADDPD     Y9, Y0, Y0
@@ -11136,15 +11250,15 @@ done659:
 	ADDQ       $0x04, starts+32(FP)
 	SUBQ       $0x01, R8
 	CMPQ       R8, $+1
-	JGE        loop656
+	JGE        loop666
 
-done657:
+done667:
 	VZEROUPPER
 	RET
 
-taller655:
+taller665:
 	CMPQ    height+0(FP), $+8
-	JNE     taller660
+	JNE     taller670
 	MOVQ    cols+104(FP), AX
 	MOVQ    $+4, CX
 	CMPQ    AX, CX
@@ -11160,9 +11274,9 @@ taller655:
 	MOVQ    b+88(FP), DI
 	MOVQ    groups+40(FP), R8
 	CMPQ    R8, $+1
-	JLT     done662
+	JLT     done672
 
-loop661:
+loop671:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -11175,9 +11289,9 @@ loop661:
 	MOVL   (R9), R10
 	MOVL   4(R9), R9
 	CMPQ   R10, R9
-	JGE    done664
+	JGE    done674
 
-loop663:
+loop673:
 	MOVL         (SI)(R10*4), R11
 	IMULQ        bStride+96(FP), R11
 	VMASKMOVPD   (DI)(R11*1), Y10, Y8
@@ -11203,9 +11317,9 @@ loop663:
 	VFMADD231PD  Y9, Y8, Y7
 	INCQ         R10
 	CMPQ         R10, R9
-	JLT          loop663
+	JLT          loop673
 
-done664:
+done674:
 	MOVQ       c+8(FP), R9
 	VMASKMOVPD (R9), Y10, Y9
 	VADDPD     Y9, Y0, Y0
@@ -11261,13 +11375,13 @@ done664:
 	ADDQ       $0x04, starts+32(FP)
 	SUBQ       $0x01, R8
 	CMPQ       R8, $+1
-	JGE        loop661
+	JGE        loop671
 
-done662:
+done672:
 	VZEROUPPER
 	RET
 
-taller660:
+taller670:
 	RET
 
 // func fibresAVX2(c *float64, v *float64, stride int, spans *int32, count int, values *float64, index *int32)
@@ -11281,31 +11395,31 @@ TEXT ·fibresAVX2(SB), NOSPLIT, $0-56
 	MOVQ index+48(FP), DI
 	MOVQ count+32(FP), R8
 	CMPQ R8, $+1
-	JLT  done666
+	JLT  done676
 
-loop665:
+loop675:
 	VXORPD Y0, Y0, Y0
 	MOVL   (BX), R9
 	MOVL   4(BX), R10
 	CMPQ   R9, R10
-	JGE    done668
+	JGE    done678
 
-loop667:
+loop677:
 	MOVL         (DI)(R9*4), R11
 	IMULQ        DX, R11
 	VBROADCASTSD (SI)(R9*8), Y1
 	VFMADD231PD  (CX)(R11*1), Y1, Y0
 	INCQ         R9
 	CMPQ         R9, R10
-	JLT          loop667
+	JLT          loop677
 
-done668:
+done678:
 	MOVL (BX), R9
 	MOVL 4(BX), R10
 	CMPQ R9, R10
-	JGE  done670
+	JGE  done680
 
-loop669:
+loop679:
 	MOVL         (DI)(R9*4), R11
 	IMULQ        DX, R11
 	VBROADCASTSD (SI)(R9*8), Y1
@@ -11315,14 +11429,132 @@ loop669:
 	VMOVUPD      Y2, (AX)(R11*1)
 	INCQ         R9
 	CMPQ         R9, R10
-	JLT          loop669
+	JLT          loop679
 
-done670:
+done680:
 	ADDQ $0x08, BX
 	SUBQ $0x01, R8
 	CMPQ R8, $+1
-	JGE  loop665
+	JGE  loop675
 
-done666:
+done676:
 	VZEROUPPER
+	RET
+
+// func neighboursAVX2(height int, c *float64, cStride int, starts *int32, groups int, values *float64, index *int32, next *int32, v *float64, vStride int, cols int)
+// Requires: AVX, CMOV, FMA3, MMX+
+TEXT ·neighboursAVX2(SB), NOSPLIT, $0-88
+	CMPQ    height+0(FP), $+0
+	JNE     taller681
+	MOVQ    cols+80(FP), AX
+	MOVQ    $+4, CX
+	CMPQ    AX, CX
+	CMOVQLT AX, CX
+	LEAQ    masks<>+32(SB), AX
+	SHLQ    $0x03, CX
+	SUBQ    CX, AX
+	VMOVUPD (AX), Y3
+	MOVQ    c+8(FP), CX
+	MOVQ    starts+24(FP), DX
+	MOVQ    values+40(FP), BX
+	MOVQ    index+48(FP), BX
+	MOVQ    next+56(FP), SI
+	MOVQ    v+64(FP), DI
+	MOVQ    vStride+72(FP), R8
+	MOVQ    groups+32(FP), R9
+	CMPQ    R9, $+1
+	JLT     done683
+
+loop682:
+	VXORPD Y0, Y0, Y0
+	MOVL   (DX), R10
+	MOVL   4(DX), R11
+	CMPQ   R10, R11
+	JGE    done685
+
+loop684:
+	MOVL       (SI)(R10*4), R12
+	IMULQ      R8, R12
+	PREFETCHT0 (DI)(R12*1)
+	MOVL       (BX)(R10*4), R12
+	IMULQ      R8, R12
+	VMASKMOVPD (DI)(R12*1), Y3, Y1
+	VADDPD     Y1, Y0, Y0
+	INCQ       R10
+	CMPQ       R10, R11
+	JLT        loop684
+
+done685:
+	VMASKMOVPD (CX), Y3, Y1
+	VADDPD     Y1, Y0, Y0
+	VMOVUPD    (AX), Y1
+	VMASKMOVPD Y0, Y1, (CX)
+	ADDQ       cStride+16(FP), CX
+	ADDQ       $0x04, DX
+	SUBQ       $0x01, R9
+	CMPQ       R9, $+1
+	JGE        loop682
+
+done683:
+	VZEROUPPER
+	RET
+
+taller681:
+	CMPQ    height+0(FP), $+1
+	JNE     taller686
+	MOVQ    cols+80(FP), AX
+	MOVQ    $+4, CX
+	CMPQ    AX, CX
+	CMOVQLT AX, CX
+	LEAQ    masks<>+32(SB), AX
+	SHLQ    $0x03, CX
+	SUBQ    CX, AX
+	VMOVUPD (AX), Y3
+	MOVQ    c+8(FP), CX
+	MOVQ    starts+24(FP), DX
+	MOVQ    values+40(FP), BX
+	MOVQ    index+48(FP), SI
+	MOVQ    next+56(FP), DI
+	MOVQ    v+64(FP), R8
+	MOVQ    vStride+72(FP), R9
+	MOVQ    groups+32(FP), R10
+	CMPQ    R10, $+1
+	JLT     done688
+
+loop687:
+	VXORPD Y0, Y0, Y0
+	MOVL   (DX), R11
+	MOVL   4(DX), R12
+	CMPQ   R11, R12
+	JGE    done690
+
+loop689:
+	MOVL         (DI)(R11*4), R13
+	IMULQ        R9, R13
+	PREFETCHT0   (R8)(R13*1)
+	MOVL         (SI)(R11*4), R13
+	IMULQ        R9, R13
+	VMASKMOVPD   (R8)(R13*1), Y3, Y1
+	VBROADCASTSD (BX)(R11*8), Y2
+	VFMADD231PD  Y2, Y1, Y0
+	INCQ         R11
+	CMPQ         R11, R12
+	JLT          loop689
+
+done690:
+	VMASKMOVPD (CX), Y3, Y1
+	VADDPD     Y1, Y0, Y0
+	VMOVUPD    (AX), Y1
+	VMASKMOVPD Y0, Y1, (CX)
+	ADDQ       cStride+16(FP), CX
+	ADDQ       $0x04, DX
+	SUBQ       $0x01, R10
+	CMPQ       R10, $+1
+	JGE        loop687
+
+done688:
+	VZEROUPPER
+	RET
+
+taller686:
 	RET

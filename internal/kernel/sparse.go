@@ -1,5 +1,7 @@
 package kernel
 
+import "math/bits"
+
 // outerHeight is the most columns of the first factor that the outer loop takes.
 const outerHeight = 8
 
@@ -96,6 +98,58 @@ func fibres(c Matrix, spans []Span, values []float64, v Factor) {
 			out, value := c.Row(int(v.Index[cell])), values[cell]
 			for j, in := range v.Row(int(v.Index[cell])) {
 				out[j] += value * (sum[j] - value*in)
+			}
+		}
+	}
+}
+
+// ResetAligned is [Matrix.Reset] with the rows padded so that they do not
+// straddle cache lines, which halves the time of reading them at random.
+func (m *Matrix) ResetAligned(rows, cols int) {
+	stride := (cols + 7) &^ 7
+	if cols <= 4 {
+		stride = 1 << bits.Len(uint(cols-1))
+	}
+	m.Reset(rows, stride)
+	m.Cols = cols
+}
+
+// Neighbours adds to row g of c the sum of value * (row of v) over the cells
+// from starts[g] to starts[g+1]. Nil values stand for 1. It is [Outer] for one
+// factor that is too long for the cache.
+func Neighbours(c Matrix, starts []int32, values []float64, v Factor) {
+	const ahead = 48 // cells
+	c.fits(len(starts)-1, v.Cols)
+	end := int(starts[c.Rows])
+	if end == int(starts[0]) {
+		return
+	}
+	index, next := v.Index[:end], v.Index
+	if end+ahead <= len(next) {
+		next = next[ahead:]
+	}
+	if vector == nil {
+		neighbours(c, starts, values, v)
+		return
+	}
+	l, height, first := vector.forWidth(v.Cols), 0, (*float64)(nil)
+	if values != nil {
+		height, first = 1, &values[:end][0]
+	}
+	for j := 0; j < v.Cols; j += l.lanes {
+		l.neighbours(height, &c.Data[j], 8*c.Stride, &starts[0], c.Rows, first, &index[0], &next[0], &v.Data[j], 8*v.Stride, v.Cols-j)
+	}
+}
+
+func neighbours(c Matrix, starts []int32, values []float64, v Factor) {
+	for g := range c.Rows {
+		sums, value := c.Row(g), 1.0
+		for cell := starts[g]; cell < starts[g+1]; cell++ {
+			if values != nil {
+				value = values[cell]
+			}
+			for j, x := range v.Row(int(v.Index[cell])) {
+				sums[j] += value * x
 			}
 		}
 	}

@@ -64,16 +64,19 @@ func extend(m Matrix, n, end int) int {
 		}
 	}
 	for range 2 { // Gram-Schmidt twice is orthogonal to rounding
+		cancelled := false
 		reject(m.Part(n, 0, end-n, m.Cols), head(m, n))
 		kept := n
 		for i := n; i < end; i++ {
 			reject(m.Part(i, 0, 1, m.Cols), m.Part(n, 0, kept-n, m.Cols))
 			if norm := Norm(m.Row(i)); norm > 1e-10 {
 				floats.ScaleTo(m.Row(kept), 1/norm, m.Row(i))
-				kept++
+				kept, cancelled = kept+1, cancelled || norm < 0.25
 			}
 		}
-		end = kept
+		if end = kept; !cancelled { // and once, if little was lost
+			break
+		}
 	}
 	return end
 }

@@ -72,7 +72,9 @@ func affinities(edges Blocks) (lift Blocks, likelihood float64) {
 		allSeen.Row(a)[b] += seen
 		allByDegrees.Row(a)[b] += byDegrees
 	})
-	pooled := func(a, b int) float64 { return (allSeen.Row(a)[b] + priorEdges) / (allByDegrees.Row(a)[b] + priorEdges) }
+	pooled := func(a, b int) float64 {
+		return (allSeen.Row(a)[b] + priorEdges) / (allByDegrees.Row(a)[b] + priorEdges)
+	}
 
 	var within, between spread
 	spreadOf := func(a, b int) *spread {

@@ -60,8 +60,7 @@ func (a layer) damped() layer {
 
 func (a *layer) hasLoop() bool {
 	for i := range a.size() {
-		others, _ := a.row(i)
-		if slices.Contains(others, int32(i)) {
+		if _, _, loop := a.lower(i); loop != 0 {
 			return true
 		}
 	}
@@ -82,5 +81,5 @@ func (a *layer) scatter(ctx context.Context) (squares, volume float64) {
 		second, fourth = second+d*d, fourth+d*d*d*d
 	}
 	predicted := 2*floats.Dot(degrees, image.Data)/volume - (second*second-fourth)/(volume*volume)
-	return max(0, floats.Dot(a.weights, a.weights)-max(0, predicted)), volume
+	return max(0, a.squares()-max(0, predicted)), volume
 }

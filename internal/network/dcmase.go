@@ -63,29 +63,22 @@ func (a *layer) embed(ctx context.Context, w *workspace, out Matrix, s Search, g
 	if s.K = min(s.K, len(nodes)); len(nodes) < a.size() {
 		guess = gathered(guess, nodes)
 	}
-	vectors, magnitudes, converged := w.dominant(ctx, len(nodes), s, guess, func(c *Matrix, v Matrix) { core.multiply(ctx, c, v) })
+	vectors, roots, converged := w.dominant(ctx, len(nodes), s, guess, func(c *Matrix, v Matrix) { core.multiply(ctx, c, v) })
 	// A component holds a whole number of eigenvectors. If none, its rows are
 	// the solver's error, which must not be scaled up to length 1.
-	core.components(func(members []int32) {
-		held := 0.0
-		for _, i := range members {
-			held += floats.Dot(vectors.Row(int(i)), vectors.Row(int(i)))
+	faint := core.faint(func(i int32) float64 { return floats.Dot(vectors.Row(int(i)), vectors.Row(int(i))) }, s.Tolerance)
+	for place, i := range nodes {
+		if !faint[place] {
+			floats.MulTo(out.Row(int(i))[:s.K], vectors.Row(place), roots)
 		}
-		for _, i := range members {
-			for j, v := range vectors.Row(int(i)) {
-				if held > s.Tolerance {
-					out.Row(int(nodes[i]))[j] = v * math.Sqrt(magnitudes[j])
-				}
-			}
-		}
-	})
+	}
 	return converged
 }
 
 // occupied lists the nodes that the solver must see: those with cells, or all
 // if leaving the others out would save little.
 func (a *layer) occupied() []int32 {
-	var all, busy []int32
+	all, busy := make([]int32, 0, a.size()), make([]int32, 0, a.size())
 	for i := range int32(a.size()) {
 		if all = append(all, i); a.starts[i] < a.starts[i+1] {
 			busy = append(busy, i)
@@ -127,9 +120,8 @@ type operator func(c *Matrix, v Matrix)
 
 // A workspace is memory that one thread reuses from solve to solve.
 type workspace struct {
-	solver     linalg.Solver
-	in, out    Matrix
-	half, back Matrix
+	solver        linalg.Solver
+	in, half, out Matrix
 }
 
 // leading returns the eigenvectors with the s.K greatest values, as columns.
@@ -137,31 +129,34 @@ func (w *workspace) leading(ctx context.Context, n int, s Search, guess Matrix, 
 	solver := &w.solver
 	solver.Reset(linalg.Eigenproblem{Size: n, Count: s.K, Tolerance: s.Tolerance, MaxSteps: s.MaxSteps, Guess: guess, Seed: s.Seed})
 	for !solver.Done() {
-		w.in.SetTransposed(solver.Block())
+		block := solver.Block()
+		w.in.ResetAligned(n, block.Rows)
+		kernel.Transpose(w.in, block)
 		if apply(&w.out, w.in); ctx.Err() != nil {
 			return kernel.NewMatrix(n, s.K), make([]float64, s.K), false
 		}
-		w.back.SetTransposed(w.out)
-		solver.Step(w.back)
+		images := kernel.Over(w.in.Data, block.Rows, n)
+		kernel.Transpose(images, w.out)
+		solver.Step(images)
 	}
 	return solver.Vectors.Transposed(), solver.Values, solver.Converged
 }
 
-// dominant is leading for the values of largest magnitude, and returns those
-// magnitudes. It works on the operator's square, which needs as many products
-// but half as many of the solver's steps.
-func (w *workspace) dominant(ctx context.Context, n int, s Search, guess Matrix, apply operator) (vectors Matrix, magnitudes []float64, converged bool) {
+// dominant is leading for the values of largest magnitude, and returns the roots
+// of those magnitudes. It works on the operator's square, which needs as many
+// products but half as many of the solver's steps.
+func (w *workspace) dominant(ctx context.Context, n int, s Search, guess Matrix, apply operator) (vectors Matrix, roots []float64, converged bool) {
 	vectors, squares, converged := w.leading(ctx, n, s, guess, func(c *Matrix, v Matrix) {
 		apply(&w.half, v)
 		apply(c, w.half)
 	})
-	magnitudes = make([]float64, len(squares))
+	roots = make([]float64, len(squares))
 	for j, square := range squares {
 		if square > 1e-13*squares[0] { // else rounding
-			magnitudes[j] = math.Sqrt(square)
+			roots[j] = math.Sqrt(math.Sqrt(square))
 		}
 	}
-	return vectors, magnitudes, converged
+	return vectors, roots, converged
 }
 
 // ontoSphere scales each row to length 1. One that is shorter than 1e-9 of the

@@ -11,9 +11,9 @@ import (
 	"github.com/tenmix/tenmix/internal/parallel"
 )
 
-// Degrees returns the sum of the magnitudes of each node's weights over all
+// degrees returns the sum of the magnitudes of each node's weights over all
 // layers, as a multiple of the network's largest weight.
-func (g *Network) Degrees() []float64 {
+func (g *Network) degrees() []float64 {
 	degrees, largest := make([]float64, g.size()), g.largest()
 	for l := range g.layers {
 		floats.AddScaled(degrees, g.layers[l].unit/largest, g.layers[l].degrees())
@@ -38,10 +38,10 @@ type Parameters struct {
 // Parameters estimates the model for a partition into k communities.
 func (g *Network) Parameters(ctx context.Context, z *Partition, k int) (Parameters, error) {
 	p := Parameters{Means: newBlocks(k, len(g.layers)), Corrections: kernel.NewMatrix(len(g.layers), g.size())}
-	sizes, largest := z.Sizes(k), g.largest()
+	labels, sizes, largest := narrowed(z.Labels), z.Sizes(k), g.largest()
 	fitted, total := make([]float64, len(g.layers)), make([]float64, len(g.layers))
 	err := parallel.For(ctx, len(g.layers), func(l int) {
-		a, theta, means := &g.layers[l], p.Corrections.Row(l), p.Means.Part(0, l*k, k, k)
+		a, theta := &g.layers[l], p.Corrections.Row(l)
 		volumes, squares := make([]float64, k), make([]float64, k)
 		copy(theta, a.degrees())
 		for i, c := range z.Labels {
@@ -54,50 +54,104 @@ func (g *Network) Parameters(ctx context.Context, z *Partition, k int) (Paramete
 			squares[c] += theta[i] * theta[i]
 		}
 		// The fit F leaves |A|² - 2 A·F + |F|² unexplained.
-		weighted := kernel.NewMatrix(k, k)
-		for i, c := range z.Labels {
-			others, weights := a.row(i)
-			sums, weightedSums := means.Row(c), weighted.Row(c)
+		edges, weighted := kernel.NewMatrix(k, k), kernel.NewMatrix(k, k)
+		for i, c := range labels {
+			others, weights, loop := a.lower(i)
+			sums, weightedSums := edges.Row(int(c)), weighted.Row(int(c))
 			for cell, j := range others {
-				sums[z.Labels[j]] += weights[cell]
-				weightedSums[z.Labels[j]] += weights[cell] * theta[i] * theta[j]
+				sums[labels[j]] += weights[cell]
+				weightedSums[labels[j]] += weights[cell] * theta[i] * theta[j]
 			}
+			sums[c] += loop / 2
+			weightedSums[c] += loop / 2 * theta[i] * theta[i]
 		}
+		addTransposed(edges)
+		addTransposed(weighted)
 		weight := (a.unit / largest) * (a.unit / largest)
 		for c := range k {
-			for d, edges := range means.Row(c) {
-				mean := edges / float64(sizes[c]) / float64(sizes[d])
+			for d, sum := range edges.Row(c) {
+				mean := sum / (float64(sizes[c]) * float64(sizes[d]))
 				fitted[l] += weight * mean * (2*weighted.Row(c)[d] - mean*squares[c]*squares[d])
-				means.Row(c)[d] = mean * a.unit
+				p.Means.In(l, c)[d] = mean * a.unit
 			}
 		}
-		total[l] = weight * floats.Dot(a.weights, a.weights)
+		total[l] = weight * a.squares()
 	})
 	p.Explained = min(max(sum(fitted)/sum(total), 0), 1)
 	return p, err
 }
 
-// Adjacency returns the mean weight between the nodes of two of so many bins,
-// summed over the layers. bins holds each node's.
-func (g *Network) Adjacency(ctx context.Context, bins []int, count int) (Matrix, error) {
-	members := make([][]int, count)
-	for i, bin := range bins {
-		members[bin] = append(members[bin], i)
+// A Bin is a run of nodes from one community.
+type Bin struct{ Community, Nodes int }
+
+// bin cuts each of k communities into runs of about equal size, by falling degree.
+func (g *Network) bin(ctx context.Context, z *Partition, k int) (bins []Bin, binOf []int32) {
+	const most = 200 // bins, and one more at most for each small community
+	type member struct {
+		degree float64
+		node   int
 	}
-	means := kernel.NewMatrix(count, count)
-	return means, parallel.For(ctx, count, func(bin int) {
-		row := means.Row(bin)
-		for l := range g.layers {
-			a := &g.layers[l]
-			for _, i := range members[bin] {
-				others, weights := a.row(i)
-				for c, j := range others {
-					row[bins[j]] += a.unit * weights[c]
+	communities := make([][]member, k)
+	for i, degree := range g.degrees() {
+		communities[z.Labels[i]] = append(communities[z.Labels[i]], member{degree, i})
+	}
+	_ = parallel.For(ctx, k, func(c int) {
+		slices.SortFunc(communities[c], func(a, b member) int { return cmp.Or(cmp.Compare(b.degree, a.degree), a.node-b.node) })
+	})
+	binOf = make([]int32, g.size())
+	for c, members := range communities {
+		parts := max(1, len(members)*min(most, len(binOf))/len(binOf))
+		for part := range parts {
+			from, to := parallel.Share(len(members), parts, part)
+			for _, m := range members[from:to] {
+				binOf[m.node] = int32(len(bins))
+			}
+			bins = append(bins, Bin{Community: c, Nodes: to - from})
+		}
+	}
+	return bins, binOf
+}
+
+// Adjacency bins the nodes of k communities, and returns the mean weight between
+// the nodes of two bins, summed over the layers.
+func (g *Network) Adjacency(ctx context.Context, z *Partition, k int) ([]Bin, Matrix, error) {
+	bins, binOf := g.bin(ctx, z, k)
+	means := kernel.NewMatrix(len(bins), len(bins))
+	parts := runs(g.size(), g.cells()/16)
+	err := parallel.Ordered(ctx, parts,
+		func(part *Matrix, run int) {
+			part.Reset(means.Rows, means.Cols)
+			from, to := parallel.Share(g.size(), parts, run)
+			for l := range g.layers {
+				a := &g.layers[l]
+				for i := from; i < to; i++ {
+					others, weights, loop := a.lower(i)
+					sums := part.Row(int(binOf[i]))
+					for c, j := range others {
+						sums[binOf[j]] += a.unit * weights[c]
+					}
+					sums[binOf[i]] += a.unit * loop / 2
 				}
 			}
+		},
+		func(part *Matrix, _ int) { floats.Add(means.Data, part.Data) })
+	addTransposed(means)
+	for a, these := range bins {
+		for b, those := range bins {
+			means.Row(a)[b] /= float64(these.Nodes) * float64(those.Nodes)
 		}
-		for other := range row {
-			row[other] /= float64(len(members[bin])) * float64(len(members[other]))
-		}
-	})
+	}
+	return bins, means, err
+}
+
+// addTransposed completes sums that were taken over one half of a layer.
+func addTransposed(m Matrix) { floats.Add(m.Data, m.Transposed().Data) }
+
+// narrowed halves the memory of labels that are read at random.
+func narrowed(labels []int) []int32 {
+	narrow := make([]int32, len(labels))
+	for i, label := range labels {
+		narrow[i] = int32(label)
+	}
+	return narrow
 }

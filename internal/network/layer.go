@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/tenmix/tenmix/internal/kernel"
 	"github.com/tenmix/tenmix/internal/memory"
 )
@@ -27,14 +29,31 @@ func (a *layer) row(i int) (others []int32, weights []float64) {
 	return a.index[from:to], a.weights[from:to]
 }
 
+// lower returns the cells of row i that lie before the diagonal, and the weight on it.
+func (a *layer) lower(i int) (others []int32, weights []float64, loop float64) {
+	others, weights = a.row(i)
+	end := 0
+	for end < len(others) && int(others[end]) < i {
+		end++
+	}
+	if end < len(others) && int(others[end]) == i {
+		loop = weights[end]
+	}
+	return others[:end], weights[:end], loop
+}
+
 // addProduct adds to c as many rows of A v as it has, beginning at the given one.
 func (a *layer) addProduct(c Matrix, first int, v Matrix) {
-	kernel.Outer(c, a.starts[first:first+c.Rows+1], a.weights, kernel.Factor{}, kernel.Factor{Matrix: v, Index: a.index})
+	weights := a.weights
+	if a.binary {
+		weights = nil
+	}
+	kernel.Neighbours(c, a.starts[first:first+c.Rows+1], weights, kernel.Factor{Matrix: v, Index: a.index})
 }
 
 // multiply sets c to A v. The caller checks ctx.
 func (a *layer) multiply(ctx context.Context, c *Matrix, v Matrix) {
-	c.Reset(v.Rows, v.Cols)
+	c.ResetAligned(v.Rows, v.Cols)
 	eachRun(ctx, v.Rows, len(a.index), func(from, to int) { a.addProduct(rows(*c, from, to), from, v) })
 }
 
@@ -55,6 +74,14 @@ func (a *layer) degrees() []float64 {
 	return degrees
 }
 
+// squares returns the sum of the weights' squares.
+func (a *layer) squares() float64 {
+	if a.binary {
+		return float64(len(a.weights))
+	}
+	return floats.Dot(a.weights, a.weights)
+}
+
 // reserve and place are the halves of a counting sort. At first starts[i+2]
 // counts the cells of row i; when all are placed, starts has one entry to spare.
 func (a *layer) reserve() error {
@@ -67,8 +94,16 @@ func (a *layer) reserve() error {
 	if cells > most {
 		return fmt.Errorf("a layer has %d edges, and the limit is %d", cells, most)
 	}
-	a.index, a.weights = memory.Make[int32](cells), memory.Make[float64](cells)
+	a.index, a.weights = reused(a.index, cells), reused(a.weights, cells)
 	return nil
+}
+
+// reused returns n entries of any value, on old memory if that is large enough.
+func reused[T int32 | float64](old []T, n int) []T {
+	if cap(old) < n {
+		return memory.Make[T](n + n/64)[:n] // the next layer may be a little larger
+	}
+	return old[:n]
 }
 
 func (a *layer) place(i int, j int32, weight float64) {
@@ -111,44 +146,44 @@ func (a *layer) mirror() bool {
 	return true
 }
 
-func (a *layer) transposed() layer {
-	t := layer{starts: make([]int32, a.size()+2)}
-	for _, j := range a.index {
-		t.starts[j+2]++
+// setTransposed makes a the transpose of b, on its old memory if that is large enough.
+func (a *layer) setTransposed(b *layer) {
+	a.starts = make([]int32, b.size()+2)
+	for _, j := range b.index {
+		a.starts[j+2]++
 	}
-	_ = t.reserve() // a has as many cells
-	for i := range a.size() {
-		others, weights := a.row(i)
+	_ = a.reserve() // b has as many cells
+	for i := range b.size() {
+		others, weights := b.row(i)
 		for c, j := range others {
-			t.place(int(j), int32(i), weights[c])
+			a.place(int(j), int32(i), weights[c])
 		}
 	}
-	t.starts = t.starts[:len(a.starts)]
-	return t
+	a.starts = a.starts[:len(b.starts)]
 }
 
-// plus returns A + B, in the unit of A.
-func (a *layer) plus(b layer) layer {
-	most := len(a.index) + len(b.index)
-	starts, index, weights := make([]int32, len(a.starts)), memory.Make[int32](most), memory.Make[float64](most)
+// plus returns A + B in the unit of A, with its weights in room.
+func (a *layer) plus(b *layer, room []float64) layer {
+	starts, index := make([]int32, len(a.starts)), memory.Make[int32](len(a.index)+len(b.index))
 	var p, q, end int32
 	for i := 1; i < len(starts); i++ {
-		for ; p < a.starts[i] || q < b.starts[i]; end++ {
+		pEnd, qEnd := a.starts[i], b.starts[i]
+		for ; p < pEnd || q < qEnd; end++ {
 			switch {
-			case q == b.starts[i] || p < a.starts[i] && a.index[p] < b.index[q]:
-				index[end], weights[end] = a.index[p], a.weights[p]
+			case q == qEnd || p < pEnd && a.index[p] < b.index[q]:
+				index[end], room[end] = a.index[p], a.weights[p]
 				p++
-			case p == a.starts[i] || b.index[q] < a.index[p]:
-				index[end], weights[end] = b.index[q], b.weights[q]
+			case p == pEnd || b.index[q] < a.index[p]:
+				index[end], room[end] = b.index[q], b.weights[q]
 				q++
 			default:
-				index[end], weights[end] = a.index[p], a.weights[p]+b.weights[q]
+				index[end], room[end] = a.index[p], a.weights[p]+b.weights[q]
 				p, q = p+1, q+1
 			}
 		}
 		starts[i] = end
 	}
-	return layer{starts: starts, index: index[:end], weights: weights[:end], unit: a.unit}
+	return layer{starts: starts, index: index[:end], weights: room[:end], unit: a.unit}
 }
 
 // filtered returns the layer with only the cells that keep accepts.
@@ -194,23 +229,32 @@ func (a layer) among(nodes []int32) layer {
 	return a
 }
 
-// components visits the nodes of each connected component.
-func (a *layer) components(visit func(nodes []int32)) {
-	seen, queue := make([]bool, a.size()), make([]int32, 0, a.size())
-	for root := range seen {
-		if seen[root] {
+// faint marks the nodes of each connected component whose masses sum to no more
+// than least. The search of any other ends as soon as that is plain.
+func (a *layer) faint(mass func(node int32) float64, least float64) []bool {
+	faint, seen := make([]bool, a.size()), make([]int32, a.size()) // by which search, from 1
+	var queue []int32
+	for root := range int32(a.size()) {
+		if seen[root] != 0 {
 			continue
 		}
-		first := len(queue)
-		seen[root], queue = true, append(queue, int32(root))
-		for next := first; next < len(queue) && len(queue) < len(seen); next++ {
+		seen[root], queue = root+1, append(queue[:0], root)
+		held := mass(root)
+		for next := 0; next < len(queue) && held <= least; next++ {
 			others, _ := a.row(int(queue[next]))
-			for _, j := range others {
-				if !seen[j] {
-					seen[j], queue = true, append(queue, j)
+			for c := 0; c < len(others) && held <= least; c++ {
+				switch j := others[c]; seen[j] {
+				case 0:
+					seen[j], queue, held = root+1, append(queue, j), held+mass(j)
+				case root + 1:
+				default: // an earlier search ended here, unfinished
+					held = math.Inf(1)
 				}
 			}
 		}
-		visit(queue[first:])
+		for _, i := range queue {
+			faint[i] = held <= least
+		}
 	}
+	return faint
 }

@@ -17,7 +17,8 @@ import (
 type model struct {
 	*Counts
 	// q holds each node's probability of each community.
-	q Matrix
+	q    Matrix
+	next Matrix // room for the posterior
 	// reach holds each node's weight to each community, layer after layer.
 	reach       Matrix
 	edges, lift Blocks
@@ -27,16 +28,11 @@ type model struct {
 
 // assign puts each node in one of k communities for certain.
 func (m *model) assign(ctx context.Context, labels []int, k int) {
-	m.q = indicators(labels, k)
-	m.estimate(ctx)
-}
-
-func indicators(labels []int, k int) Matrix {
-	q := kernel.NewMatrix(len(labels), k)
+	m.q.ResetAligned(len(labels), k)
 	for i, label := range labels {
-		q.Row(i)[label] = 1
+		m.q.Row(i)[label] = 1
 	}
-	return q
+	m.estimate(ctx)
 }
 
 // estimate brings all else up to date with q, in one pass over the edges.
@@ -83,7 +79,8 @@ func (m *model) posterior(ctx context.Context) Matrix {
 	for c, share := range logShares {
 		logShares[c] = math.Log(share)
 	}
-	p := kernel.NewMatrix(m.q.Rows, m.q.Cols)
+	m.next.ResetAligned(m.q.Rows, m.q.Cols)
+	p := m.next
 	eachRun(ctx, p.Rows, len(m.reach.Data), func(from, to int) {
 		kernel.Mul(rows(p, from, to), rows(m.reach, from, to), logLift.Tile())
 		for i := from; i < to; i++ {
@@ -152,12 +149,13 @@ func (m *model) split(ctx context.Context, labels []int, k int, random *rand.Ran
 // merge joins the two communities that are most alike.
 func (m *model) merge(ctx context.Context) {
 	a, b := closestPair(m.edges)
-	merged := kernel.NewMatrix(m.q.Rows, m.q.Cols-1)
+	merged := m.next
+	merged.ResetAligned(m.q.Rows, m.q.Cols-1)
 	for i := range merged.Rows {
 		row := m.q.Row(i)
 		row[a], row[b] = row[a]+row[b], row[merged.Cols]
 		copy(merged.Row(i), row)
 	}
-	m.q = merged
+	m.q, m.next = merged, m.q
 	m.estimate(ctx)
 }

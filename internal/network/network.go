@@ -42,13 +42,23 @@ func From(ctx context.Context, x *tensor.Tensor) (*Network, error) {
 		longest = max(longest, 2*len(a.index))
 	}
 	ones := sync.OnceValue(func() []float64 { return slices.Repeat([]float64{1}, longest) })
-	err = parallel.For(ctx, len(layers), func(l int) {
+	type scratch struct {
+		transposed layer
+		sums       []float64
+	}
+	err = parallel.With(ctx, len(layers), func(s *scratch, l int) {
 		a := &layers[l]
-		if a.normalise(); !a.mirror() {
-			*a = a.plus(a.transposed())
+		a.normalise()
+		symmetric := a.mirror()
+		if !symmetric {
+			s.transposed.setTransposed(a)
+			s.sums = reused(s.sums, 2*len(a.index))
+			*a = a.plus(&s.transposed, s.sums)
 		}
-		if len(a.weights) > 0 && !slices.ContainsFunc(a.weights, func(w float64) bool { return w != 1 }) {
-			a.weights, a.binary = ones()[:len(a.index)], true
+		if a.binary = !slices.ContainsFunc(a.weights, func(w float64) bool { return w != 1 }); a.binary {
+			a.weights = ones()[:len(a.index)]
+		} else if !symmetric {
+			s.sums = nil // the layer keeps them
 		}
 	})
 	if err != nil {
@@ -159,7 +169,7 @@ func (g *Network) cells() int {
 
 // Signed reports whether any weight is negative.
 func (g *Network) Signed() bool {
-	return slices.ContainsFunc(g.layers, func(a layer) bool { return !a.binary && len(a.weights) > 0 && slices.Min(a.weights) < 0 })
+	return slices.ContainsFunc(g.layers, func(a layer) bool { return !a.binary && slices.Min(a.weights) < 0 })
 }
 
 // rewritten returns the network with f applied to each layer.

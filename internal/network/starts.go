@@ -28,7 +28,7 @@ func (g *Counts) starts() []start {
 
 // multiplySum sets c to the sum of the layers times v.
 func (g *Network) multiplySum(ctx context.Context, c *Matrix, v Matrix) {
-	c.Reset(v.Rows, v.Cols)
+	c.ResetAligned(v.Rows, v.Cols)
 	eachRun(ctx, v.Rows, g.cells(), func(from, to int) {
 		for l := range g.layers {
 			g.layers[l].addProduct(rows(*c, from, to), from, v)
@@ -41,10 +41,10 @@ func (g *Counts) embedSum(ctx context.Context, s Search, guess Matrix) Matrix {
 }
 
 func (g *Counts) embedNormalisedSum(ctx context.Context, s Search, guess Matrix) Matrix {
-	scales := regularised(g.Degrees())
+	scales := regularised(g.degrees())
 	var scaled Matrix
 	return g.embedDominant(ctx, s, guess, func(c *Matrix, v Matrix) {
-		scaled.Reset(v.Rows, v.Cols)
+		scaled.ResetAligned(v.Rows, v.Cols)
 		scaleRows(scaled, scales, v)
 		g.multiplySum(ctx, c, scaled)
 		scaleRows(*c, scales, *c)
@@ -52,11 +52,9 @@ func (g *Counts) embedNormalisedSum(ctx context.Context, s Search, guess Matrix)
 }
 
 func (g *Counts) embedDominant(ctx context.Context, s Search, guess Matrix, apply operator) Matrix {
-	vectors, magnitudes, _ := new(workspace).dominant(ctx, g.size(), s, guess, apply)
-	for j, magnitude := range magnitudes {
-		for i := range vectors.Rows {
-			vectors.Row(i)[j] *= math.Sqrt(magnitude)
-		}
+	vectors, roots, _ := new(workspace).dominant(ctx, g.size(), s, guess, apply)
+	for i := range vectors.Rows {
+		floats.Mul(vectors.Row(i), roots)
 	}
 	return vectors
 }
@@ -96,11 +94,11 @@ func (g *Counts) embedSquares(ctx context.Context, s Search, guess Matrix) Matri
 		func(squares *[]float64, _ int) { floats.Sub(diagonal, *squares) })
 	s.K--
 	vectors, _, _ := new(workspace).leading(ctx, g.size(), s, guess, func(c *Matrix, v Matrix) {
-		c.Reset(v.Rows, v.Cols)
+		c.ResetAligned(v.Rows, v.Cols)
 		scaleRows(*c, diagonal, v)
 		_ = parallel.Ordered(ctx, len(excesses),
 			func(w *[2]Matrix, l int) {
-				w[0].Reset(v.Rows, v.Cols)
+				w[0].ResetAligned(v.Rows, v.Cols)
 				copy(w[0].Data, v.Data)
 				excesses[l].multiply(ctx, &w[1], w[0])
 				excesses[l].multiply(ctx, &w[0], w[1])

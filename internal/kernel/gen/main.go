@@ -19,6 +19,7 @@ func main() {
 		}
 		outer(set)
 		fibres(set)
+		neighbours(set)
 	}
 	build.Generate()
 }

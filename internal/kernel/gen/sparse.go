@@ -98,3 +98,34 @@ func fibres(s isa) {
 	})
 	finish()
 }
+
+// neighbours emits, for each group of cells, c += the sum of value v[index], on
+// one vector of v. Height 0 leaves the values out. It fetches early the row
+// that next names, which lies some cells ahead of index.
+func neighbours(s isa) {
+	arg := function("neighbours"+s.name, "height int, c *float64, cStride int, starts *int32, groups int, values *float64, "+
+		"index, next *int32, v *float64, vStride, cols int")
+	const sum, row, value, held = 0, 1, 2, 3
+	specialise(0, 1, func(height int) {
+		m := s.first(arg("cols"))
+		s.hold(m, held)
+		c, starts, values, index, next, v, stride := arg("c"), arg("starts"), arg("values"), arg("index"), arg("next"), arg("v"), arg("vStride")
+		countDown(arg("groups"), 1, func() {
+			s.zero(sum)
+			cell, end := int32At(Mem{Base: starts}), int32At(Mem{Base: starts, Disp: 4})
+			countUp(cell, end, func() {
+				PREFETCHT0(Mem{Base: v, Index: rowOffset(next, cell, stride), Scale: 1})
+				s.load(float64s, Mem{Base: v, Index: rowOffset(index, cell, stride), Scale: 1}, row, m)
+				if height == 0 {
+					VADDPD(s.vector(row), s.vector(sum), s.vector(sum))
+					return
+				}
+				VBROADCASTSD(Mem{Base: values, Index: cell, Scale: 8}, s.vector(value))
+				VFMADD231PD(s.vector(value), s.vector(row), s.vector(sum))
+			})
+			s.addTo(sum, Mem{Base: c}, m, row)
+			ADDQ(inFrame("cStride"), c)
+			ADDQ(U8(4), starts)
+		})
+	})
+}
