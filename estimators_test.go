@@ -149,7 +149,7 @@ func checkPromises(t *testing.T, estimate estimator, opts tenmix.Options, shape 
 		runtime.GOMAXPROCS(3)
 		three := run(x)
 		runtime.GOMAXPROCS(threads)
-		if !reflect.DeepEqual(one, three) {
+		if one.ErrorsTook = three.ErrorsTook; !reflect.DeepEqual(one, three) {
 			t.Errorf("%s: the thread count changes the result", storage)
 		}
 		if !floats.EqualApprox(numbers(one), numbers(want), 1e-9) {

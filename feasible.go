@@ -1,46 +1,89 @@
 package tenmix
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/tenmix/tenmix/tensor"
 )
 
 // maxCore bounds the product of the ranks.
 const maxCore = 1_000_000
 
-// spreadRanks gives each mode its rank, and checks that a model has such ranks.
-func spreadRanks(ranks []int, x *tensor.Tensor) ([]int, error) {
-	shape := x.Shape()
-	if len(ranks) == 1 {
-		ranks = slices.Repeat(ranks, len(shape))
-	}
-	if len(ranks) != len(shape) {
-		names := make([]string, len(shape))
-		for k, mode := range x.Modes {
+// spreadRanks gives each mode its rank from the options, or 0 if it is to be chosen.
+func (p *problem) spreadRanks() error {
+	d := len(p.x.Modes)
+	switch p.ranks = make([]int, d); len(p.Ranks) {
+	case 0:
+	case 1:
+		p.ranks = slices.Repeat(p.Ranks, d)
+	case d:
+		copy(p.ranks, p.Ranks)
+	case len(p.sets):
+		p.ranks = p.byMode(p.Ranks)
+	default:
+		names := make([]string, d)
+		for k, mode := range p.x.Modes {
 			names[k] = mode.Name
 		}
-		return nil, optionErrorf("%d ranks for %d modes (%s); give --ranks one number for each, or one for all",
-			len(ranks), len(shape), strings.Join(names, ", "))
+		return optionErrorf("%d ranks for %d modes (%s); give --ranks one number for each, or one for all", len(p.Ranks), d, strings.Join(names, ", "))
 	}
-	for k, r := range ranks {
-		name := x.Modes[k].Name
-		switch others := productOfOthers(ranks, k); {
-		case slices.Min(ranks) < 1:
-			return nil, optionErrorf("ranks must be 1 or more, not %d", slices.Min(ranks))
-		case r > shape[k]:
-			return nil, optionErrorf("rank %d for mode %q exceeds its %d nodes; %s", r, name, shape[k], tryRanks(ranks, shape))
-		case r > others:
-			return nil, optionErrorf("rank %d for mode %q exceeds %d, the product of the other ranks; %s", r, name, others, tryRanks(ranks, shape))
+	if least := slices.Min(p.ranks); least < 0 {
+		return optionErrorf("ranks must be 1 or more, not %d", least)
+	}
+	if n := p.x.Nodes; len(n) > 0 && p.ranks[n[0]] != p.ranks[n[1]] {
+		return optionErrorf("modes %q and %q are the same nodes, so --ranks must give them the same rank", p.x.Modes[n[0]].Name, p.x.Modes[n[1]].Name)
+	}
+	return nil
+}
+
+// byMode gives each mode the rank of its set of nodes.
+func (p *problem) byMode(bySet []int) []int {
+	ranks := make([]int, len(p.x.Modes))
+	for s, set := range p.sets {
+		for _, k := range set.modes {
+			ranks[k] = bySet[s]
 		}
 	}
-	if productOfOthers(ranks, -1) > maxCore {
-		return nil, optionErrorf("the product of the ranks exceeds the limit of %d; lower --ranks", maxCore)
+	return ranks
+}
+
+// checkSizes refuses ranks that exceed their modes, or make too large a core.
+func (p *problem) checkSizes() error {
+	shape := p.x.Shape()
+	for k, r := range p.ranks {
+		if r > shape[k] {
+			return optionErrorf("rank %d for mode %q exceeds its %d nodes; %s", r, p.x.Modes[k].Name, shape[k], p.tryRanks(shape))
+		}
 	}
-	return slices.Clone(ranks), nil
+	if productOfOthers(p.ranks, -1) > maxCore {
+		return optionErrorf("the product of the ranks exceeds the limit of %d; lower --ranks", maxCore)
+	}
+	return nil
+}
+
+// checkRanks also refuses ranks that no core has.
+func (p *problem) checkRanks() error {
+	if err := p.checkSizes(); err != nil {
+		return err
+	}
+	shape, most := p.x.Shape(), p.highestRanks()
+	for k, r := range p.ranks {
+		if others := productOfOthers(most, k); r > others {
+			return optionErrorf("rank %d for mode %q exceeds %d, the product of the other ranks; %s", r, p.x.Modes[k].Name, others, p.tryRanks(shape))
+		}
+	}
+	return nil
+}
+
+// highestRanks returns the given ranks, and for those to be chosen their modes' sizes.
+func (p *problem) highestRanks() []int {
+	ranks := p.x.Shape()
+	for k, r := range p.ranks {
+		ranks[k] = cmp.Or(r, ranks[k])
+	}
+	return ranks
 }
 
 // productOfOthers multiplies all ranks but the k-th. It stops counting past maxCore.
@@ -48,7 +91,7 @@ func productOfOthers(ranks []int, k int) int {
 	product := 1
 	for m, r := range ranks {
 		if m != k {
-			product = min(product*min(r, maxCore+1), maxCore+1)
+			product = min(product*min(max(r, 1), maxCore+1), maxCore+1)
 		}
 	}
 	return product
@@ -66,34 +109,38 @@ func feasible(ranks, limits []int) []int {
 	return ranks
 }
 
-func tryRanks(ranks, limits []int) string {
+func (p *problem) tryRanks(limits []int) string {
 	var words []string
-	for _, r := range feasible(ranks, limits) {
-		words = append(words, strconv.Itoa(r))
+	for k, r := range feasible(p.highestRanks(), limits) {
+		if words = append(words, strconv.Itoa(r)); p.ranks[k] == 0 {
+			words[k] = "auto"
+		}
 	}
 	return "try --ranks " + strings.Join(words, ",")
 }
 
 // checkSupport refuses a fit with directions that are rounding and nothing more.
 func (p *problem) checkSupport(t *tucker) error {
-	held := make([]int, len(t.values))
-	for k, values := range t.values {
-		held[k] = p.supported(values)
+	held := make([]int, len(p.sets))
+	for s := range held {
+		held[s] = p.supported(t.values[s])
 	}
-	for k, n := range held {
-		if n < p.ranks[k] {
-			return fmt.Errorf("the data support only rank %d in mode %q, not %d; %s", n, p.x.Modes[k].Name, p.ranks[k], tryRanks(p.ranks, held))
+	for s, n := range held {
+		if r := len(t.values[s]); n < r {
+			return fmt.Errorf("the data support only rank %d in mode %q, not %d; %s", n, p.sets[s].Name, r, p.tryRanks(p.byMode(held)))
 		}
 	}
 	return nil
 }
 
-// supported counts the singular values that stand above rounding: that of the
-// cells' type, or of numbers written with a dozen digits.
+// supported counts the singular values up to the last that stands above
+// rounding: that of the cells' type, or of numbers written with a dozen digits.
 func (p *problem) supported(values []float64) int {
-	floor := values[0] * max(1e-12, p.x.Rounding())
-	if n := slices.IndexFunc(values, func(v float64) bool { return v <= floor }); n >= 0 {
-		return n
+	n, floor := len(values), slices.Max(values)*p.rounding()
+	for n > 0 && values[n-1] <= floor {
+		n--
 	}
-	return len(values)
+	return n
 }
+
+func (p *problem) rounding() float64 { return max(1e-12, p.x.Rounding()) }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"time"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -47,6 +48,8 @@ type Fit struct {
 	Explained float64
 	Sweeps    int
 	Converged bool
+	// ErrorsTook is the time that went into the standard errors.
+	ErrorsTook time.Duration
 	// Notes say in plain words what the estimator chose.
 	Notes []string
 	// Warnings say why the result may not be what it seems.
@@ -75,6 +78,9 @@ type ModeFit struct {
 	Memberships *mat.Dense
 	// Errors holds the memberships' standard errors.
 	Errors *mat.Dense
+	// Covariances holds, for each node, the covariance of its weights on the pure
+	// nodes before clipping: the entries (1,1), (1,2), (2,2), (1,3), ...
+	Covariances *mat.Dense
 	// Anchored says that all nodes have one scale, so their rows lie in a simplex.
 	// Otherwise they lie in a cone, and shares are relative to Scales.
 	Anchored bool

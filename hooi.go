@@ -12,104 +12,147 @@ import (
 	"github.com/tenmix/tenmix/tensor"
 )
 
-// A tucker is a decomposition: a core, and orthonormal loadings for each mode.
-type tucker struct {
-	loadings  []*mat.Dense
-	values    [][]float64 // the singular value of each loadings column
-	core      []float64
-	sweeps    int
-	moved     float64 // in the last sweep
-	converged bool
+// A plan says what to fit, and how closely.
+type plan struct {
+	ranks     []int  // by mode
+	anchored  []bool // by set: is the constant vector its first column? nil for none
+	loss      loss
+	tolerance float64
+	sweeps    int // at most
+	// literal waits for a sweep that moves by less than the tolerance. Otherwise
+	// it is enough that the next one plainly would.
+	literal bool
+	// margins looks only at the sums over all but two modes.
+	margins bool
+	// enough, if set, may end the sweeps early.
+	enough func(*tucker) bool
 }
 
-func newTucker(order int) *tucker {
-	return &tucker{loadings: make([]*mat.Dense, order), values: make([][]float64, order)}
-}
+// A source gives the projector of the data to fit, which may depend on the fit so far.
+type source func(fit *tensor.LowRank, l loss) tensor.Projector
 
-// hooi is higher-order orthogonal iteration: in turn, each mode's loadings become
-// the leading left singular vectors of the tensor contracted with all the others.
-func (p *problem) hooi(ctx context.Context, start *tucker) (*tucker, error) {
-	t, project := newTucker(len(p.ranks)), p.x.Projector()
-	t.loadings = slices.Clone(start.loadings)
-	var y *mat.Dense
-	for !t.converged && t.sweeps < p.MaxSweeps {
-		p.Progress(fmt.Sprintf("sweep %d", t.sweeps+1))
-		t.moved = 0
-		for k, r := range p.ranks {
-			var old, u kernel.Matrix
-			if t.loadings[k] != nil {
-				old = kernel.From(t.loadings[k])
-			}
-			var err error
-			if y, err = project(ctx, t.loadings, k); err != nil {
-				return nil, err
-			}
-			if u, t.values[k], err = linalg.Leading(ctx, kernel.From(y), r, old); err != nil {
-				return nil, err
-			}
-			t.loadings[k] = u.Dense()
-			// Directions that the data do not support are arbitrary, and never settle.
-			t.moved = max(t.moved, movement(u.Part(0, 0, u.Rows, max(1, p.supported(t.values[k]))), old))
-		}
-		t.sweeps++
-		t.converged = t.moved <= p.Tolerance
+// solve fits the data from a start.
+func (p *problem) solve(ctx context.Context, start *tucker, pl plan) (*tucker, error) {
+	switch {
+	case p.gaps == nil && pl.loss.width == 0:
+		return p.hooi(ctx, start, pl, fixed(p.x.Projector()))
+	case p.gaps != nil && p.affordsPairs(pl.ranks):
+		return p.alternate(ctx, start, pl)
 	}
-	t.core = finishCore(y, t.loadings)
+	return p.hooi(ctx, start, pl, func(fit *tensor.LowRank, l loss) tensor.Projector { return p.pseudo(fit, l, nil) })
+}
+
+func fixed(project tensor.Projector) source {
+	return func(*tensor.LowRank, loss) tensor.Projector { return project }
+}
+
+// hooi is higher-order orthogonal iteration: in turn, each set's loadings become
+// the leading left singular vectors of the data contracted with all the others.
+func (p *problem) hooi(ctx context.Context, start *tucker, pl plan, data source) (*tucker, error) {
+	t, watch := start.next(pl), newWatch(pl, len(p.sets))
+	var project tensor.Projector
+	for step := 0; watch.goesOn(t, step); step++ {
+		s := step % len(p.sets)
+		set := &p.sets[s]
+		p.Progress(fmt.Sprintf("sweep %d", t.sweeps))
+		if step%max(1, len(p.sets)-1) == 0 { // one pass serves all updates but one
+			project = data(t.model(), watch.damped(pl.loss))
+		}
+		ys, err := projectEach(ctx, project, t.Factors, set.modes)
+		if err != nil {
+			return nil, err
+		}
+		y, old := linalg.Beside(ys...), t.loadings(set)
+		t.projections[s] = y
+		if pl.margins {
+			y = marginColumns(ys, pl.ranks, set.modes)
+		}
+		wanted := linalg.Subspace{Rank: pl.ranks[set.modes[0]], Anchor: t.anchor(s, set), Guess: old, Tolerance: pl.tolerance / 100}
+		u, values, err := linalg.Leading(ctx, y, wanted)
+		if err != nil {
+			return nil, err
+		}
+		t.values[s] = values
+		t.Factors[set.modes[0]] = u.Dense()
+		t.Fold(set.modes[0], linalg.MulT(u, ys[0]).Dense())
+		if len(set.modes) > 1 {
+			t.turn(set, u)
+		}
+		// Directions that the data do not support are arbitrary, and never settle.
+		watch.record(s, u.Part(0, 0, u.Rows, max(1, p.supported(values))), old)
+	}
 	return t, nil
 }
 
-func movement(u, old kernel.Matrix) float64 {
+func projectEach(ctx context.Context, project tensor.Projector, factors []*mat.Dense, modes []int) ([]kernel.Matrix, error) {
+	ys := make([]kernel.Matrix, len(modes))
+	for i, k := range modes {
+		y, err := project(ctx, factors, k)
+		if err != nil {
+			return nil, err
+		}
+		ys[i] = kernel.From(y)
+	}
+	return ys, nil
+}
+
+// A watch follows how far the loadings move, and says when to stop.
+type watch struct {
+	plan
+	moved, before []float64       // by set, in the last two sweeps
+	older         []kernel.Matrix // the loadings before last
+	damping       float64
+}
+
+func newWatch(pl plan, sets int) *watch {
+	return &watch{
+		plan: pl, damping: 1, older: make([]kernel.Matrix, sets),
+		moved: slices.Repeat([]float64{1}, sets), before: make([]float64, sets),
+	}
+}
+
+// record notes a set's move from old to u. Loadings that come back towards where
+// they were two sweeps ago are overshooting, and call for shorter steps.
+func (w *watch) record(s int, u, old kernel.Matrix) {
 	if old.Rows == 0 {
-		return 1
+		return
 	}
-	return linalg.Sines(u, old)
-}
-
-// coreOf contracts every mode of x with its factor.
-func coreOf(ctx context.Context, x *tensor.Tensor, factors []*mat.Dense) ([]float64, error) {
-	y, err := x.Projector()(ctx, factors, len(factors)-1)
-	if err != nil {
-		return nil, err
+	if w.older[s].Rows > 0 {
+		w.before[s] = w.moved[s]
 	}
-	return finishCore(y, factors), nil
-}
-
-// finishCore contracts the last mode's projection y with that mode's factor.
-func finishCore(y *mat.Dense, factors []*mat.Dense) []float64 {
-	return linalg.MulT(kernel.From(y), kernel.From(factors[len(factors)-1])).Data
-}
-
-func (t *tucker) ranks() []int {
-	ranks := make([]int, len(t.loadings))
-	for k, u := range t.loadings {
-		_, ranks[k] = u.Dims()
+	w.moved[s] = linalg.Sines(u, old)
+	if w.before[s] > 0 && w.moved[s] > max(w.tolerance, w.before[s]/2) && linalg.Sines(u, w.older[s]) < w.moved[s]/2 {
+		w.damping = min(1.3*w.damping, 20)
 	}
-	return ranks
+	w.older[s] = old
 }
 
-// energy is the fit's sum of squares.
-func (t *tucker) energy() float64 {
-	norm := linalg.Norm(t.core)
-	return norm * norm
+func (w *watch) damped(l loss) loss {
+	l.slope = l.steepness() * w.damping
+	return l
 }
 
-// unfoldCore returns the core's unfolding along mode k.
-func (t *tucker) unfoldCore(k int) kernel.Matrix {
-	ranks := t.ranks()
-	r, across := ranks[k], productOfOthers(ranks[k:], 0)
-	m := kernel.NewMatrix(r, len(t.core)/r)
-	for run := range len(t.core) / across {
-		copy(m.Row(run % r)[run/r*across:], t.core[run*across:][:across])
+// goesOn reports whether to take the given step, and keeps t's status.
+func (w *watch) goesOn(t *tucker, step int) bool {
+	sets := len(w.moved)
+	t.moved = slices.Max(w.moved)
+	t.converged = step >= sets && (t.moved <= w.tolerance || !w.literal && w.nextIsSmall())
+	if t.converged || step >= sets && (step%sets == 0 && t.sweeps >= w.sweeps || w.enough != nil && w.enough(t)) {
+		return false
 	}
-	return m
+	if step%sets == 0 {
+		t.sweeps++
+	}
+	return true
 }
 
-// spectraFromCore sets the values to the singular values of the core's unfoldings.
-func (t *tucker) spectraFromCore(ctx context.Context) (err error) {
-	for k, r := range t.ranks() {
-		if _, t.values[k], err = linalg.Leading(ctx, t.unfoldCore(k), r, kernel.Matrix{}); err != nil {
-			return err
+// nextIsSmall reports whether moves shrink so fast that the next would be within the tolerance.
+func (w *watch) nextIsSmall() bool {
+	rate := 0.0
+	for s, moved := range w.moved {
+		if moved > w.tolerance {
+			rate = max(rate, moved/w.before[s])
 		}
 	}
-	return nil
+	return rate < 0.1 && 2*max(rate, 0.005)*slices.Max(w.moved) <= w.tolerance
 }

@@ -15,6 +15,7 @@ const (
 // Options steer an estimator. The zero value is the default.
 type Options struct {
 	// Ranks holds the number of communities in each mode. One number serves all.
+	// A rank of 0, or none at all, is chosen from the data.
 	Ranks  []int
 	Method Method
 	// Seed fixes the random choices.
@@ -23,6 +24,11 @@ type Options struct {
 	// norm of the sines of its angles.
 	Tolerance float64
 	MaxSweeps int
+	// Start, if set, is an earlier fit of the same shape and ranks. The sweeps
+	// begin at its loadings, in place of the method's own start.
+	Start *Fit
+	// NoErrors leaves out the standard errors of [Mixed].
+	NoErrors bool
 	// Progress, if set, is told in a few words what is being done.
 	Progress func(doing string)
 }

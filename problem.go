@@ -5,8 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/tenmix/tenmix/internal/kernel"
+	"github.com/tenmix/tenmix/internal/linalg"
 	"github.com/tenmix/tenmix/tensor"
 )
 
@@ -14,39 +20,117 @@ import (
 type problem struct {
 	Options
 	x     *tensor.Tensor
-	ranks []int
+	sets  []nodeSet
+	ranks []int // by mode; 0 until chosen
 	// exponent is the power of 2 that takes x back to the user's units.
 	exponent int
-	squares  [][]float64 // by mode and node
-	total    float64     // of the squares
+	filled   tensor.Passes // x with 0 in its gaps
+	squares  [][]float64   // by mode and node
+	total    float64       // of the squares
+	observed float64       // cells that are not missing
+	gaps     *gaps         // nil if no cell is missing
+	mirrored []int         // two modes that can be swapped without changing x, or nil
+	sampled  *sample
 }
 
-func newProblem(ctx context.Context, x *tensor.Tensor, opts Options) (*problem, error) {
+// A nodeSet is the nodes of one mode, or of two that share their loadings.
+type nodeSet struct {
+	tensor.Mode
+	modes   []int
+	squares []float64
+	// anchor is the constant unit vector over the active nodes: those with data.
+	anchor []float64
+	active int
+}
+
+func nodeSets(x *tensor.Tensor) ([]nodeSet, error) {
+	if n := x.Nodes; len(n) > 0 && (len(n) != 2 || n[0] < 0 || n[0] >= n[1] || n[1] >= len(x.Modes) || !slices.Equal(x.Modes[n[0]].Labels, x.Modes[n[1]].Labels)) {
+		return nil, fmt.Errorf("the tensor's Nodes, %v, are not two modes with the same labels", n)
+	}
+	var sets []nodeSet
+	for k, mode := range x.Modes {
+		switch slices.Index(x.Nodes, k) {
+		case -1:
+			sets = append(sets, nodeSet{Mode: mode, modes: []int{k}})
+		case 0:
+			sets = append(sets, nodeSet{Mode: tensor.Mode{Name: "node", Labels: mode.Labels}, modes: x.Nodes})
+		}
+	}
+	return sets, nil
+}
+
+// newProblem checks the options, with check for the ranks, and measures x.
+func newProblem(ctx context.Context, x *tensor.Tensor, opts Options, check func(*problem) error) (p *problem, err error) {
 	if err := opts.Check(); err != nil {
 		return nil, err
 	}
-	ranks, err := spreadRanks(opts.Ranks, x)
-	if err != nil {
+	p = &problem{Options: opts.withDefaults(), x: x}
+	if p.sets, err = nodeSets(x); err != nil {
 		return nil, err
 	}
-	p := &problem{Options: opts.withDefaults(), x: x, ranks: ranks}
+	if err := p.spreadRanks(); err != nil {
+		return nil, err
+	}
+	if err := check(p); err != nil {
+		return nil, err
+	}
 	p.Progress("measuring the cells")
 	if err := p.measure(ctx); err != nil {
 		return nil, err
 	}
 	// Fits take fourth powers of the cells, and those must stay in range.
-	if 1e-100 < p.total && p.total < 1e100 && x.Absent() == tensor.Zero {
-		return p, nil
+	if !(1e-100 < p.total && p.total < 1e100) {
+		if err := p.rescale(ctx); err != nil {
+			return nil, err
+		}
 	}
-	return p, p.rescale(ctx)
+	for s := range p.sets {
+		p.sets[s].measure(p.squares)
+	}
+	if p.observed = volume(p.sets); p.filled != tensor.Passes(p.x) {
+		if err := p.measureGaps(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return p, p.findMirror(ctx)
 }
 
 func (p *problem) measure(ctx context.Context) (err error) {
+	p.filled = p.x
 	if p.squares, err = p.x.Squares(ctx); err != nil {
 		return err
 	}
-	p.total = sum(p.squares[0])
-	return nil
+	if math.IsNaN(sum(p.squares[0])) || p.x.Absent() == tensor.Missing && float64(p.x.Count()) < p.x.Size() {
+		p.filled = p.x.View(tensor.View{})
+		p.squares, err = p.filled.Squares(ctx)
+	}
+	if err == nil {
+		p.total = sum(p.squares[0])
+	}
+	return err
+}
+
+func (s *nodeSet) measure(squares [][]float64) {
+	s.squares, s.anchor = make([]float64, len(s.Labels)), make([]float64, len(s.Labels))
+	for _, k := range s.modes {
+		floats.Add(s.squares, squares[k])
+	}
+	for i, square := range s.squares {
+		if square > 0 {
+			s.anchor[i] = 1
+			s.active++
+		}
+	}
+	floats.Scale(1/math.Sqrt(float64(s.active)), s.anchor)
+}
+
+// volume counts the cells among active nodes.
+func volume(sets []nodeSet) float64 {
+	cells := 1.0
+	for _, s := range sets {
+		cells *= math.Pow(float64(s.active), float64(len(s.modes)))
+	}
+	return cells
 }
 
 // rescale brings the largest cell near 1, or says why no scale would help.
@@ -59,14 +143,48 @@ func (p *problem) rescale(ctx context.Context) error {
 		return fmt.Errorf("the cell at %s is infinite", p.place(census.Infinite))
 	case census.Nonzero == 0:
 		return errors.New("every cell is zero or missing, so there is nothing to fit")
-	case census.Missing > 0:
-		return fmt.Errorf("%.0f cells are missing, and a fit needs them all", census.Missing)
 	}
 	_, p.exponent = math.Frexp(census.Largest)
 	if p.x, err = p.x.Rewrite(ctx, 0, func(_ int, v float64) float64 { return math.Ldexp(v, -p.exponent) }); err != nil {
 		return err
 	}
 	return p.measure(ctx)
+}
+
+// findMirror looks for symmetric slices, in which a cell and its mirror are one
+// observation. Equal squares are a cheap sign of them; a random projection settles it.
+func (p *problem) findMirror(ctx context.Context) error {
+	alike := func(a, b []float64) bool {
+		return len(a) == len(b) && len(a) > 1 && floats.Distance(a, b, 2) <= 1e-6*linalg.Norm(a)
+	}
+	for b := range p.squares {
+		for a := range b {
+			if !alike(p.squares[a], p.squares[b]) || len(p.x.Nodes) > 0 && !slices.Equal(p.x.Nodes, []int{a, b}) {
+				continue
+			}
+			var probes []*mat.Dense // the same in modes of the same size
+			for _, n := range p.x.Shape() {
+				probes = append(probes, linalg.Completed(kernel.Matrix{Rows: n}, 1, p.Seed).Dense())
+			}
+			ys, err := projectEach(ctx, p.filled.Projector(), probes, []int{a, b})
+			if err != nil {
+				return err
+			}
+			if alike(ys[0].Data, ys[1].Data) {
+				p.mirrored = []int{a, b}
+				return nil
+			}
+		}
+	}
+	return nil
+}
+
+// copies returns how many times a set's slices hold each observation.
+func (p *problem) copies(s *nodeSet) float64 {
+	if p.mirrored != nil && (len(s.modes) == 2 || !slices.Contains(p.mirrored, s.modes[0])) {
+		return 2
+	}
+	return 1
 }
 
 // place names a cell.
@@ -79,7 +197,7 @@ func (p *problem) place(at []int) string {
 }
 
 // inUnits returns values in the units of the user's cells.
-func (p *problem) inUnits(values []float64) []float64 {
+func (p *problem) inUnits(values ...float64) []float64 {
 	out := make([]float64, len(values))
 	for i, v := range values {
 		out[i] = math.Ldexp(v, p.exponent)
@@ -95,3 +213,5 @@ func sum(values []float64) float64 {
 	}
 	return total
 }
+
+func sumOfSquares(values []float64) float64 { return floats.Dot(values, values) }

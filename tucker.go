@@ -2,10 +2,8 @@ package tenmix
 
 import (
 	"context"
-	"fmt"
-	"math"
+	"slices"
 	"strconv"
-	"strings"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -15,16 +13,16 @@ import (
 // Tucker finds orthonormal loadings for each mode of x, and the core that
 // together with them comes closest to x.
 func Tucker(ctx context.Context, x *tensor.Tensor, opts Options) (*Fit, error) {
-	p, err := newProblem(ctx, x, opts)
+	p, err := newProblem(ctx, x, opts, (*problem).checkRanks)
 	if err != nil {
 		return nil, err
 	}
-	t, err := p.decompose(ctx)
+	d, err := p.decompose(ctx)
 	if err != nil {
 		return nil, err
 	}
-	fit := p.newFit(TuckerModel, t)
-	fit.Core = p.newCore(t.core, func(k int) []string { return LoadingNames(p.ranks[k]) })
+	fit := p.newFit(TuckerModel, d)
+	fit.Core = p.newCore(d.ordered.Core, func(s int) []string { return LoadingNames(fit.Modes[s].Rank) })
 	return fit, nil
 }
 
@@ -37,33 +35,73 @@ func LoadingNames(rank int) []string {
 	return names
 }
 
-// decompose runs the chosen method up to its loadings and core.
-func (p *problem) decompose(ctx context.Context) (t *tucker, err error) {
-	if p.Method == HOSVD {
-		t, err = p.hosvd(ctx)
-	} else if t, err = p.hollowStart(ctx); err == nil {
-		t, err = p.hooi(ctx, t)
-	}
+// A decomposition is the finished fit that every model starts from.
+type decomposition struct {
+	*tucker
+	ordered   *tucker // the same fit as the user sees it
+	choice    *choice // nil if all ranks were given
+	variance  float64
+	explained float64
+}
+
+// decompose chooses any ranks that are open, and runs the method.
+func (p *problem) decompose(ctx context.Context) (*decomposition, error) {
+	d, err := p.estimate(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return t, p.checkSupport(t)
+	return d, p.checkSupport(d.ordered)
+}
+
+func (p *problem) estimate(ctx context.Context) (d *decomposition, err error) {
+	d = &decomposition{}
+	if slices.Contains(p.ranks, 0) {
+		if d.choice, err = p.chooseRanks(ctx); err != nil {
+			return nil, err
+		}
+	}
+	run := map[Method]func(context.Context) (*tucker, error){Auto: p.auto, Paper: p.paper, HOSVD: p.hosvd}[p.Method]
+	if d.tucker, err = run(ctx); err != nil {
+		return nil, err
+	}
+	if d.ordered, err = p.canonical(ctx, d.tucker); err != nil {
+		return nil, err
+	}
+	if p.Method == HOSVD { // its loadings are already in their order
+		d.ordered.LowRank = d.LowRank
+	}
+	d.variance, d.explained, err = p.residual(ctx, d.tucker)
+	return d, err
+}
+
+// paper is the estimator of Agterberg and Zhang.
+func (p *problem) paper(ctx context.Context) (*tucker, error) {
+	start, err := p.startOr(ctx, func() (*tucker, error) { return p.hollowStart(ctx, p.ranks, false) })
+	if err != nil {
+		return nil, err
+	}
+	pl := p.finalPlan(nil, loss{})
+	pl.literal = true
+	return p.solve(ctx, start, pl)
 }
 
 // newFit fills in what every model takes from its decomposition.
-func (p *problem) newFit(model Model, t *tucker) *Fit {
-	fit := &Fit{Model: model, Method: p.Method, Explained: min(1, t.energy()/p.total), Sweeps: t.sweeps, Converged: t.converged}
-	switch {
-	case t.converged:
-	case t.sweeps == 0:
-		fit.warn("the singular vectors did not converge; raise --max-sweeps, or lower --ranks")
-	default:
-		fit.warn("not converged: the loadings still moved by %.2g in sweep %d; raise --max-sweeps, or lower --ranks", t.moved, t.sweeps)
-	}
-	for k, mode := range p.x.Modes {
-		m := ModeFit{Name: mode.Name, Labels: mode.Labels, Rank: p.ranks[k], Loadings: mat.DenseCopyOf(t.loadings[k]), Spectrum: p.inUnits(t.values[k])}
+func (p *problem) newFit(model Model, d *decomposition) *Fit {
+	fit := &Fit{Model: model, Method: p.Method, Explained: d.explained, Sweeps: d.sweeps, Converged: d.converged}
+	for s := range p.sets {
+		set := &p.sets[s]
+		u := d.ordered.loadings(set)
+		_, edge := p.noiseEdges(set, p.ranks, d.variance)
+		m := ModeFit{
+			Name: set.Name, Labels: set.Labels, Rank: u.Cols, Anchored: d.anchored[s], Loadings: mat.DenseCopyOf(u.Dense()),
+			Spectrum: p.inUnits(d.ordered.values[s]...), NoiseEdge: p.inUnits(edge)[0],
+		}
+		if d.choice != nil && d.choice.open[s] {
+			chosen := d.choice.modes[s]
+			m.Spectrum, m.NoiseEdge, m.RankRule = chosen.Values, chosen.NoiseEdge, chosen.Rule
+		}
 		var empty []int
-		for i, square := range p.squares[k] {
+		for i, square := range set.squares {
 			if square == 0 {
 				empty = append(empty, i)
 				blank(m.Loadings.RawRowView(i))
@@ -72,42 +110,16 @@ func (p *problem) newFit(model Model, t *tucker) *Fit {
 		fit.warnOfNodes(&m, empty, "no data, and so an empty row")
 		fit.Modes = append(fit.Modes, m)
 	}
+	p.describe(fit, d)
 	return fit
 }
 
-func (p *problem) newCore(values []float64, labels func(k int) []string) Core {
-	core := Core{Values: p.inUnits(values)}
-	for k, mode := range p.x.Modes {
-		core.Modes = append(core.Modes, tensor.Mode{Name: mode.Name, Labels: labels(k)})
+func (p *problem) newCore(values []float64, labels func(set int) []string) Core {
+	core := Core{Values: p.inUnits(values...), Modes: make([]tensor.Mode, len(p.x.Modes))}
+	for s, set := range p.sets {
+		for _, k := range set.modes {
+			core.Modes[k] = tensor.Mode{Name: p.x.Modes[k].Name, Labels: labels(s)}
+		}
 	}
 	return core
-}
-
-func blank(row []float64) {
-	for j := range row {
-		row[j] = math.NaN()
-	}
-}
-
-func (f *Fit) warn(format string, args ...any) {
-	f.Warnings = append(f.Warnings, fmt.Sprintf(format, args...))
-}
-
-// warnOfNodes names the first few of the nodes, if any, and what they have.
-func (f *Fit) warnOfNodes(m *ModeFit, nodes []int, have string) {
-	const most = 10
-	if len(nodes) == 0 {
-		return
-	}
-	var names []string
-	for _, i := range nodes[:min(most, len(nodes))] {
-		names = append(names, strconv.Quote(m.Labels[i]))
-	}
-	list, verb := strings.Join(names, ", "), "have"
-	if len(nodes) > most {
-		list += fmt.Sprintf(" and %d more", len(nodes)-most)
-	} else if len(nodes) == 1 {
-		verb = "has"
-	}
-	f.warn("in mode %q, %s %s %s", m.Name, list, verb, have)
 }

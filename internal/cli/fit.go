@@ -117,6 +117,9 @@ func (f *fitting) run(ctx context.Context, t *terminal, inputs []string, open fu
 	}
 	fit.Warnings = t.warnings // with those about the input
 
+	seconds.Errors = fit.ErrorsTook.Seconds()
+	seconds.Fit -= seconds.Errors
+
 	t.progress("writing the result", 0, 0)
 	r := &result.Result{Fit: fit, Run: result.Run{
 		Version: version(), Call: t.call, Inputs: inputs, Reading: t.notes,

@@ -53,7 +53,7 @@ func TestLeadingResolvesWideRangesAndLowRanks(t *testing.T) {
 		for _, values := range [][]float64{{4, 3, 2, 1.5, 1}, {1e9, 3e4, 2, 1, 0.1}, {2, 1, 0, 0, 0}, {0, 0, 0, 0, 0}} {
 			t.Run(fmt.Sprint(size, values), func(t *testing.T) {
 				left := orthonormal(5, size[0], 1)
-				u, got, err := Leading(t.Context(), compose(left, values, orthonormal(5, size[1], 2)), 4, Matrix{})
+				u, got, err := Leading(t.Context(), compose(left, values, orthonormal(5, size[1], 2)), Subspace{Rank: 4})
 				rounding := 1e-13 * values[0]
 				if err != nil || floats.Distance(got, values[:4], 2) > rounding {
 					t.Fatalf("values %v, error %v", got, err)

@@ -1,36 +1,58 @@
 package linalg
 
 import (
+	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tenmix/tenmix/internal/kernel"
 )
 
-// Leading returns the r leading left singular vectors of y, as columns with
-// fixed signs, and their singular values. Past the rank of y the values are 0 and
-// the vectors arbitrary. guess may hold columns near the answer.
+// A Subspace asks for the leading left singular vectors of a matrix.
+type Subspace struct {
+	Rank int
+	// Anchor, if set, is a unit vector that must come first. The others are then
+	// the leading ones of the matrix with the anchor projected out.
+	Anchor []float64
+	// Guess may hold columns near the answer.
+	Guess Matrix
+	// Tolerance bounds the residuals where they are found by iteration; 0 for 1e-10.
+	Tolerance float64
+}
+
+// Leading returns the vectors that s asks for, as columns with fixed signs, and
+// their singular values. Past the rank of y the values are 0 and the vectors arbitrary.
 //
 // It works through y y', which resolves only the directions within a factor of
 // 1000 of the strongest to full accuracy. Weaker ones are found in further
 // rounds, with the stronger taken out of y.
-func Leading(ctx context.Context, y Matrix, r int, guess Matrix) (Matrix, []float64, error) {
-	u, values := kernel.NewMatrix(r, y.Rows), make([]float64, r)
-	found, most := 0, min(r, y.Cols)
-	for found < most {
+func Leading(ctx context.Context, y Matrix, s Subspace) (Matrix, []float64, error) {
+	u, values, guess := kernel.NewMatrix(s.Rank, y.Rows), make([]float64, s.Rank), s.Guess.Transposed()
+	found := 0
+	if s.Anchor != nil {
+		found = 1
+		copy(u.Row(0), s.Anchor)
+		values[0] = Norm(Mul(head(u, 1), y).Data)
+	}
+	for most := min(s.Rank, found+y.Cols); found < most; {
 		if found > 0 {
 			parts := Mul(head(u, found), y)
 			floats.Scale(-1, parts.Data)
-			y, guess = clone(y), Matrix{}
+			y = clone(y)
 			kernel.MulT(y, head(u, found), parts.Tile())
 		}
-		squares, vectors, err := gramEigen(ctx, y, most-found, guess)
+		problem := Eigenproblem{
+			Size: y.Rows, Count: most - found, Tolerance: cmp.Or(s.Tolerance, 1e-10), MaxSteps: 200,
+			Guess: guess.Part(found, 0, max(0, guess.Rows-found), y.Rows),
+		}
+		squares, vectors, err := gramEigen(ctx, y, problem)
 		if err != nil {
 			return Matrix{}, nil, err
 		}
-		end, rounding := found, 1e-14*values[0]
+		end, rounding := found, 1e-14*slices.Max(values)
 		for i, square := range squares {
 			if square > 1e-6*squares[0] && math.Sqrt(square) > rounding {
 				values[end] = math.Sqrt(square)
@@ -44,18 +66,17 @@ func Leading(ctx context.Context, y Matrix, r int, guess Matrix) (Matrix, []floa
 		found = end
 	}
 	clear(values[found:])
-	complete(u, found, r, 0)
+	complete(u, found, s.Rank, 0)
 	FixSigns(u)
 	return u.Transposed(), values, nil
 }
 
-// gramEigen returns the r leading eigenvalues of y y' and their vectors, as
-// rows of any length. The matrix is formed only on a short side of y.
-func gramEigen(ctx context.Context, y Matrix, r int, guess Matrix) ([]float64, Matrix, error) {
-	switch short, long := min(y.Rows, y.Cols), max(y.Rows, y.Cols); {
+// gramEigen returns the leading eigenvalues of y y' and their vectors, as rows
+// of any length. The matrix is formed only on a short side of y.
+func gramEigen(ctx context.Context, y Matrix, p Eigenproblem) ([]float64, Matrix, error) {
+	switch short, long, r := min(y.Rows, y.Cols), max(y.Rows, y.Cols), min(p.Count, y.Cols); {
 	case short > max(40, 4*r) && (short > 200 || short*short > long):
-		problem := Eigenproblem{Size: y.Rows, Count: r, Tolerance: 1e-10, MaxSteps: 200, Guess: guess.Transposed()}
-		s, err := Solve(ctx, problem, func(block Matrix) Matrix { return Dots(Mul(block, y), y) })
+		s, err := Solve(ctx, p, func(block Matrix) Matrix { return Dots(Mul(block, y), y) })
 		return s.Values, s.Vectors, err
 	case y.Rows <= y.Cols:
 		values, vectors := symmetricEigen(Dots(y, y), false)
@@ -64,4 +85,32 @@ func gramEigen(ctx context.Context, y Matrix, r int, guess Matrix) ([]float64, M
 		values, vectors := symmetricEigen(MulT(y, y), false)
 		return values[:r], Dots(head(vectors, r), y), ctx.Err()
 	}
+}
+
+// Completed returns the orthonormal columns of u, which may be none, followed by
+// random ones up to the given rank.
+func Completed(u Matrix, rank int, seed uint64) Matrix {
+	rows := kernel.NewMatrix(rank, u.Rows)
+	copy(rows.Data, u.Transposed().Data)
+	complete(rows, min(u.Cols, rank), rank, seed)
+	return rows.Transposed()
+}
+
+// Beside returns the matrices side by side.
+func Beside(parts ...Matrix) Matrix {
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	cols := 0
+	for _, part := range parts {
+		cols += part.Cols
+	}
+	whole := kernel.NewMatrix(parts[0].Rows, cols)
+	for i := range whole.Rows {
+		row := whole.Row(i)[:0]
+		for _, part := range parts {
+			row = append(row, part.Row(i)...)
+		}
+	}
+	return whole
 }

@@ -48,7 +48,7 @@ func (g *Network) Embed(ctx context.Context, s Search) (Embedding, error) {
 		return Embedding{}, err
 	}
 	_ = parallel.For(ctx, len(g.layers), func(l int) { ontoSphere(part(l)) })
-	vectors, values, err := linalg.Leading(ctx, joined, s.K, Matrix{})
+	vectors, values, err := linalg.Leading(ctx, joined, linalg.Subspace{Rank: s.K})
 	return Embedding{vectors, values, sum(open) == 0}, err
 }
 

@@ -1,0 +1,63 @@
+package tenmix
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/tenmix/tenmix/internal/kernel"
+	"github.com/tenmix/tenmix/internal/linalg"
+)
+
+// findCorners is successive projection: take the longest row, project it out
+// of all rows, and repeat.
+func findCorners(u kernel.Matrix) []int {
+	rest, pure := u.Transposed(), make([]int, u.Cols)
+	lengths, ignored := make([]float64, u.Rows), make([]float64, u.Cols)
+	for j := range pure {
+		clear(lengths)
+		kernel.Squares(ignored, lengths, rest.Tile())
+		pure[j] = linalg.Largest(len(lengths), func(i int) float64 { return lengths[i] })
+		corner := kernel.Over(mat.Col(nil, pure[j], rest.Dense()), 1, u.Cols)
+		parts := linalg.Mul(corner, rest)
+		floats.Scale(-1/lengths[pure[j]], corner.Data)
+		kernel.MulT(rest, corner, parts.Tile())
+	}
+	return pure
+}
+
+// weigher returns the matrix that takes a row of loadings to its weights on the
+// pure nodes.
+func weigher(u *mat.Dense, pure []int) (toWeights kernel.Matrix, err error) {
+	corners := mat.NewDense(len(pure), len(pure), nil)
+	for j, i := range pure {
+		corners.SetCol(j, u.RawRowView(i))
+	}
+	var inverse mat.Dense
+	if err := inverse.Inverse(corners); err != nil {
+		return kernel.Matrix{}, err
+	}
+	return kernel.From(&inverse), nil
+}
+
+// ontoSimplex moves a row to the nearest one that is non-negative and sums to 1.
+func ontoSimplex(row []float64) {
+	// The shift rises to its answer as the weights below it are left out.
+	shift := math.Inf(-1)
+	for {
+		total, n := -1.0, 0.0
+		for _, w := range row {
+			if w > shift {
+				total, n = total+w, n+1
+			}
+		}
+		if total/n <= shift {
+			break
+		}
+		shift = total / n
+	}
+	for j, w := range row {
+		row[j] = max(w-shift, 0)
+	}
+}

@@ -1,0 +1,250 @@
+package tenmix
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/tenmix/tenmix/internal/kernel"
+	"github.com/tenmix/tenmix/internal/linalg"
+	"github.com/tenmix/tenmix/tensor"
+)
+
+// gaps describes the missing cells. A cell's chance of being observed is taken
+// as the overall rate over the weight of each of its nodes.
+type gaps struct {
+	rate    float64
+	counts  [][]float64 // of observed cells, by mode and node
+	weights [][]float64 // 0 for a node without data
+}
+
+func (p *problem) measureGaps(ctx context.Context) error {
+	const heaviest = 10 // or a few cells of a rarely seen node would outweigh the rest
+	counts, err := p.x.View(tensor.View{Presence: true}).Squares(ctx)
+	if err != nil {
+		return err
+	}
+	cells := p.observed
+	p.observed = min(cells, sum(counts[0]))
+	p.gaps = &gaps{rate: p.observed / cells, counts: counts, weights: make([][]float64, len(counts))}
+	for _, set := range p.sets {
+		weights := make([]float64, len(set.Labels))
+		for _, k := range set.modes {
+			floats.AddScaled(weights, 1/float64(len(set.modes)), counts[k])
+			p.gaps.weights[k] = weights
+		}
+		for i, count := range weights {
+			if weights[i] = 0; set.anchor[i] != 0 {
+				weights[i] = min(heaviest, p.observed/float64(set.active)/count)
+			}
+		}
+	}
+	return nil
+}
+
+// inflation is the factor by which gaps raise the variance of a set's projection,
+// in a row of weight 1.
+func (g *gaps) inflation(set *nodeSet) float64 {
+	factor := 1 / g.rate
+	for k, weights := range g.weights {
+		if k != set.modes[0] {
+			factor *= max(1, sum(weights)/float64(len(weights)))
+		}
+	}
+	return factor
+}
+
+func scaleRows(m kernel.Matrix, by []float64) kernel.Matrix {
+	scaled := kernel.NewMatrix(m.Rows, m.Cols)
+	for i, factor := range by {
+		floats.ScaleTo(scaled.Row(i), factor, m.Row(i))
+	}
+	return scaled
+}
+
+// undoRates corrects loadings that were found with 0 in the gaps, and so have
+// each row shrunk by its node's rate.
+func (p *problem) undoRates(ctx context.Context, t *tucker) error {
+	for s := range p.sets {
+		set := &p.sets[s]
+		u := t.loadings(set)
+		u, _, err := linalg.Leading(ctx, scaleRows(u, p.gaps.weights[set.modes[0]]), linalg.Subspace{Rank: u.Cols})
+		if err != nil {
+			return err
+		}
+		t.set(set, u)
+	}
+	return nil
+}
+
+// pseudo projects the fit plus its residuals, softened by the loss, weighted by
+// the split, and scaled up to make good those that are missing. A nil fit is 0.
+func (p *problem) pseudo(fit *tensor.LowRank, l loss, split *tensor.Split) tensor.Projector {
+	if fit == nil && l.width == 0 && split == nil && p.gaps == nil {
+		return p.x.Projector()
+	}
+	project := p.x.View(tensor.View{Fit: fit, Width: l.width, Split: split}).Projector()
+	scale := 1 / l.steepness()
+	if p.gaps != nil {
+		scale /= p.gaps.rate
+		project = mapFactors(project, func(u *mat.Dense, k int) *mat.Dense { return scaleRows(kernel.From(u), p.gaps.weights[k]).Dense() })
+	}
+	return func(ctx context.Context, factors []*mat.Dense, k int) (*mat.Dense, error) {
+		y, err := project(ctx, factors, k)
+		if err != nil {
+			return nil, err
+		}
+		if p.gaps != nil {
+			y = scaleRows(kernel.From(y), p.gaps.weights[k]).Dense()
+		}
+		if floats.Scale(scale, kernel.From(y).Data); fit != nil {
+			fit.AddProjection(y, factors, k)
+		}
+		return y, nil
+	}
+}
+
+// mapFactors projects on a function of the factors. It maps each only once, so
+// that passes are still shared.
+func mapFactors(project tensor.Projector, f func(u *mat.Dense, k int) *mat.Dense) tensor.Projector {
+	var from, to [tensor.MaxOrder]*mat.Dense
+	return func(ctx context.Context, factors []*mat.Dense, k int) (*mat.Dense, error) {
+		for m, u := range factors {
+			if m != k && u != from[m] {
+				from[m], to[m] = u, f(u, m)
+			}
+		}
+		return project(ctx, to[:len(factors)], k)
+	}
+}
+
+// alternate is least squares on the observed cells alone. In turn it solves
+// for each node's row given the rest, and for the core given all rows.
+func (p *problem) alternate(ctx context.Context, start *tucker, pl plan) (*tucker, error) {
+	t, watch := start.next(pl), newWatch(pl, len(p.sets))
+	for s := range p.sets {
+		if err := p.replaceRows(ctx, t, s, linalg.Mul(t.loadings(&p.sets[s]), t.unfold(&p.sets[s]))); err != nil {
+			return nil, err
+		}
+	}
+	presence := pairProjector(p.x.View(tensor.View{Presence: true}))
+	var variance float64
+	for step := 0; ; step++ {
+		s, goesOn := step%len(p.sets), watch.goesOn(t, step)
+		p.Progress(fmt.Sprintf("sweep %d", t.sweeps))
+		var err error
+		if s == 0 || !goesOn {
+			if err := p.solveCore(ctx, t, presence, variance); err != nil {
+				return nil, err
+			}
+			if variance, err = p.variance(ctx, t); err != nil {
+				return nil, err
+			}
+		}
+		if !goesOn {
+			break
+		}
+		old := t.loadings(&p.sets[s])
+		if err := p.solveRows(ctx, t, s, presence, variance, watch.damping); err != nil {
+			return nil, err
+		}
+		watch.record(s, t.loadings(&p.sets[s]), old)
+	}
+	for s := range p.sets {
+		core, free := t.unfold(&p.sets[s]), t.firstFree(s)
+		t.values[s] = slices.Repeat([]float64{linalg.Norm(core.Row(0))}, free)
+		if free < core.Rows {
+			_, values, err := linalg.Leading(ctx, core.Part(free, 0, core.Rows-free, core.Cols), linalg.Subspace{Rank: core.Rows - free})
+			if err != nil {
+				return nil, err
+			}
+			t.values[s] = append(t.values[s], values...)
+		}
+	}
+	return t, nil
+}
+
+// replaceRows makes a set's loadings an orthonormal basis for the columns of
+// span, anchored if they should be.
+func (p *problem) replaceRows(ctx context.Context, t *tucker, s int, span kernel.Matrix) error {
+	set := &p.sets[s]
+	u, _, err := linalg.Leading(ctx, span, linalg.Subspace{Rank: t.loadings(set).Cols, Anchor: t.anchor(s, set)})
+	if err == nil {
+		t.turn(set, u)
+	}
+	return err
+}
+
+// residualProjector projects the residuals of the observed cells as the loss sees them.
+func (p *problem) residualProjector(t *tucker) tensor.Projector {
+	return p.x.View(tensor.View{Fit: t.model(), Width: t.loss.width}).Projector()
+}
+
+// solveRows moves each of a set's rows to its own least squares. An entry of
+// orthonormal loadings has a mean square of 1/p; taking that as its prior keeps
+// a node with few cells from straying, and costs the others next to nothing.
+func (p *problem) solveRows(ctx context.Context, t *tucker, s int, presence tensor.Projector, variance, damping float64) error {
+	set, free := &p.sets[s], t.firstFree(s)
+	ys, err := projectEach(ctx, p.residualProjector(t), t.Factors, set.modes)
+	if err != nil {
+		return err
+	}
+	normal, err := nodeMatrices(ctx, presence, t, s, set)
+	if err != nil {
+		return err
+	}
+	steps, ridge := linalg.Dots(linalg.Beside(ys...), t.unfold(set)), variance*float64(set.active)*p.copies(set)
+	rows := kernel.From(mat.DenseCopyOf(t.loadings(set).Dense()))
+	for i := range rows.Rows {
+		row, step, h := rows.Row(i)[free:], steps.Row(i)[free:], linalg.Packed(normal.Row(i))
+		if set.anchor[i] == 0 {
+			clear(row)
+			continue
+		}
+		floats.Scale(1/t.loss.steepness(), step)
+		floats.AddScaled(step, -ridge, row)
+		h.Factor(len(step), ridge)
+		h.Solve(step)
+		floats.AddScaled(row, 1/damping, step)
+	}
+	t.set(set, rows)
+	return p.replaceRows(ctx, t, s, rows)
+}
+
+// solveCore moves the core to its least squares, by conjugate gradients. A faint
+// prior holds the parts of it that no observed cell bears on.
+func (p *problem) solveCore(ctx context.Context, t *tucker, presence tensor.Projector, variance float64) error {
+	gradient := t.next(plan{})
+	if err := gradient.fitCore(ctx, p.residualProjector(t)); err != nil {
+		return err
+	}
+	y, err := presence(ctx, t.Factors, 0)
+	if err != nil {
+		return err
+	}
+	curvature := linalg.MulT(kernel.From(tensor.PairProducts(t.Factors[0])), kernel.From(y)).Data
+	ranks, ridge := t.Ranks(), p.gaps.rate*(variance/p.total+1e-14)
+
+	rest := floats.ScaleTo(gradient.Core, 1/t.loss.steepness(), gradient.Core)
+	floats.AddScaled(rest, -ridge, t.Core)
+	t.Core = slices.Clone(t.Core)
+	direction, image := slices.Clone(rest), make([]float64, len(rest))
+	size := sumOfSquares(rest)
+	for step, goal := 0, 1e-8*size; step < 50 && size > goal; step++ {
+		floats.ScaleTo(image, ridge, direction)
+		tensor.EachPair(ranks, func(a, b, pair int) { image[a] += curvature[pair] * direction[b] })
+		length := size / floats.Dot(direction, image)
+		if !(length > 0) {
+			break
+		}
+		floats.AddScaled(t.Core, length, direction)
+		floats.AddScaled(rest, -length, image)
+		before := size
+		size = sumOfSquares(rest)
+		floats.AddScaledTo(direction, rest, size/before, direction)
+	}
+	return ctx.Err()
+}
