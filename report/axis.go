@@ -42,11 +42,26 @@ func parseAxis(labels []string) *axis {
 func (m *mode) newAxis() *axis {
 	const longList = 400
 	a := parseAxis(m.Labels)
-	doubtful := m.Name == "node" || strings.HasPrefix(m.Name, "mode") || m.Size() > longList
+	doubtful := m.Name == tiedName || strings.HasPrefix(m.Name, "mode") || m.Size() > longList
 	if a != nil && !a.Dates && doubtful && !m.neighboursAlike() {
 		return nil
 	}
 	return a
+}
+
+// newLevels returns the norm of each node's fitted slice, which is that of its
+// loadings times the singular values.
+func (m *mode) newLevels() column {
+	if m.From.Loadings == nil || len(m.Spectrum) < m.Rank {
+		return nil
+	}
+	levels := make(column, len(m.nodes))
+	for listed, row := range pickRows(m.From.Loadings, m.nodes) {
+		for j, u := range row {
+			levels[listed] = math.Hypot(levels[listed], u*m.Spectrum[j])
+		}
+	}
+	return levels
 }
 
 // neighboursAlike reports whether successive nodes are much closer than nodes

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -47,9 +48,8 @@ type cutter struct {
 func newCutter(fit *tenmix.Fit, modes []*mode) *cutter {
 	c := &cutter{values: fit.Core.Values, count: 1}
 	row, col := facingModes(fit)
-	stride := len(c.values)
-	for k, from := range fit.Core.Modes {
-		stride /= len(from.Labels)
+	for k, stride := range strides(fit.Core) {
+		from := fit.Core.Modes[k]
 		s := side{display(from.Name), groupsOf(from, modes, k == row || k == col), stride}
 		switch k {
 		case row:
@@ -66,20 +66,52 @@ func newCutter(fit *tenmix.Fit, modes []*mode) *cutter {
 // facingModes picks the rows and the columns: two modes that are the same
 // things if there are such, as origins and destinations are, or else the first two.
 func facingModes(fit *tenmix.Fit) (row, column int) {
-	modes := fit.Core.Modes
-	row, column = 0, 1
-	for b := len(modes) - 1; b > 0; b-- {
-		for a := b - 1; a >= 0; a-- {
-			one, other := fit.Mode(modes[a].Name), fit.Mode(modes[b].Name)
-			if one == nil && other == nil && slices.Equal(modes[a].Labels, modes[b].Labels) {
+	for b := range fit.Core.Modes {
+		for a := range b {
+			if sameThings(fit, a, b) {
 				return a, b
-			}
-			if one != nil && other != nil && !numbered(one) && slices.Contains(other.Labels, one.Labels[len(one.Labels)/2]) {
-				row, column = a, b
 			}
 		}
 	}
-	return row, column
+	return 0, 1
+}
+
+func sameThings(fit *tenmix.Fit, a, b int) bool {
+	modes := fit.Core.Modes
+	one, other := fit.Mode(modes[a].Name), fit.Mode(modes[b].Name)
+	tied := func(m *tenmix.ModeFit) bool { return m == nil || m.Name == tiedName }
+	switch {
+	case fit.Network != nil: // layers too may be labelled 1 to K
+		return slices.Equal(modes[a].Labels, tensor.Numbered("", fit.Modes[0].Rank, 1).Labels) && symmetric(fit.Core, a, b)
+	case len(fit.Modes) < len(modes):
+		return tied(one) && tied(other)
+	}
+	return one != nil && other != nil && !numbered(one) && slices.Contains(other.Labels, one.Labels[len(one.Labels)/2])
+}
+
+// symmetric reports whether swapping two modes leaves the core as it is.
+func symmetric(c tenmix.Core, a, b int) bool {
+	if !slices.Equal(c.Modes[a].Labels, c.Modes[b].Labels) {
+		return false
+	}
+	n, step := len(c.Modes[a].Labels), strides(c)
+	for at, v := range c.Values {
+		i, j := at/step[a]%n, at/step[b]%n
+		if cmp.Compare(v, c.Values[at+(j-i)*(step[a]-step[b])]) != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+func strides(c tenmix.Core) []int {
+	var strides []int
+	stride := len(c.Values)
+	for _, m := range c.Modes {
+		stride /= len(m.Labels)
+		strides = append(strides, stride)
+	}
+	return strides
 }
 
 // groupsOf returns the communities that label a mode of the core. Facing modes
@@ -91,7 +123,7 @@ func groupsOf(from tensor.Mode, modes []*mode, facing bool) []group {
 	}
 	k := named(from.Name)
 	if k < 0 && facing {
-		k = named("node")
+		k = named(tiedName)
 	}
 	if k >= 0 {
 		return modes[k].Groups

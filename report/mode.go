@@ -14,6 +14,9 @@ import (
 // mostLeaders is how many members a community's card names.
 const mostLeaders = 8
 
+// tiedName is that of the one result for two modes that are the same nodes.
+const tiedName = "node"
+
 // numberedName starts the name of a community that has no pure node.
 const numberedName = "Community "
 
@@ -23,7 +26,9 @@ type mode struct {
 	From  tenmix.ModeFit `json:"-"`
 	Index int            `json:"-"`
 	Stem  string         `json:"-"`
-	nodes []int          // the listed ones, as rows of From
+	// Networked says that the mode holds a network's nodes, whose sizes are degrees.
+	Networked bool  `json:"-"`
+	nodes     []int // the listed ones, as rows of From
 
 	Name   string   `json:"name"`
 	Rank   int      `json:"rank"`
@@ -43,6 +48,8 @@ type mode struct {
 	Spectrum  column  `json:"spectrum,omitempty"`
 	NoiseEdge float64 `json:"noiseEdge"`
 
+	// Levels holds how large the fitted data are at each point of the axis, where that varies.
+	Levels column   `json:"levels,omitempty"`
 	Axis   *axis    `json:"axis,omitempty"`
 	Places []*point `json:"places,omitempty"`
 	Map    *atlas   `json:"map,omitempty"`
@@ -62,7 +69,7 @@ type group struct {
 func newMode(from tenmix.ModeFit, network *tenmix.NetworkFit) *mode {
 	m := &mode{Name: display(from.Name), Rank: from.Rank, Spectrum: from.Spectrum, NoiseEdge: from.NoiseEdge, SizeName: "scale"}
 	if network != nil {
-		from.Scales, m.SizeName = meanDegrees(network), "degree"
+		from.Scales, m.SizeName, m.Networked = meanDegrees(network), "degree", true
 	} else if from.Anchored {
 		from.Scales = nil
 	}
@@ -77,7 +84,9 @@ func newMode(from tenmix.ModeFit, network *tenmix.NetworkFit) *mode {
 		m.Communities, m.Confidence = pick(from.Communities, m.nodes), pick(from.Confidence, m.nodes)
 		m.Loadings = pickRows(from.Loadings, m.nodes)
 	}
-	m.Axis = m.newAxis()
+	if m.Axis = m.newAxis(); m.Axis != nil && m.Shares != nil && m.Sizes != nil {
+		m.Levels = m.newLevels()
+	}
 	return m
 }
 
@@ -163,6 +172,14 @@ func (m *mode) Members(j int) []member {
 
 // Grouped reports whether the mode has communities, and not only loadings.
 func (m *mode) Grouped() bool { return m.Shares != nil || m.Communities != nil }
+
+// Noun stands for the mode in a title.
+func (m *mode) Noun() string {
+	if m.Name == tiedName {
+		return "the nodes"
+	}
+	return m.Name
+}
 
 // Size counts all the mode's nodes, listed or not.
 func (m *mode) Size() int { return len(m.From.Labels) }

@@ -104,16 +104,16 @@ func (p *page) Notes() []string { return sentences(p.Fit.Notes) }
 // Warnings returns the doubts about the result, as sentences.
 func (p *page) Warnings() []string { return sentences(p.Fit.Warnings) }
 
-// Command returns the call as a POSIX shell would take it. It leaves out the
+// Command returns the call word by word, as a POSIX shell would take it. It leaves out the
 // threads, which change nothing, so that they do not change the page either.
-func (p *page) Command() string {
+func (p *page) Command() []string {
 	var words []string
 	for i, word := range p.Run.Call {
 		if flag, _, _ := strings.Cut(word, "="); flag != "--threads" && (i == 0 || p.Run.Call[i-1] != "--threads") {
 			words = append(words, shellWord(word))
 		}
 	}
-	return strings.Join(words, " ")
+	return words
 }
 
 // A figure is what the template needs to leave room for a chart.

@@ -24,8 +24,13 @@ func paint(modes []*mode) {
 			continue
 		}
 		colors, unknown := slices.Repeat([]int{-1}, m.Rank), 0
+		// That two modes both have a node 7 makes these nothing to each other.
+		prefix := ""
+		if m.Shares != nil && numbered(&m.From) {
+			prefix = m.Stem + "/"
+		}
 		for j, g := range m.Groups {
-			if color, ok := known[g.Name]; ok && !slices.Contains(colors, color) {
+			if color, ok := known[prefix+g.Name]; ok && color < max(distinct, m.Rank) && !slices.Contains(colors, color) {
 				colors[j] = color
 			} else {
 				unknown++
@@ -38,7 +43,7 @@ func paint(modes []*mode) {
 		for j := range colors {
 			for ; colors[j] < 0; next++ {
 				if !slices.Contains(colors, next) {
-					colors[j], known[m.Groups[j].Name] = next, next
+					colors[j], known[prefix+m.Groups[j].Name] = next, next
 				}
 			}
 			m.Groups[j].Color = palette[colors[j]%len(palette)]

@@ -18,7 +18,8 @@ func display(label string) string {
 	}
 	if len(label) > longestLabel {
 		if letters := []rune(label); len(letters) > longestLabel {
-			label = string(letters[:longestLabel-1]) + "…"
+			const tail = 50 // labels often differ only at the end
+			label = string(letters[:longestLabel-tail-1]) + "…" + string(letters[len(letters)-tail:])
 		}
 	}
 	return strings.Map(func(r rune) rune {

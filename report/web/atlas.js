@@ -19,7 +19,7 @@ function outline(name) {
  * draws its land. The costly work is done once for all the maps of a figure.
  */
 export function layOut({ outlines: names, views: [main, ...insets] }, places, width) {
-  const views = [fit(main, places, [0, titleRoom], width, 0.95 * width)];
+  const views = [fit(main, places, [0, titleRoom], width, 0.85 * width)];
   const [gap, top] = [6, views[0].bottom + 2];
   const insetWidth = Math.min(0.24 * width, (width + gap) / insets.length - gap);
   insets.forEach((inset, i) => {

@@ -24,14 +24,14 @@ function addNodes(mode) {
       // A dot's area goes with its node's size.
       bulk: largest > 0 ? Math.sqrt(Math.max(0, mode.sizes[i]) / largest) : 0.25,
       at: mode.axis?.at[i],
+      level: mode.levels?.[i],
       place: mode.places?.[i],
     };
   });
-  mode.drawn = (mode.drawn?.map((i) => mode.nodes[i]) ?? mode.nodes).filter(hasData);
+  mode.sampled = Boolean(mode.drawn);
+  mode.drawn = (mode.drawn?.map((i) => mode.nodes[i]) ?? mode.nodes).filter((node) => (mode.shares || mode.communities ? node.community >= 0 : node.loadings));
   for (const group of mode.groups) group.leaders = group.leaders.map((i) => mode.nodes[i]);
 }
-
-const hasData = (node) => node.community >= 0 || node.loadings;
 
 /** Returns the part of a node that is in community j, from 0 to 1. */
 export const shareIn = (node, j) => node.shares?.[j] ?? Number(node.community === j);

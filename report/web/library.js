@@ -1,11 +1,11 @@
 // All that the charts take from other packages. It is bundled apart, so that an
 // edit to a chart leaves the large file as it was.
 export {
-  areaY, barX, cell, dot, gridX, gridY, line, lineY, plot,
+  areaY, axisY, barX, cell, dot, gridX, gridY, line, lineY, plot,
   pointer, pointerX, pointerY, rect, ruleX, ruleY, text,
 } from "@observablehq/plot";
 export {
-  create, extent, format, geoAzimuthalEqualArea, geoEqualEarth, geoPath, greatest, interpolateLab,
-  interpolateRdBu, interpolateYlGnBu, lab, max, maxIndex, range, randomLcg, sort, sum,
+  create, extent, format, geoAzimuthalEqualArea, geoEqualEarth, geoPath, greatest, interpolateRdBu,
+  interpolateRgb, interpolateYlGnBu, lab, max, maxIndex, range, randomLcg, sort, sum,
 } from "d3";
 export { feature } from "topojson-client";

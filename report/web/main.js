@@ -40,6 +40,9 @@ async function drawAll() {
 function layOutForPaper(printing) {
   document.body.classList.toggle("paper", printing);
   figures.forEach(draw);
+  for (const table of document.querySelectorAll("table")) {
+    table.style.setProperty("--shrink", table.parentElement.clientWidth / table.offsetWidth);
+  }
 }
 
 for (const figure of figures) figure.querySelector("button").addEventListener("click", () => saveSVG(figure));

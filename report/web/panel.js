@@ -14,11 +14,11 @@ export const titleRoom = 26;
 const gap = 16;
 
 /** Draws one panel. Its marks are objects from Observable Plot. */
-export function panel({ title, color, marks, ...options }) {
-  const svg = lib.plot({ style: { color: muted, overflow: "visible" }, color: { type: "identity" }, ...options, marks: marks.flat() });
+export function panel({ title, color, marks, width, titleWidth = width, ...options }) {
+  const svg = lib.plot({ style: { color: muted, overflow: "visible" }, color: { type: "identity" }, ...options, width, marks });
   svg.setAttribute("font-family", font);
   svg.setAttribute("font-size", fontSize);
-  if (title != null) svg.append(entry({ name: title, color }, 0, 11, options.width, 600));
+  if (title != null) svg.append(entry({ name: title, color }, 0, 11, titleWidth, 600));
   return svg;
 }
 
@@ -86,10 +86,10 @@ export function shades(values) {
 /** Marks the datum under the pointer with a ring. */
 export const ring = (data, position) => lib.dot(data, lib.pointer({ ...position, r: 7, stroke: ink, maxRadius: 24 }));
 
-/** Draws nodes as dots, the small on top of the large. A point has a node, x and y. */
+/** Draws nodes as dots, the small on top of the large. A point has a node, x, y and perhaps a bulk of its own. */
 export function dots(points, width, options, crowd = points.length) {
   const crowding = Math.min(1, Math.max(0.45, 20 / Math.sqrt(crowd)));
-  const radius = ({ node }) => crowding * Math.min(1.15, 0.45 + width / 800) * (2.2 + 7 * node.bulk);
+  const radius = ({ node, bulk = node.bulk }) => crowding * Math.min(1.15, 0.45 + width / 800) * (2.2 + 7 * bulk);
   return lib.dot(lib.sort(points, (point) => -radius(point)), {
     x: "x", y: "y", r: { value: radius, scale: null }, sort: null,
     stroke: "white", strokeWidth: 0.6, fillOpacity: 0.88, ariaLabel: ({ node }) => node.label, ...options,
@@ -108,7 +108,7 @@ export function names(points, width, taken = []) {
       .find((a) => [...taken, ...placed].every((b) => Math.abs(a.x - b.x) > a.half + b.half || Math.abs(a.y - b.y) > 13));
     if (spot) placed.push(spot);
   }
-  return lib.text(placed, { x: "x", y: "y", text: "text", fontSize: 11, fill: ink, stroke: "white", strokeWidth: 2.5, strokeOpacity: 0.85 });
+  return lib.text(placed, { x: "x", y: "y", text: "text", fontSize: 11, fill: ink, stroke: "white", strokeWidth: 3 });
 }
 
 /** Returns the leading members of all communities: each one's first, then each one's second, and so on. */

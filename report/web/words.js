@@ -15,6 +15,12 @@ export function amount(value) {
   return format(size >= 100 ? ",.0f" : ".3~r")(value);
 }
 
+/** Writes the numbers of a column, whose largest is given, with their points in line. */
+export function alike(largest, digits = 3) {
+  if (!(largest >= 1e-3 && largest < 1e6)) return amount;
+  return format(`,.${Math.max(0, digits - Math.ceil(Math.log10(largest)))}f`);
+}
+
 const ruler = document.createElement("canvas").getContext("2d");
 
 export function textWidth(text, weight = 400, size = fontSize) {

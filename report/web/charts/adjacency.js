@@ -7,7 +7,7 @@ import { amount, count } from "../words.js";
 const levels = 24;
 
 export function adjacency(fullWidth, { groups }, { adjacency: { bins, weights } }) {
-  const width = Math.min(fullWidth, 600);
+  const width = Math.min(fullWidth, 760);
   let total = 0;
   const runs = bins.map((bin) => ({ ...bin, from: total, to: (total += bin.nodes) }));
   const blocks = groups.flatMap((group, j) => {

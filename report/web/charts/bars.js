@@ -5,16 +5,15 @@ import { describeNode, explain } from "../tooltip.js";
 import { shorten, textWidth } from "../words.js";
 
 export function bars(width, mode) {
-  let nodes = mode.drawn.filter((node) => node.shares);
-  if (!mode.axis) nodes = lib.sort(nodes, (node) => node.community, (node) => -node.shares[node.community]);
-  const step = (width - 40) / nodes.length;
-  const labels = labelsOf(nodes, step, width);
+  const nodes = mode.axis ? mode.drawn : lib.sort(mode.drawn, (node) => node.community, (node) => -node.shares[node.community]);
+  const step = (width - 34) / nodes.length;
+  const labels = step >= 12 || mode.axis ? nodeLabels(nodes, step, width) : runLabels(nodes, step, mode.groups);
   const places = lib.range(nodes.length);
 
   const svg = panel({
-    width, height: 170 + labels.room, marginTop: 8, marginLeft: 36, marginRight: 4, marginBottom: labels.room,
+    width, height: 170 + labels.room, marginTop: 8, marginLeft: 30, marginRight: 4, marginBottom: labels.room,
     x: { domain: [0, nodes.length], axis: null },
-    y: { domain: [0, 1], ticks: [0, 0.5, 1], tickSize: 0, label: null },
+    y: { domain: [0, 1], ticks: [0, 0.5, 1], tickSize: 0, tickFormat: String, label: null },
     marks: [
       mode.groups.map((group, j) => band(nodes, group, j)),
       step >= 5 ? lib.ruleX(places.slice(1), { stroke: "white", strokeWidth: step >= 12 ? 1.5 : 0.6 }) : [],
@@ -36,7 +35,7 @@ function band(nodes, { name, color }, j) {
 }
 
 // Every bar is named if there is room, on its side if need be; otherwise some are.
-function labelsOf(nodes, step, width) {
+function nodeLabels(nodes, step, width) {
   const widest = lib.max(nodes, (node) => Math.min(130, textWidth(node.label)));
   const options = { x: (i) => i + 0.5, frameAnchor: "bottom", fontSize: 11 };
   if (step >= 12 && widest + 6 > step) {
@@ -44,6 +43,22 @@ function labelsOf(nodes, step, width) {
     return { room: widest + 10, mark: lib.text(lib.range(nodes.length), { ...options, text, rotate: -90, textAnchor: "end", lineAnchor: "middle", dy: 6 }) };
   }
   const every = Math.ceil((widest + (step >= 12 ? 6 : 24)) / step);
-  const shown = lib.range(0, nodes.length, every).filter((i) => 36 + (i + 0.5) * step + widest / 2 <= width);
+  const shown = lib.range(0, nodes.length, every).filter((i) => 30 + (i + 0.5) * step + widest / 2 <= width);
   return { room: 22, mark: lib.text(shown, { ...options, text: (i) => shorten(nodes[i].label, widest + 1), lineAnchor: "top", dy: 6 }) };
+}
+
+// Where bars are too thin to name, each community's run of them is named instead.
+function runLabels(nodes, step, groups) {
+  const runs = groups.map((group, j) => {
+    const from = nodes.findIndex((node) => node.community === j);
+    return { ...group, from, to: from + lib.sum(nodes, (node) => node.community === j) };
+  }).filter(({ from }) => from >= 0);
+  const text = ({ name, from, to }) => (step * (to - from) < 28 ? null : shorten(name, step * (to - from) - 6));
+  return {
+    room: 28,
+    mark: [
+      lib.ruleY(runs, { x1: "from", x2: "to", y: 0, dy: 6, inset: 1, stroke: "color", strokeWidth: 2 }),
+      lib.text(runs, { x: ({ from, to }) => (from + to) / 2, text, frameAnchor: "bottom", lineAnchor: "top", dy: 12 }),
+    ],
+  };
 }

@@ -2,13 +2,15 @@
 import * as lib from "../library.js";
 import { axisScale, gridLines, ink, legend, panel, panelWidth, ramp, shades, titleRoom, wash } from "../panel.js";
 import { explain } from "../tooltip.js";
-import { amount, shorten, textWidth } from "../words.js";
+import { alike, amount, shorten, textWidth } from "../words.js";
 
 // Beside a dot of its colour, a numbered community needs only its number.
 const brief = ({ name }) => name.replace(/^Community (?=\d+$)/, "");
 
 export function core(fullWidth, _, { core: { rows, columns, slices }, adjacency }) {
   const scale = shades(slices.flatMap((slice) => slice.values));
+  const largest = lib.max(scale.domain, Math.abs);
+  const write = (value) => alike(largest >= 100 && Math.abs(value) < 10 ? 99 : largest)(value);
   const room = (side, most) => Math.min(most, lib.max(side.groups, (group) => textWidth(brief(group))));
   const [nRows, nColumns] = [rows.groups.length, columns.groups.length];
   const left = room(rows, 100) + 20;
@@ -18,7 +20,7 @@ export function core(fullWidth, _, { core: { rows, columns, slices }, adjacency 
   const cellHeight = Math.min(cellWidth, slices.length > 1 ? 38 : 48);
   const upright = room(columns, 100) + 4 <= cellWidth;
   const top = (slices[0].title ? titleRoom : 0) + 16 + (upright ? 14 : room(columns, 100));
-  const written = cellWidth >= 4 + lib.max(slices, (slice) => lib.max(slice.values, (value) => textWidth(amount(value), 400, 11)));
+  const written = cellWidth >= 4 + lib.max(slices, (slice) => lib.max(slice.values, (value) => textWidth(write(value), 400, 11)));
   const place = { x: ({ j }) => j, y: ({ i }) => i };
   // Where rows are narrower than a line of text, only some are named.
   const named = (side, size) => lib.range(0, side.groups.length, Math.ceil(11 / size));
@@ -35,7 +37,7 @@ export function core(fullWidth, _, { core: { rows, columns, slices }, adjacency 
       marks: [
         lib.cell(cells, { ...place, fill, inset: cellWidth > 10 ? 0.5 : 0, ariaLabel: ({ value }) => String(value) }),
         lib.text(written ? cells.filter(({ value }) => value != null) : [], {
-          ...place, text: ({ value }) => amount(value), fontSize: 11, fill: (cell) => (lib.lab(fill(cell)).l < 55 ? "white" : ink),
+          ...place, text: ({ value }) => write(value), fontSize: 11, fill: (cell) => (lib.lab(fill(cell)).l < 55 ? "white" : ink),
         }),
         lib.dot(lib.range(nRows), { y: (i) => i, frameAnchor: "left", dx: -7, r: 3.5, fill: color(rows) }),
         lib.dot(lib.range(nColumns), { x: (j) => j, frameAnchor: "top", dy: -7, r: 3.5, fill: color(columns) }),
@@ -53,7 +55,7 @@ export function core(fullWidth, _, { core: { rows, columns, slices }, adjacency 
       rows: [row(rows, i), row(columns, j), ...(title ? [{ color: titleColor, name: title, value: "" }] : [])],
     }));
   });
-  return [ramp(fullWidth, { ...scale, label: adjacency ? "mean weight" : "value" }), ...panels];
+  return [ramp(fullWidth, { ...scale, label: adjacency ? "mean weight" : `rows: ${rows.name}; columns: ${columns.name}` }), ...panels];
 }
 
 /** Draws, for each community, its block means with all communities along the layers. */

@@ -1,6 +1,6 @@
 // Communities along a mode of dates or ordered numbers.
 import * as lib from "../library.js";
-import { axisScale, gridLines, ink, panel, panelWidth, ring, rule, titleRoom } from "../panel.js";
+import { axisScale, gridLines, ink, muted, panel, panelWidth, ring, rule, titleRoom } from "../panel.js";
 import { describeNode, explain } from "../tooltip.js";
 import { textWidth } from "../words.js";
 
@@ -11,25 +11,32 @@ export function course(width, mode) {
 
 // A few communities stand one above the other, so that one date is one column.
 function shareCourses(fullWidth, mode) {
-  const width = mode.rank <= 6 ? fullWidth : panelWidth(fullWidth, mode.rank, 320);
+  const series = mode.groups.map(({ name, color }, j) => ({ name, color, y: (node) => node.shares?.[j], error: (node) => node.errors?.[j] }));
+  if (mode.levels) {
+    const highest = lib.max(mode.levels);
+    series.push({ name: "Size of the data, beside the largest", y: (node) => node.level / highest, error: () => null });
+  }
+  const width = mode.rank <= 6 ? fullWidth : panelWidth(fullWidth, series.length, 320);
   // A node without data stays in the line, as a gap.
-  const line = lib.sort(mode.drawn.length < mode.nodes.length / 2 ? mode.drawn : mode.nodes, (node) => node.at);
+  const line = lib.sort(mode.sampled ? mode.drawn : mode.nodes, (node) => node.at);
   const nodes = line.filter((node) => node.shares);
-  return mode.groups.map(({ name, color }, j) => {
-    const [x, y] = [(node) => node.at, (node) => node.shares?.[j]];
-    const bound = (sign) => (node) => Math.max(0, Math.min(1, y(node) + sign * 1.96 * (node.errors?.[j] ?? NaN)));
+  const [x, scale] = [(node) => node.at, axisScale(mode.axis, width)];
+
+  return series.map(({ name, color, y, error }) => {
+    const bound = (sign) => (node) => Math.max(0, Math.min(1, y(node) + sign * 1.96 * (error(node) ?? NaN)));
+    const paint = color ?? muted;
     return panel({
       title: name, color, width, height: 136, marginTop: titleRoom + 2, marginLeft: 30, marginRight: 16, marginBottom: 32,
-      x: axisScale(mode.axis, width),
+      x: scale,
       y: { domain: [0, 1], ticks: [0, 0.5, 1], tickSize: 0, tickFormat: String, label: null },
       marks: [
         gridLines({ ticks: [0, 0.5, 1] }),
-        lib.gridX({ stroke: rule, strokeOpacity: 0.6, ticks: axisScale(mode.axis, width).ticks }),
-        lib.areaY(line, { x, y1: 0, y2: y, fill: color, fillOpacity: 0.14 }),
-        mode.errors ? lib.areaY(line, { x, y1: bound(-1), y2: bound(1), fill: color, fillOpacity: 0.25 }) : [],
-        lib.lineY(line, { x, y, stroke: color, strokeWidth: nodes.length > width ? 0.75 : 1.75 }),
-        nodes.length < width / 8 ? lib.dot(nodes, { x, y, r: 2, fill: color, ariaLabel: (node) => node.label }) : [],
-        lib.dot(nodes, lib.pointerX({ x, y, r: 4.5, fill: color, stroke: ink })),
+        lib.gridX({ stroke: rule, strokeOpacity: 0.6, ticks: scale.ticks }),
+        lib.areaY(line, { x, y1: 0, y2: y, fill: paint, fillOpacity: 0.12 }),
+        lib.areaY(line, { x, y1: bound(-1), y2: bound(1), fill: paint, fillOpacity: 0.25 }),
+        lib.lineY(line, { x, y, stroke: paint, strokeWidth: nodes.length > width ? 0.75 : 1.75 }),
+        nodes.length < width / 8 ? lib.dot(nodes, { x, y, r: 2, fill: paint, ariaLabel: (node) => node.label }) : [],
+        lib.dot(nodes, lib.pointerX({ x, y, r: 4.5, fill: paint, stroke: ink })),
       ],
     });
   });
@@ -37,7 +44,7 @@ function shareCourses(fullWidth, mode) {
 
 function communityCourse(width, mode) {
   const position = { x: (node) => node.at, y: (node) => node.community };
-  const nodes = mode.drawn.filter((node) => node.community >= 0);
+  const nodes = mode.drawn;
   return panel({
     width, height: 44 + 26 * mode.rank, marginTop: 8, marginBottom: 36, marginRight: 16,
     marginLeft: 20 + lib.max(mode.groups, (group) => textWidth(group.name)),

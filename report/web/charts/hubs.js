@@ -2,7 +2,7 @@
 import * as lib from "../library.js";
 import { ink, panel, panelWidth, titleRoom } from "../panel.js";
 import { describeNode, explain } from "../tooltip.js";
-import { amount, shorten, textWidth } from "../words.js";
+import { share, shorten, textWidth } from "../words.js";
 
 export function hubs(fullWidth, mode) {
   const width = Math.min(520, panelWidth(fullWidth, mode.rank, 230));
@@ -18,7 +18,7 @@ export function hubs(fullWidth, mode) {
       marks: [
         lib.barX(nodes, { ...place, fill: color, ariaLabel: (node) => node.label }),
         lib.text(nodes, { y: place.y, text: (node) => shorten(node.label, room + 1), frameAnchor: "left", textAnchor: "end", dx: -6, fill: ink }),
-        lib.text(nodes, { ...place, text: (node) => amount(node.size), textAnchor: "start", dx: 4, fontSize: 11 }),
+        lib.text(nodes, { ...place, text: (node) => share(node.size), textAnchor: "start", dx: 4, fontSize: 11 }),
         lib.barX(nodes, lib.pointerY({ ...place, stroke: ink })),
       ],
     });

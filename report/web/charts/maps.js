@@ -7,9 +7,10 @@ import { describeNode, explain } from "../tooltip.js";
 
 export function maps(fullWidth, mode) {
   const grouped = Boolean(mode.shares ?? mode.communities);
-  const nodes = mode.drawn.filter((node) => node.place && (!grouped || node.community >= 0));
+  const nodes = mode.drawn.filter((node) => node.place);
   const count = mode.rank + Number(grouped && mode.rank > 1);
-  const width = Math.min(760, panelWidth(fullWidth, count, count > 12 ? 240 : mode.map.views[0].global ? 420 : 300));
+  const inPairs = count % 2 === 0 && count <= 6;
+  const width = Math.min(760, panelWidth(fullWidth, count, count > 12 ? 240 : inPairs ? Math.max(300, 0.4 * fullWidth) : 300));
   const { height, project, drawLand } = layOut(mode.map, nodes.map((node) => node.place), width);
   const points = new Map(nodes.map((node) => {
     const [x, y] = project(node.place);
@@ -24,15 +25,19 @@ export function maps(fullWidth, mode) {
 
   if (!grouped) {
     const { domain, paint } = shades(nodes.flatMap((node) => node.loadings));
-    const column = ({ name, leaders }, j) =>
-      map({ title: name }, [dots(all, width, { fill: ({ node }) => paint(node.loadings[j]), stroke: muted, strokeWidth: 0.3 })], leaders);
+    const reach = lib.max(domain, Math.abs);
+    const column = ({ name, leaders }, j) => {
+      const sized = all.map((point) => ({ ...point, bulk: Math.sqrt(Math.abs(point.node.loadings[j]) / reach) }));
+      return map({ title: name }, [dots(sized, width, { fill: ({ node }) => paint(node.loadings[j]), stroke: muted, strokeWidth: 0.3 })], leaders);
+    };
     return [ramp(fullWidth, { domain, paint, label: "loading" }), ...mode.groups.map(column)];
   }
 
   const community = ({ name, color, leaders }, j) => {
-    const tint = lib.interpolateLab("white", color);
+    const tint = lib.interpolateRgb("white", color);
     const [members, others] = [all.filter(({ node }) => shareIn(node, j) > 0), all.filter(({ node }) => shareIn(node, j) === 0)];
-    return map({ title: name, color }, [
+    return map({ title: name, color, titleWidth: width >= 300 ? width - 130 : width }, [
+      mode.shares && width >= 300 ? shareKey(tint, width) : [],
       specks(others),
       dots(members, width, { fill: ({ node }) => tint(shareIn(node, j)), fillOpacity: 0.95, stroke: color, strokeOpacity: 0.55, strokeWidth: 0.5 }, all.length),
     ], leaders.slice(0, width < 300 ? 2 : 5));
@@ -43,6 +48,14 @@ export function maps(fullWidth, mode) {
     legend(fullWidth, mode.groups),
     map({ title: mode.shares ? "Largest share" : "All communities" }, [overview], leadersOf(mode, 1)),
     ...mode.groups.map(community),
+  ];
+}
+
+function shareKey(tint, width) {
+  const [steps, step, left] = [10, 6, width - 82];
+  return [
+    lib.rect(lib.range(steps), { x1: (i) => left + i * step, x2: (i) => left + (i + 1) * step, y1: 8, y2: 15, fill: (i) => tint((i + 1) / steps) }),
+    lib.text([[left - 24, 11], [left + steps * step + 8, 11]], { text: ["share 0", "1"], fontSize: 10 }),
   ];
 }
 

@@ -10,15 +10,14 @@ export function simplex(width, mode) {
   ringOrder(mode).forEach((j, place) => Object.assign(corners[place], { j, ...mode.groups[j] }));
   const pure = new Set(mode.groups.map((group) => group.leaders[0]));
   const mean = (node, axis) => lib.sum(corners, (corner) => node.shares[corner.j] * corner[axis]);
-  const points = new Map(mode.drawn.filter((node) => node.shares)
-    .map((node) => [node, { node, x: mean(node, "x"), y: mean(node, "y") + (pure.has(node) ? 0 : scatter()) }]));
+  const points = new Map(mode.drawn.map((node) => [node, { node, x: mean(node, "x"), y: mean(node, "y") + (pure.has(node) ? 0 : scatter()) }]));
   const titles = corners.map((corner) => titleOf(corner, width));
   const named = [...leadersOf(mode, 6), ...(points.size <= 30 ? points.keys() : [])].filter((node) => !pure.has(node));
 
   const svg = panel({
     ...inPixels, width, height,
     marks: [
-      lib.line(corners, { x: "x", y: "y", curve: "linear-closed", fill: wash, fillOpacity: 0.6, stroke: rule }),
+      lib.line(corners, { x: "x", y: "y", curve: "linear-closed", fill: wash, fillOpacity: 0.6, stroke: "#b9c0ca" }),
       lib.line(guides(corners), { x: "x", y: "y", z: "guide", stroke: rule, strokeWidth: 0.75, strokeDasharray: "2,3" }),
       dots([...points.values()], width, { fill: ({ node }) => mode.groups[node.community].color }),
       lib.dot(corners, { x: "x", y: "y", r: 5, fill: "color", stroke: ink, strokeWidth: 1.2 }),
@@ -77,7 +76,7 @@ function guides(corners) {
 // along a side and not across the middle, where they would look like any other.
 function ringOrder(mode) {
   if (mode.rank <= 3) return lib.range(mode.rank);
-  const shared = (a, b) => lib.sum(mode.drawn, (node) => node.shares?.[a] * node.shares?.[b]);
+  const shared = (a, b) => lib.sum(mode.drawn, (node) => node.shares[a] * node.shares[b]);
   const [order, left] = [[0], new Set(lib.range(1, mode.rank))];
   while (left.size > 0) {
     order.push(lib.greatest(left, (j) => shared(order[order.length - 1], j)));

@@ -6,28 +6,29 @@ import { amount, textWidth } from "../words.js";
 
 const edgeColor = "#b3261e";
 
-export function spectrum(width, { spectrum: values, rank, noiseEdge }) {
+export function spectrum(width, { spectrum: values, rank, noiseEdge, shares }) {
   const points = values.map((y, i) => ({ x: i + 1, y, kept: i < rank })).filter(({ y }) => y > 0);
   const [low = 1, high = 1] = lib.extent([...points.map(({ y }) => y), noiseEdge || NaN]);
   // The first value often dwarfs the rest.
-  const log = high > 20 * low;
+  const y = high > 20 * low
+    ? { type: "log", domain: [low / 1.3, high * 1.3], ticks: logTicks(low / 1.3, high * 1.3), label: "singular value (log scale)" }
+    : { domain: [0, high * 1.05], ticks: 5, label: "singular value" };
   const halo = { stroke: "white", strokeWidth: 3 };
   const cut = rank + 0.5;
   const late = cut > 0.7 * (values.length + 1);
   const svg = panel({
-    width, height: 300, marginTop: 30, marginRight: 10, marginBottom: 30, marginLeft: 16 + textWidth(amount(2 * high)),
+    // Beside a simplex, it is as tall as that.
+    width, height: Math.round(width * (shares && rank > 2 ? 0.83 : 0.55)), marginTop: 30, marginRight: 10, marginBottom: 30, marginLeft: 16 + textWidth(amount(2 * high)),
     x: { domain: [0.5, values.length + 1], ticks: lib.range(1, values.length + 1).filter(tickFor(values.length)), tickFormat: "d", label: null },
-    y: {
-      type: log ? "log" : "linear", domain: log ? [low / 1.3, high * 1.3] : [0, high * 1.05], ticks: log ? logTicks(low / 1.3, high * 1.3) : 5,
-      tickFormat: amount, tickSize: 0, label: log ? "singular value (log scale)" : "singular value", labelArrow: false,
-    },
+    y,
     marks: [
-      gridLines({ ticks: log ? logTicks(low / 1.3, high * 1.3) : 5 }),
+      lib.axisY({ ticks: y.ticks, text: amount, tickSize: 0, labelArrow: false }),
+      gridLines({ ticks: y.ticks }),
       lib.ruleX([cut], { stroke: muted, strokeDasharray: "3,3" }),
-      lib.text([cut], { x: cut, text: () => `rank ${rank}`, frameAnchor: "top", textAnchor: late ? "end" : "start", dx: late ? -6 : 6, fill: ink, ...halo }),
+      lib.text([`rank ${rank}`], { x: cut, frameAnchor: "top", textAnchor: late ? "end" : "start", dx: late ? -6 : 6, fill: ink, ...halo }),
       noiseEdge > 0 ? [
         lib.ruleY([noiseEdge], { stroke: edgeColor, strokeDasharray: "5,3" }),
-        lib.text([noiseEdge], { y: noiseEdge, text: () => "noise edge", frameAnchor: "left", dx: 4, dy: -9, fill: edgeColor, ...halo }),
+        lib.text(["noise edge"], { y: noiseEdge, frameAnchor: "right", dy: -9, fill: edgeColor, ...halo }),
       ] : [],
       lib.line(points, { x: "x", y: "y", stroke: rule }),
       lib.dot(points, { x: "x", y: "y", r: 4, fill: ({ kept }) => (kept ? ink : "white"), stroke: ink, strokeWidth: 1.2, ariaLabel: ({ y }) => String(y) }),
