@@ -71,9 +71,17 @@ func (c *collector) Add(row *table.Row) error {
 	for k := range c.modes {
 		mode := &c.modes[k]
 		var text string
-		if len(mode.columns) == 1 {
+		switch {
+		case mode.last > 0:
+			node, err := mode.node(row)
+			if err != nil {
+				return err
+			}
+			c.run.codes = append(c.run.codes, node)
+			continue
+		case len(mode.columns) == 1:
 			text = row.Fields[mode.columns[0]]
-		} else {
+		default:
 			text = c.join(row, mode.columns)
 		}
 		code, added := c.labels[k].Code(text)
@@ -172,41 +180,55 @@ func (r *reader) gather(ctx context.Context, p *plan, collectors []*collector) (
 	rows, perRow := starts[len(blocks)], max(1, len(p.values))
 
 	l := r.describe(p, rows)
-	nodes := make([][][]int32, len(p.modes)) // by mode, collector and code
+	nodes := make([][][]int32, len(collectors)) // by collector, mode and code
 	for k, mode := range p.modes {
 		lists := make([][]string, len(collectors))
 		for owner, c := range collectors {
 			lists[owner] = c.labels[k].Labels
 		}
-		var err error
-		if l.modes[k].Labels, nodes[k], err = r.settleLabels(mode, lists, rows); err != nil {
+		labels, byOwner, err := r.settleLabels(mode, lists, rows)
+		if err != nil {
 			return nil, err
+		}
+		l.modes[k].Labels = labels
+		for owner := range nodes {
+			nodes[owner] = append(nodes[owner], byOwner[owner])
 		}
 	}
 	l.cells = newCells(p.order(), rows*perRow)
-	err := parallel.For(ctx, len(blocks), func(i int) {
-		b, from, to := blocks[i], starts[i]*perRow, starts[i+1]*perRow
-		for k, mode := range p.modes {
-			index, node := l.cells.Index[k][from:to], nodes[k][b.owner]
-			for row := range b.rows {
-				index[row] = node[b.codes[row*len(p.modes)+k]]
-				if len(mode.columns) == 0 {
-					index[row] = int32(starts[i] + row)
-				}
-			}
-			stretch(index, perRow)
-		}
-		if p.across != "" {
-			for cell := range to - from {
-				l.cells.Index[len(p.modes)][from+cell] = int32(cell % perRow)
-			}
-		}
-		for cell := from + copy(l.cells.Values[from:to], b.values); cell < to; cell++ {
-			l.cells.Values[cell] = 1
-		}
+	return l, parallel.For(ctx, len(blocks), func(i int) {
+		p.layOut(&blocks[i], nodes[blocks[i].owner], &l.cells, starts[i])
 		blocks[i] = block{}
 	})
-	return l, err
+}
+
+// layOut writes the cells of a block that starts at the given row. Nodes holds,
+// by mode, the node for each of the block's codes.
+func (p *plan) layOut(b *block, nodes [][]int32, cells *tensor.Cells, first int) {
+	perRow := max(1, len(p.values))
+	from, to := first*perRow, (first+b.rows)*perRow
+	for k, mode := range p.modes {
+		index := cells.Index[k][from:to]
+		for row := range b.rows {
+			index[row] = b.codes[row*len(p.modes)+k]
+		}
+		if len(mode.columns) == 0 {
+			for row := range b.rows {
+				index[row] = int32(first + row)
+			}
+		} else if mode.last == 0 {
+			renumber(index[:b.rows], nodes[k])
+		}
+		stretch(index, perRow)
+	}
+	if p.across != "" {
+		for cell := range to - from {
+			cells.Index[len(p.modes)][from+cell] = int32(cell % perRow)
+		}
+	}
+	for cell := from + copy(cells.Values[from:to], b.values); cell < to; cell++ {
+		cells.Values[cell] = 1 // a row that is counted
+	}
 }
 
 // stretch repeats each of the first len(index)/n entries n times.
@@ -245,7 +267,7 @@ func (r *reader) describe(p *plan, rows int) *listing {
 // settleLabels reconciles the labels that each collector found for a mode.
 func (r *reader) settleLabels(mode modePlan, lists [][]string, rows int) (labels []string, nodes [][]int32, err error) {
 	if len(mode.columns) == 0 {
-		return tensor.Numbered(mode.name, rows, 1).Labels, slices.Repeat([][]int32{{0}}, len(lists)), nil
+		return tensor.Numbered(mode.name, rows, 1).Labels, make([][]int32, len(lists)), nil
 	}
 	joined := make(map[string]string)
 	for _, list := range lists {

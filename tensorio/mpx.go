@@ -35,7 +35,7 @@ func (r *reader) readMultinet(ctx context.Context, in *input) (*listing, error) 
 	if err != nil {
 		return nil, err
 	}
-	p := r.numbersIn(1, networkModes, func(int, string) error { return nil })
+	p := r.numbersIn(1, networkModes)
 	m := &multinet{edges: r.newCollector(p), section: "EDGES", weight: "weight", oneWay: make(map[string]bool), attributes: make(map[string][]string)}
 	if len(r.Values) > 1 {
 		return nil, errors.New("--value: the value of an edge is one of its attributes, or count")
@@ -76,7 +76,7 @@ func (m *multinet) add(row *table.Row) error {
 	case strings.HasPrefix(first, "--"):
 		return nil
 	case strings.HasPrefix(first, "#") && row.Filled() == 1:
-		m.section = strings.ToUpper(strings.TrimSpace(first[1:]))
+		m.section = strings.Clone(strings.ToUpper(strings.TrimSpace(first[1:])))
 		if word, kind, _ := strings.Cut(m.section, " "); word == "TYPE" || word == "VERSION" {
 			m.section, m.multilayer = word, m.multilayer || strings.TrimSpace(kind) == "MULTILAYER"
 		}

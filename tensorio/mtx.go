@@ -60,7 +60,7 @@ func (r *reader) readMatrixMarket(ctx context.Context, in *input) (*listing, err
 // readColumns reads the values of a matrix column by column. One that has a
 // mirror starts each column at the diagonal, or below it if it is skew.
 func (r *reader) readColumns(ctx context.Context, text *table.Text, line int, shape []int, mirror float64) (*listing, error) {
-	listed, err := r.collect(ctx, text, r.numbersIn(line, nil, nil))
+	listed, err := r.collect(ctx, text, r.numbersIn(line, nil))
 	if err != nil {
 		return nil, err
 	}

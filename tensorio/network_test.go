@@ -89,7 +89,7 @@ func TestIndexedFormats(t *testing.T) {
 		{"order, count and shape", tns("2 1 / 1 3 / 1 2 7"), options{}, "mode1[1] mode2[1 2 3]: 1,2=7"},
 		{"nodes", tns("1 3 1"), options{Nodes: list("1 2"), Direction: "undirected"}, "*mode1[1 2 3] *mode2[1 2 3]: 1,3=1 3,1=1"},
 		{"repeats", tns("1 1 1 / 1 1 2"), options{}, "error: --repeats"},
-		{"from 0", tns("1 1 1 / 0 1 1"), options{}, `error: x.tns:2: column "mode1": "0" is not an index from 1`},
+		{"from 0", tns("1 1 1 / 0 1 1"), options{}, `error: x.tns:2: mode1: "0" is not an index from 1`},
 		{"outside", tns("sptensor / 2 / 1 3 / 1 / 1 4 7"), options{}, "error: is not an index from 1 to 3"},
 		{"cut short", tns("sptensor / 2 / 1 3 / 2 / 1 2 7"), options{}, "error: promises 2 cells, and the file has 1"},
 		{"too many labels", tns("2000000000 1 1"), options{Memory: 1e9}, "error: would need 64 GB of memory, and there is 1 GB"},

@@ -31,6 +31,8 @@ type modePlan struct {
 	name    string
 	columns []int
 	check   func(label string) error // optional
+	// last, if set, says that the column holds not labels but indices, from 1 to last.
+	last int
 }
 
 // A filter keeps the rows whose field in a column passes a test.
@@ -44,13 +46,13 @@ func newPlan(g *grid) *plan {
 }
 
 // numbersIn returns the plan for rows of labels and then one value, as programs write them.
-func (r *reader) numbersIn(first int, modes []string, check func(k int, label string) error) *plan {
+func (r *reader) numbersIn(first int, modes []string) *plan {
 	p := &plan{
 		first: first, width: len(modes) + 1, names: append(slices.Clone(modes), "value"),
 		values: []int{len(modes)}, na: r.na, letInfinite: r.Diagonal.replaced(),
 	}
 	for k, name := range modes {
-		p.modes = append(p.modes, modePlan{name, []int{k}, func(label string) error { return check(k, label) }})
+		p.modes = append(p.modes, modePlan{name: name, columns: []int{k}})
 	}
 	return p
 }
@@ -128,6 +130,16 @@ func (p *plan) keeps(row *table.Row) (bool, error) {
 		}
 	}
 	return doubt == nil, doubt
+}
+
+// node reads the index in a mode's column.
+func (m *modePlan) node(row *table.Row) (int32, error) {
+	field := row.Fields[m.columns[0]]
+	i, ok := parseIndex(field)
+	if !ok || i < 1 || i > m.last {
+		return 0, row.Errorf("%s: %.40q is not an index from 1 to %d", m.name, field, m.last)
+	}
+	return int32(i - 1), nil
 }
 
 // value reads a row's value in column c. NaN is a missing one.

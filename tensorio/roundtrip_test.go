@@ -64,6 +64,9 @@ func TestEveryFormatGivesBackWhatWasWritten(t *testing.T) {
 		t.Run(f.file, func(t *testing.T) {
 			for seed := range uint64(12) {
 				s, path := randomSample(rand.New(rand.NewPCG(seed, 1)), f), filepath.Join(t.TempDir(), f.file)
+				if seed == 0 && filepath.Ext(f.file) != ".xlsx" {
+					s = largeSample(30_000, f.dense) // more than one chunk
+				}
 				if err := f.save(path, s); err != nil {
 					t.Fatal(err)
 				}
@@ -84,7 +87,7 @@ func TestEveryFormatGivesBackWhatWasWritten(t *testing.T) {
 					want[fmt.Sprintf("%q", labels)] = math.Float64bits(c.Value)
 				}
 				if got := byLabels(x); !maps.Equal(got, want) {
-					t.Errorf("seed %d: got %v, want %v", seed, got, want)
+					t.Errorf("seed %d: the %d cells differ from the %d written", seed, len(got), len(want))
 				}
 				if err := x.Close(); err != nil {
 					t.Error(err)

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 
+	"github.com/tenmix/tenmix/internal/number"
 	"github.com/tenmix/tenmix/internal/table"
 )
 
@@ -90,19 +90,8 @@ func wholeNumbers(row *table.Row) ([]int, error) {
 
 // parseIndex allows for numpy.savetxt, which writes 3 as 3.0e+00.
 func parseIndex(field string) (index int, ok bool) {
-	v, err := strconv.ParseFloat(field, 64)
-	return int(v), err == nil && v >= 0 && v <= math.MaxInt32 && v == math.Trunc(v)
-}
-
-func (list *indexed) checkIndex(k int, field string) error {
-	last := math.MaxInt32
-	if list.shape != nil {
-		last = list.shape[k]
-	}
-	if i, ok := parseIndex(field); !ok || i < 1 || i > last {
-		return fmt.Errorf("%.40q is not an index from 1 to %d", field, last)
-	}
-	return nil
+	v, ok := number.Plain.Parse(field)
+	return int(v), ok && v >= 0 && v <= math.MaxInt32 && v == math.Trunc(v)
 }
 
 // readIndexed keeps every index up to the size of its mode, used or not.
@@ -110,7 +99,12 @@ func (r *reader) readIndexed(ctx context.Context, text *table.Text, list indexed
 	if err := r.checkRoom(list.order, float64(list.cells)); err != nil {
 		return nil, err
 	}
-	p := r.numbersIn(list.first, axisNames(list.order), list.checkIndex)
+	p := r.numbersIn(list.first, axisNames(list.order))
+	for k := range p.modes {
+		if p.modes[k].last = math.MaxInt32; list.shape != nil {
+			p.modes[k].last = max(1, list.shape[k])
+		}
+	}
 	if list.pattern {
 		p.width, p.values = list.order, nil
 	}
@@ -121,17 +115,11 @@ func (r *reader) readIndexed(ctx context.Context, text *table.Text, list indexed
 	if n := len(listed.cells.Values); list.cells >= 0 && n != list.cells {
 		return nil, fmt.Errorf("the header promises %s, and the file has %d; is it cut short?", plural(list.cells, "cell"), n)
 	}
-	shape := make([]int, list.order)
-	for k, mode := range listed.modes {
-		nodes := make([]int32, len(mode.Labels))
-		for code, field := range mode.Labels {
-			i, _ := parseIndex(field)
-			nodes[code], shape[k] = int32(i-1), max(shape[k], i)
+	shape := list.shape
+	if shape == nil {
+		for _, index := range listed.cells.Index {
+			shape = append(shape, 1+int(slices.Max(index)))
 		}
-		renumber(listed.cells.Index[k], nodes)
-	}
-	if list.shape != nil {
-		shape = slices.Clone(list.shape)
 	}
 	l, err := r.arrayListing(shape, 1)
 	if err != nil {

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -44,7 +45,11 @@ func openText(source io.Reader, dialect Dialect, chunk int) (*Text, error) {
 		if t.rest, err = t.fill(t.rest, size); err != nil {
 			return nil, err
 		}
-		text := string(t.rest)
+		lines := t.rest
+		if !t.ended {
+			lines = lines[:bytes.LastIndexAny(lines, "\r\n")+1]
+		}
+		text := string(lines)
 		if dialect.Separator == 0 {
 			t.Separator = likelySeparator(text)
 		}
