@@ -1,0 +1,85 @@
+// Experiments measures the estimators on data with a known answer, and draws
+// the tables and figures of the docs.
+//
+//	go run ./experiments                 # all of them
+//	go run ./experiments -quick rates    # one, on a few small draws
+//	go run ./experiments -out docs       # redraw the docs in place
+//
+// Every draw is seeded, so a run repeats to the last digit.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"time"
+)
+
+// An experiment answers one question, with tables and figures.
+type experiment struct {
+	name, question string
+	run            func(context.Context, *lab) error
+}
+
+var experiments = []experiment{}
+
+func main() {
+	log.SetFlags(0)
+	l := lab{screen: os.Stdout}
+	flag.BoolVar(&l.quick, "quick", false, "take a few small draws, to see that everything runs")
+	flag.StringVar(&l.out, "out", filepath.Join("experiments", "out"), "the folder for tables and figures")
+	flag.StringVar(&l.data, "data", filepath.Join("..", "shared", "data"), "the folder of real data and published results")
+	flag.Usage = usage
+	flag.Parse()
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	err := l.run(ctx, flag.Args())
+	stop()
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+func usage() {
+	log.Print("usage: go run ./experiments [flags] [experiment...]\n\n")
+	for _, e := range experiments {
+		log.Printf("  %-12s %s", e.name, e.question)
+	}
+	log.Println()
+	flag.PrintDefaults()
+}
+
+// run carries out the named experiments, or with no names all of them.
+func (l *lab) run(ctx context.Context, names []string) error {
+	chosen, err := choose(names)
+	if err != nil {
+		return err
+	}
+	for _, e := range chosen {
+		began := time.Now()
+		if err := e.run(ctx, l); err != nil {
+			return fmt.Errorf("%s: %w", e.name, err)
+		}
+		log.Printf("%s took %.1f s", e.name, time.Since(began).Seconds())
+	}
+	return nil
+}
+
+func choose(names []string) (chosen []experiment, err error) {
+	if len(names) == 0 {
+		return experiments, nil
+	}
+	for _, name := range names {
+		i := slices.IndexFunc(experiments, func(e experiment) bool { return e.name == name })
+		if i < 0 {
+			return nil, fmt.Errorf("there is no experiment %q; -help lists them", name)
+		}
+		chosen = append(chosen, experiments[i])
+	}
+	return chosen, nil
+}
