@@ -219,11 +219,15 @@ func (c *chooser) addValues(refs []string) error {
 	return nil
 }
 
+// noName matches what is over a column of row names, as written and as pandas
+// and readr write it after reading it back.
+var noName = regexp.MustCompile(`^(|#|Unnamed: 0|\.\.\.1)$`)
+
 // free lists the columns that have no role yet, and could have one.
 func (c *chooser) free() []int {
 	var free []int
 	for column := range c.width {
-		unnamed := c.grid.header == nil || c.grid.header[column] == ""
+		unnamed := c.grid.header == nil || noName.MatchString(c.grid.header[column])
 		if !c.taken[column] && !c.pinned[column] && (!unnamed || !c.isFiller(column)) {
 			free = append(free, column)
 		}
@@ -285,8 +289,11 @@ func (c *chooser) inferModes(r *reader) error {
 	for _, column := range free {
 		mode := modePlan{name: c.names[column], columns: []int{column}}
 		if c.grid.numeric(column) && !c.isFlagged(column, r) {
-			if _, err := label.NewCalendar([]string{mode.name}, ""); err == nil || number.Is(mode.name) {
+			if _, _, err := label.ParseDates([]string{mode.name}, ""); err == nil || number.Is(mode.name) {
 				return c.askModes(fmt.Errorf("column %q looks like one of several value columns", mode.name))
+			}
+			if fields := c.grid.column(column); len(free) > 2 && len(fields) >= 20 && counts(fields) {
+				return c.askModes(fmt.Errorf("column %q only numbers the rows", mode.name))
 			}
 			mode.check = c.refuseFractions
 		}

@@ -34,17 +34,18 @@ func (r *reader) findGrid(t table.Table, judge func(top []string, below *grid) H
 	for !typed && len(rows) > 0 && rows[0].Line <= r.Skip {
 		rows = rows[1:]
 	}
+	var separator byte
+	if text, ok := t.(*table.Text); ok {
+		separator = text.Separator
+	}
 	var comment table.Row
-	for !typed && len(rows) > 0 && isComment(rows[0].Fields[0]) {
+	for !typed && len(rows) > 0 && isComment(rows[0], separator) {
 		comment, rows = rows[0], rows[1:]
 	}
 	if len(rows) == 0 {
 		return nil, errNoRows
 	}
-	g := &grid{naMarks: r.na}
-	if text, ok := t.(*table.Text); ok {
-		g.semicolons = text.Separator == ';'
-	}
+	g := &grid{naMarks: r.na, semicolons: separator == ';'}
 	g.setSample(rows)
 	if !typed {
 		titles := g.countTitles()
@@ -81,9 +82,11 @@ func (r *reader) findGrid(t table.Table, judge func(top []string, below *grid) H
 	return g, nil
 }
 
-func isComment(field string) bool {
-	mark, _, _ := strings.Cut(field, " ")
-	return mark == "#" || mark == "%" && field != mark || strings.HasPrefix(mark, "##")
+// isComment tells "# a remark" from a hashtag, and from a column named "#".
+func isComment(row table.Row, separator byte) bool {
+	mark, _, spaced := strings.Cut(row.Fields[0], " ")
+	alone := spaced || separator == table.Spaces || row.Filled() == 1
+	return alone && (mark == "#" || mark == "%") || strings.HasPrefix(mark, "##")
 }
 
 // checkText refuses bytes that were meant for another encoding.

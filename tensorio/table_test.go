@@ -2,6 +2,7 @@ package tensorio_test
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -33,6 +34,8 @@ func TestLayouts(t *testing.T) {
 		{"a title over spaces", csv("All the sales of the year / a b v / x p 1 / y p 2.5"), options{}, want},
 		{"skipped lines", csv("one,two,three / " + plain), options{Skip: 1}, want},
 		{"a margin", csv(",a,b,v, / ,x,p,1, / ,y,p,2.5,"), options{}, want},
+		{"row numbers read back", csv("Unnamed: 0,a,b,v / 0,x,p,1 / 1,y,p,2.5"), options{}, want},
+		{"row numbers under #", csv("#,a,b,v / 1,x,p,1 / 2,y,p,2.5"), options{}, want},
 		{"write.table", csv(`"a" "b" "v" / "1" "x" "p" 1 / "2" "y" "p" 2.5`), options{}, want},
 		{"a header in a comment", csv("# made today / # a,b,v / x,p,1 / y,p,2.5"), options{}, want},
 		{"no header", csv("x,p,1 / y,p,2.5"), options{}, bare},
@@ -58,8 +61,13 @@ func TestLayouts(t *testing.T) {
 
 func TestColumns(t *testing.T) {
 	const extra = "a,b,year,v / x,p,2020,1 / x,p,2021,2"
+	numbered := "n,a,b,v"
+	for n := range 20 {
+		numbered += " / " + strconv.Itoa(n) + ",x,p,7"
+	}
 	run(t, []example{
 		{"two columns are modes", csv("a,b / 1,2 / 1,2"), options{}, "a[1] b[2]: 1,2=2"},
+		{"row numbers with a name", csv(numbered), options{}, `error: column "n" only numbers the rows`},
 		{"words are counted", csv("a,b,c / x,p,u / x,p,u"), options{}, "a[x] b[p] c[u]: x,p,u=2"},
 		{"a value that is not last", csv("v,a,b / 1,x,p"), options{}, `error: column "v" holds numbers`},
 		{"a value that is given", csv("v,a,b / 3,x,p"), options{Values: list("V")}, "a[x] b[p]: x,p=3"},

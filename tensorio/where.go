@@ -119,19 +119,15 @@ func (w *where) scale(sample []string, r *reader) (bound float64, measure func(f
 		}
 		return bound, style.Parse, nil
 	}
-	seconds := func(c label.Calendar) func(string) (float64, bool) {
-		return func(field string) (float64, bool) {
-			date, ok := c.Parse(field)
-			return float64(date.Unix()), ok
-		}
-	}
-	own, err := label.NewCalendar(w.Values, "")
+	bounds, _, err := label.ParseDates(w.Values, "")
 	if err != nil {
 		return 0, nil, fmt.Errorf("%q is neither a number nor a date such as 2021-06-30", w.Values[0])
 	}
-	bound, _ = seconds(own)(w.Values[0])
-	calendar, err := label.NewCalendar(sample, r.DateFormat)
-	return bound, seconds(calendar), err
+	_, calendar, err := label.ParseDates(sample, r.DateFormat)
+	return float64(bounds[0].Unix()), func(field string) (float64, bool) {
+		date, ok := calendar.Parse(field)
+		return float64(date.Unix()), ok
+	}, err
 }
 
 // filterModes applies the conditions that no column of a table has served, and

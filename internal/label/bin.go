@@ -55,13 +55,12 @@ func Bin(labels []string, width, dateFormat string) ([]string, error) {
 }
 
 func binDates(labels []string, period func(time.Time) string, format string) ([]string, error) {
-	calendar, err := NewCalendar(labels, format)
+	dates, _, err := ParseDates(labels, format)
 	if err != nil {
 		return nil, err
 	}
 	bins := make([]string, len(labels))
-	for i, label := range labels {
-		date, _ := calendar.Parse(label)
+	for i, date := range dates {
 		bins[i] = period(date)
 	}
 	return bins, nil

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -39,10 +38,10 @@ var quarters = regexp.MustCompile(`^(?:(\d{4})[ -]?[Qq]([1-4])|[Qq]([1-4])[ /-]?
 
 var clocks = []string{"15:04:05", "15:04", "15:04:05Z07:00", "15:04:05Z0700", "15:04:05Z07", "15:04:05 MST", "15:04Z07:00", "3:04:05 PM", "3:04 PM"}
 
-// NewCalendar returns the calendar for a format: that of strptime, "unix" for
-// seconds since 1970, or "excel" for days since 1900. With no format it finds
-// the one way to read all the dates, and fails if there are two.
-func NewCalendar(dates []string, format string) (Calendar, error) {
+// ParseDates reads labels as dates, and returns the calendar that reads them. A format
+// is that of strptime, "unix" for seconds since 1970, or "excel" for days since
+// 1900. With none, it finds the one way to read all, and fails if there are two.
+func ParseDates(labels []string, format string) ([]time.Time, Calendar, error) {
 	candidates := []Calendar{{format: format}}
 	if format == "" {
 		candidates = nil
@@ -50,24 +49,35 @@ func NewCalendar(dates []string, format string) (Calendar, error) {
 			candidates = append(candidates, Calendar{layouts: layouts})
 		}
 	}
-	for _, date := range dates {
-		candidates = slices.DeleteFunc(candidates, func(c Calendar) bool {
-			_, ok := c.Parse(date)
-			return !ok
-		})
-		if len(candidates) == 0 {
-			return Calendar{}, fmt.Errorf("%q is not a date in a known form; give its form with --date-format, such as %%d/%%m/%%Y, unix or excel", date)
+	best, dates := candidates[0], candidates[0].parseWhile(labels)
+	for _, c := range candidates[1:] {
+		others := c.parseWhile(labels)
+		if len(others) > len(dates) {
+			best, dates = c, others
+			continue
 		}
-	}
-	for _, other := range candidates[1:] {
-		for _, date := range dates {
-			one, _ := candidates[0].Parse(date)
-			if another, _ := other.Parse(date); !one.Equal(another) {
-				return Calendar{}, fmt.Errorf("%q may have its day or its month first; say which with --date-format, such as %%d/%%m/%%Y or %%m/%%d/%%Y", date)
+		for i := 0; len(others) == len(labels) && i < len(labels); i++ {
+			if !others[i].Equal(dates[i]) {
+				return nil, c, fmt.Errorf("%q may have its day or its month first; say which with --date-format, such as %%d/%%m/%%Y or %%m/%%d/%%Y", labels[i])
 			}
 		}
 	}
-	return candidates[0], nil
+	if len(dates) < len(labels) {
+		return nil, best, fmt.Errorf("%q is not a date in a known form; give its form with --date-format, such as %%d/%%m/%%Y, unix or excel", labels[len(dates)])
+	}
+	return dates, best, nil
+}
+
+// parseWhile reads labels up to the first that is not a date.
+func (c Calendar) parseWhile(labels []string) (dates []time.Time) {
+	for _, label := range labels {
+		date, ok := c.Parse(label)
+		if !ok {
+			break
+		}
+		dates = append(dates, date)
+	}
+	return dates
 }
 
 // Parse reads a date.
@@ -90,14 +100,15 @@ func (c Calendar) Parse(s string) (date time.Time, ok bool) {
 }
 
 func (c Calendar) parseLayouts(s string) (date time.Time, ok bool) {
-	if quarter := quarters.FindStringSubmatch(s); quarter != nil {
+	if len(s) <= len("2021-Q3") && quarters.MatchString(s) {
+		quarter := quarters.FindStringSubmatch(s)
 		year, err := time.Parse("2006", quarter[1]+quarter[4])
 		return year.AddDate(0, 3*int((quarter[2] + quarter[3])[0]-'1'), 0), err == nil
 	}
 	var clock time.Time
 	if colon := strings.IndexByte(s, ':'); colon >= 0 {
 		gap := strings.LastIndexAny(s[:colon], " T")
-		if clock, ok = parseAny(clocks, s[gap+1:]); !ok || gap < 0 {
+		if clock, ok = parseAny(clocks, strings.TrimSuffix(s[gap+1:], "Z")); !ok || gap < 0 {
 			return date, false
 		}
 		s = s[:gap]

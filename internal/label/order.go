@@ -41,13 +41,12 @@ func sortKeys(labels []string, dateFormat string) []float64 {
 	if numbers, stray := Numbers(labels); stray < 0 {
 		return numbers
 	}
-	calendar, err := NewCalendar(labels, dateFormat)
+	dates, _, err := ParseDates(labels, dateFormat)
 	if err != nil {
 		return nil
 	}
 	keys := make([]float64, len(labels))
-	for i, label := range labels {
-		date, _ := calendar.Parse(label)
+	for i, date := range dates {
 		keys[i] = float64(date.Unix())
 	}
 	return keys

@@ -204,16 +204,15 @@ func lineEnd(text string, at int) int {
 // closingQuote finds the quote that closes text[open], or returns -1. It also
 // reports whether it passed a doubled quote.
 func closingQuote(text string, open int) (closing int, doubled bool) {
-	for at := open + 1; at < len(text); at++ {
-		if text[at] != '"' {
-			continue
+	for at := open + 1; ; at, doubled = closing+2, true {
+		n := strings.IndexByte(text[at:], '"')
+		if n < 0 {
+			return -1, doubled
 		}
-		if at+1 == len(text) || text[at+1] != '"' {
-			return at, doubled
+		if closing = at + n; closing+1 == len(text) || text[closing+1] != '"' {
+			return closing, doubled
 		}
-		at, doubled = at+1, true
 	}
-	return -1, doubled
 }
 
 func countLines(text string) int {

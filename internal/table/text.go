@@ -41,7 +41,7 @@ func openText(source io.Reader, dialect Dialect, chunk int) (*Text, error) {
 	// The head needs a few rows to be of use, however long they are.
 	const fewRows = 8
 	var err error
-	for size := chunk; !t.ended && size <= MaxLine && len(t.head) < fewRows; size *= 2 {
+	for size := chunk; ; {
 		if t.rest, err = t.fill(t.rest, size); err != nil {
 			return nil, err
 		}
@@ -59,11 +59,14 @@ func openText(source io.Reader, dialect Dialect, chunk int) (*Text, error) {
 		if t.head, err = t.rows(text, headRows); err != nil {
 			return nil, err
 		}
+		switch {
+		case t.ended || len(t.head) >= fewRows || len(text) > MaxLine:
+			return t, nil
+		case size-len(text) >= MaxLine:
+			return nil, tooLong(1 + countLines(text))
+		}
+		size = min(4*size, len(text)+MaxLine)
 	}
-	if !t.ended && len(t.head) == 0 {
-		return nil, t.tooLong()
-	}
-	return t, nil
 }
 
 // rows splits up to n rows off a text.
@@ -150,8 +153,8 @@ func (t *Text) fill(buffer []byte, size int) ([]byte, error) {
 	return buffer, nil
 }
 
-func (t *Text) tooLong() error {
-	return &LineError{t.line, fmt.Errorf("a row is longer than the limit of %d MiB; is a quote left open?", MaxLine>>20)}
+func tooLong(line int) error {
+	return &LineError{line, fmt.Errorf("a row is longer than the limit of %d MiB; is a quote left open?", MaxLine>>20)}
 }
 
 type textWorker struct {
@@ -183,7 +186,7 @@ func (w *textWorker) take() (ok bool, err error) {
 			return true, nil
 		}
 	}
-	return false, t.tooLong()
+	return false, tooLong(t.line)
 }
 
 func (w *textWorker) pour(sink Sink) error {

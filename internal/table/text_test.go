@@ -105,6 +105,13 @@ func TestEndlessLineIsRefused(t *testing.T) {
 	}
 }
 
+func TestQuoteLeftOpenInTheHeadOfALargeFile(t *testing.T) {
+	_, err := openText(io.MultiReader(strings.NewReader("a,b\n\"c"), endless('x')), Dialect{Separator: ','}, MaxLine)
+	if at, ok := errors.AsType[*LineError](err); !ok || at.Line != 2 || !strings.Contains(err.Error(), "quote") {
+		t.Errorf("got %v, want the limit at line 2", err)
+	}
+}
+
 // FuzzText checks that chunks change nothing, and that text which encoding/csv
 // accepts has the same fields here.
 func FuzzText(f *testing.F) {
