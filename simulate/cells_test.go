@@ -63,6 +63,32 @@ func TestNoiseFollowsItsLaw(t *testing.T) {
 	}
 }
 
+func TestSymmetricBeta(t *testing.T) {
+	s, draws := newStream(0, forCells, 0), make([]float64, 50000)
+	for _, b := range []float64{1e-4, 0.25, 0.75, 30} {
+		for i := range draws {
+			draws[i] = s.symmetricBeta(b)
+		}
+		for _, bound := range []float64{0.01, 0.2, 0.45, 0.9} {
+			got := share(draws, func(v float64) bool { return v < bound })
+			near(t, "share below a bound", got, distuv.Beta{Alpha: b, Beta: b}.CDF(bound), 2/math.Sqrt(float64(len(draws))))
+		}
+	}
+}
+
+func TestNoisyNodes(t *testing.T) {
+	noise := draw(t, Design{Shape: small, Noise: Gaussian, NoiseSpread: 0.5})
+	floats.Sub(noise, draw(t, Design{Shape: small, Noise: None}))
+	var logs []float64
+	for slice := range slices.Chunk(noise, stride(small, 0)) {
+		logs = append(logs, math.Log(stat.StdDev(slice, nil)))
+	}
+	near(t, "spread of the nodes' noise", stat.StdDev(logs, nil), 0.5, 3*0.5/math.Sqrt(2*float64(len(logs))))
+	if _, err := Mixed(Design{Noise: Poisson, NoiseSpread: 0.5}); err == nil {
+		t.Error("counts took a spread of noise")
+	}
+}
+
 func TestCountsHaveTheirMeanAndVariance(t *testing.T) {
 	for noise, variance := range map[Noise]func(float64) float64{
 		Poisson:   func(mean float64) float64 { return mean },

@@ -75,7 +75,10 @@ func (m *Model) fill(values []float64, first int) {
 			cell, position = mirror, positionOf(mirror, d.Shape)
 		}
 		s.seek(position)
-		values[c] = observe(means.at(cell))
+		mean := means.at(cell)
+		if values[c] = observe(mean); d.NoiseSpread > 0 {
+			values[c] = mean + (values[c]-mean)*productAt(m.loudness, cell)
+		}
 		if d.Missing > 0 && s.Float64() < m.chanceMissing(cell) {
 			values[c] = math.NaN()
 		}
@@ -86,14 +89,20 @@ func (m *Model) fill(values []float64, first int) {
 // chanceMissing scales the rarer of a cell's two fates by its nodes' factors,
 // so that the chance is seldom pushed past 0 or 1.
 func (m *Model) chanceMissing(cell []int) float64 {
-	factor := 1.0
-	for k, i := range cell {
-		factor *= m.gaps[k][i]
-	}
+	factor := productAt(m.gaps, cell)
 	if share := m.Design.Missing; share > 0.5 {
 		return 1 - (1-share)*factor
 	}
 	return m.Design.Missing * factor
+}
+
+// productAt multiplies the factors of a cell's nodes.
+func productAt(factors [][]float64, cell []int) float64 {
+	product := 1.0
+	for k, i := range cell {
+		product *= factors[k][i]
+	}
+	return product
 }
 
 // means computes cells' means, and keeps the contractions that neighbours share.

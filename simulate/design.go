@@ -48,6 +48,9 @@ type Design struct {
 	Level float64
 	// Evenness is b in the Beta(b, b) law of [Unequal] noise; default 1, the uniform law.
 	Evenness float64
+	// NoiseSpread is the sd of the logarithm of a factor, one for each node, on
+	// the noise of its cells. Default 0: no node is noisier than another.
+	NoiseSpread float64
 
 	// Symmetric, if set, holds in rising order two modes that are the same
 	// nodes. A cell and its mirror are then one draw.
@@ -155,6 +158,7 @@ func (d *Design) checkNumbers() error {
 		checkRange("the degree spread", d.DegreeSpread, 10),
 		checkRange(fmt.Sprintf("the level of %s noise", d.Noise), d.Level, loudest),
 		checkRange("the evenness", d.Evenness, huge),
+		checkRange("the spread of the noise", d.NoiseSpread, 10),
 		checkRange("the share of missing cells", d.Missing, 1),
 		checkRange("the spread of missing cells", d.MissingSpread, 10),
 		checkRange("the number of cells in each slice", float64(d.Cells)/float64(d.Shape[0]), maxHeld),
@@ -172,6 +176,8 @@ func checkRange(name string, v, limit float64) error {
 // checkConflicts refuses settings that would otherwise be ignored.
 func (d *Design) checkConflicts() error {
 	switch {
+	case d.NoiseSpread > 0 && d.Noise.counts():
+		return fmt.Errorf("%s noise follows from the mean, so it takes no spread", d.Noise)
 	case d.Cells > 0 && (d.Noise != Poisson || d.Level > 0):
 		return errors.New("a number of cells sets the noise: Poisson, with the mean that gives that many")
 	case d.Cells > 0 && (d.Symmetric != nil || d.Missing > 0 || d.FlatMargins):

@@ -28,8 +28,9 @@ type Model struct {
 	// Core holds the community means. Its last mode runs fastest.
 	Core []float64
 
-	factors []*mat.Dense // memberships times degrees
-	gaps    [][]float64  // each node's factor on the chance of a missing cell
+	factors  []*mat.Dense // memberships times degrees
+	gaps     [][]float64  // each node's factor on the chance of a missing cell
+	loudness [][]float64  // and on the noise
 }
 
 // Mixed draws a model in which each community has one pure node, and the other
@@ -111,6 +112,7 @@ func (m *Model) addMode(k int, draw prior) {
 	m.Degrees = append(m.Degrees, degrees)
 	m.factors = append(m.factors, factor)
 	m.gaps = append(m.gaps, newStream(d.Seed, forGaps, k).factors(p, d.MissingSpread))
+	m.loudness = append(m.loudness, newStream(d.Seed, forLoudness, k).factors(p, d.NoiseSpread))
 }
 
 func (d *Design) memberships(k int, draw prior) *mat.Dense {

@@ -46,7 +46,7 @@ func (d *Design) observer(s *stream) func(mean float64) float64 {
 	case Unequal:
 		share := s.Float64
 		if d.Evenness != 1 {
-			share = distuv.Beta{Alpha: d.Evenness, Beta: d.Evenness, Src: s}.Rand
+			share = func() float64 { return s.symmetricBeta(d.Evenness) }
 		}
 		return func(mean float64) float64 { return mean + level*share()*s.NormFloat64() }
 	case Gaussian:
@@ -77,6 +77,15 @@ func (d *Design) observer(s *stream) func(mean float64) float64 {
 	default:
 		return func(mean float64) float64 { return mean }
 	}
+}
+
+// symmetricBeta draws from Beta(b, b) without rejection. That is the law of
+// (1 + t / sqrt(1 + t^2)) / 2 where t sqrt(2b) is Student's on 2b degrees of
+// freedom, and t = sqrt(U^(-1/b) - 1) cos(pi V) is such a draw.
+func (s *stream) symmetricBeta(b float64) float64 {
+	cosine := math.Cos(math.Pi * s.Float64())
+	square := math.Expm1(s.ExpFloat64()/b) * cosine * cosine
+	return (1 + math.Copysign(1/math.Sqrt(1+1/square), cosine)) / 2
 }
 
 func (s *stream) poisson(mean float64) float64 {

@@ -17,6 +17,7 @@ const (
 	forGaps
 	forCore
 	forCells
+	forLoudness
 )
 
 // A stream is a family of generators, one for each position: a mode, a cell, a

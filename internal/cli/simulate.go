@@ -55,6 +55,7 @@ func newSimulateTensorCommand(t *terminal, name, short string, model tenmix.Mode
 	flags.Float64Var(&d.Level, "noise", 0, "the noise's largest sd (unequal: default 6), its sd (4), or the mean (poisson: 1, bernoulli: 0.25)")
 	flags.Float64Var(&d.Evenness, "evenness", 0, "b in the Beta(b, b) law of unequal noise's sd (default 1)")
 	flags.IntSliceVar(&d.Symmetric, "symmetric", nil, "two modes, numbered from 1, in which the tensor is symmetric")
+	flags.Float64Var(&d.NoiseSpread, "noise-spread", 0, "the sd of the logarithm of the nodes' factors on the noise")
 	flags.Float64Var(&d.Missing, "missing", 0, "the share of cells that are missing")
 	flags.Float64Var(&d.MissingSpread, "missing-spread", 0, "the sd of the logarithm of the nodes' rates of missing cells")
 	flags.IntVar(&d.Cells, "cells", 0, "draw sparse counts that add up to about this number, as data.csv")
