@@ -25,11 +25,16 @@ func networkFiles(fit *tenmix.Fit) []File {
 // writeDegrees goes without a table, whose columns would repeat every label.
 func writeDegrees(w io.Writer, nodes []string, network *tenmix.NetworkFit) error {
 	out := newLines(w, []string{"node", "layer", "value"})
+	layers := make([]string, len(network.Layers))
+	for l, layer := range network.Layers {
+		layers[l] = quoted(layer)
+	}
 	for i := 0; i < len(nodes) && out.err == nil; i++ {
-		for l, layer := range network.Layers {
-			out.label(nodes[i])
-			out.label(layer)
-			out.number(network.Degrees.At(i, l))
+		node := quoted(nodes[i])
+		for l, degree := range network.Degrees.RawRowView(i) {
+			out.field(node)
+			out.field(layers[l])
+			out.number(degree)
 			out.end()
 		}
 	}

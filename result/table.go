@@ -56,13 +56,18 @@ func newLines(w io.Writer, header []string) *lines {
 	return out
 }
 
-func (l *lines) label(label string) {
+func (l *lines) label(label string) { l.field(quoted(label)) }
+
+func (l *lines) field(field string) { l.text = append(append(l.text, field...), ',') }
+
+// quoted returns a label as a field.
+func quoted(label string) string {
 	field := escape(label)
 	first, _ := utf8.DecodeRuneInString(field)
 	if unicode.IsSpace(first) || strings.ContainsAny(field, "\",\r\n") {
-		field = `"` + strings.ReplaceAll(field, `"`, `""`) + `"`
+		return `"` + strings.ReplaceAll(field, `"`, `""`) + `"`
 	}
-	l.text = append(append(l.text, field...), ',')
+	return field
 }
 
 func (l *lines) number(v float64) {

@@ -3,7 +3,6 @@ package network
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -68,10 +67,12 @@ func (e Embedding) Cluster(ctx context.Context, seed uint64) (Partition, error) 
 		return Partition{}, err
 	}
 	z := Partition{Labels: found.Labels, Confidence: make([]float64, points.Rows), Converged: e.Converged}
-	variance, odds := max(found.Loss/float64(len(points.Data)), 1e-100), make([]float64, points.Cols)
+	variance := max(found.Loss/float64(len(points.Data)), 1e-100)
+	odds, gap := make([]float64, points.Cols), make([]float64, points.Cols)
 	for i, label := range z.Labels {
 		for c := range odds {
-			odds[c] = -math.Pow(floats.Distance(points.Row(i), found.Centres.Row(c), 2), 2) / (2 * variance)
+			floats.SubTo(gap, points.Row(i), found.Centres.Row(c))
+			odds[c] = -floats.Dot(gap, gap) / (2 * variance)
 		}
 		softmax(odds)
 		z.Confidence[i] = odds[label]
