@@ -7,7 +7,6 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/tenmix/tenmix/internal/memory"
 	"github.com/tenmix/tenmix/internal/parallel"
 )
 
@@ -132,7 +131,7 @@ func (c *Cells) Sort(ctx context.Context, shape []int) error {
 		return nil
 	}
 	n := len(c.Values)
-	to, spareIndex, spareValues := memory.Make[int32](n), memory.Make[int32](n), memory.Make[float64](n)
+	to, spareIndex, spareValues := make([]int32, n), make([]int32, n), make([]float64, n)
 	for k := len(shape) - 1; k >= 0; k-- {
 		if slices.IsSorted(c.Index[k]) {
 			continue

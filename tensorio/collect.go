@@ -26,8 +26,8 @@ const joint = "\x1f"
 type collector struct {
 	*plan
 	reader *reader
-	labels []label.Dictionary // by mode
-	run    block              // being filled
+	labels []label.Coder // by mode
+	run    block         // being filled
 	blocks []block
 	joined []byte
 	_      [128]byte // keeps the next thread's collector off this one's cache lines
@@ -58,7 +58,7 @@ func (r *reader) collect(ctx context.Context, t table.Table, p *plan) (*listing,
 }
 
 func (r *reader) newCollector(p *plan) *collector {
-	return &collector{plan: p, reader: r, labels: make([]label.Dictionary, len(p.modes))}
+	return &collector{plan: p, reader: r, labels: make([]label.Coder, len(p.modes))}
 }
 
 // Add implements [table.Sink].
@@ -84,7 +84,7 @@ func (c *collector) Add(row *table.Row) error {
 		default:
 			text = c.join(row, mode.columns)
 		}
-		code, added := c.labels[k].Code(text)
+		code, added := c.labels[k].Token(text)
 		if added {
 			if err := c.checkLabel(row, mode); err != nil {
 				return err
@@ -139,6 +139,9 @@ func (c *collector) Flush() error {
 	c.run = block{codes: run.codes[:0], values: run.values[:0]}
 	if run.rows == 0 {
 		return nil
+	}
+	for k := range c.labels {
+		c.labels[k].Settle(run.codes[k:], len(c.labels))
 	}
 	run.codes, run.values = slices.Clone(run.codes), slices.Clone(run.values)
 	c.blocks = append(c.blocks, run)

@@ -11,8 +11,6 @@ import (
 
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/mat"
-
-	"github.com/tenmix/tenmix/internal/memory"
 )
 
 //go:generate go run ./gen -out loops_amd64.s -stubs loops_amd64.go -pkg kernel
@@ -30,7 +28,7 @@ func Over(data []float64, rows, cols int) Matrix {
 }
 
 // NewMatrix returns a matrix of zeros.
-func NewMatrix(rows, cols int) Matrix { return Over(memory.Make[float64](rows*cols), rows, cols) }
+func NewMatrix(rows, cols int) Matrix { return Over(make([]float64, rows*cols), rows, cols) }
 
 // From returns d as a Matrix on the same memory.
 func From(d *mat.Dense) Matrix { return Matrix(d.RawMatrix()) }

@@ -3,7 +3,6 @@ package label
 
 import (
 	"hash/maphash"
-	"math"
 	"math/bits"
 	"strings"
 )
@@ -15,9 +14,6 @@ type Dictionary struct {
 	Labels []string
 	slots  []slot
 	shift  int
-	// byNumber holds 1 + the code of labels that are small whole numbers, as ids
-	// mostly are. It is a tenth the size of their slots, and so stays in the cache.
-	byNumber []int32
 }
 
 type slot struct {
@@ -34,39 +30,6 @@ var seed = maphash.MakeSeed()
 // Code returns the number of a label, and whether the label is new. It keeps a
 // copy, never the string itself.
 func (d *Dictionary) Code(label string) (code int32, added bool) {
-	n := smallNumber(label)
-	if n < len(d.byNumber) && d.byNumber[n] != 0 {
-		return d.byNumber[n] - 1, false
-	}
-	code, added = d.hashed(label)
-	if n != notSmall && n < 16*len(d.Labels) { // or a few labels could claim much memory
-		if n >= len(d.byNumber) {
-			d.byNumber = append(d.byNumber, make([]int32, n+1-len(d.byNumber))...)
-		}
-		d.byNumber[n] = code + 1
-	}
-	return code, added
-}
-
-const notSmall = math.MaxInt32
-
-// smallNumber reads a label of a few digits with no leading zero.
-func smallNumber(label string) int {
-	if len(label) == 0 || len(label) > short || label[0] == '0' && len(label) > 1 {
-		return notSmall
-	}
-	n := 0
-	for i := range len(label) {
-		digit := label[i] - '0'
-		if digit > 9 {
-			return notSmall
-		}
-		n = 10*n + int(digit)
-	}
-	return n
-}
-
-func (d *Dictionary) hashed(label string) (code int32, added bool) {
 	if 2*len(d.Labels) >= len(d.slots) {
 		d.grow()
 	}

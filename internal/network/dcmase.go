@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -35,21 +36,29 @@ type Embedding struct {
 func (g *Network) Embed(ctx context.Context, s Search) (Embedding, error) {
 	joined := kernel.NewMatrix(g.size(), len(g.layers)*s.K)
 	part := func(l int) Matrix { return joined.Part(0, l*s.K, g.size(), s.K) }
-	open := make([]float64, len(g.layers))
-	embed := func(w *workspace, l int, guess Matrix) {
-		if !g.layers[l].embed(ctx, w, part(l), s, guess) {
-			open[l] = 1
+	converged := make([]bool, len(g.layers))
+	// The layers share their communities, so the first gives the rest a head
+	// start. The second would rather start afresh than leave a thread idle.
+	var guess Matrix
+	guessed := make(chan struct{})
+	err := parallel.With(ctx, len(g.layers), func(w *workspace, l int) {
+		var start Matrix
+		if l > 1 {
+			<-guessed
+			start = guess
 		}
-	}
-	// The layers share their communities, so the first gives the rest a head start.
-	embed(new(workspace), 0, Matrix{})
-	guess := blurred(part(0), s.Seed)
-	if err := parallel.With(ctx, len(g.layers)-1, func(w *workspace, l int) { embed(w, l+1, guess) }); err != nil {
+		converged[l] = g.layers[l].embed(ctx, w, part(l), s, start)
+		if l == 0 {
+			guess = blurred(part(0), s.Seed)
+			close(guessed)
+		}
+		ontoSphere(part(l))
+	})
+	if err != nil {
 		return Embedding{}, err
 	}
-	_ = parallel.For(ctx, len(g.layers), func(l int) { ontoSphere(part(l)) })
 	vectors, values, err := linalg.Leading(ctx, joined, linalg.Subspace{Rank: s.K})
-	return Embedding{vectors, values, sum(open) == 0}, err
+	return Embedding{vectors, values, !slices.Contains(converged, false)}, err
 }
 
 // embed writes to out the layer's eigenvectors of largest magnitude, each times

@@ -9,7 +9,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tenmix/tenmix/internal/kernel"
-	"github.com/tenmix/tenmix/internal/memory"
 )
 
 // A layer is a square matrix in compressed rows, each with rising columns.
@@ -101,7 +100,7 @@ func (a *layer) reserve() error {
 // reused returns n entries of any value, on old memory if that is large enough.
 func reused[T int32 | float64](old []T, n int) []T {
 	if cap(old) < n {
-		return memory.Make[T](n + n/64)[:n] // the next layer may be a little larger
+		return make([]T, n, n+n/64) // the next layer may be a little larger
 	}
 	return old[:n]
 }
@@ -164,7 +163,7 @@ func (a *layer) setTransposed(b *layer) {
 
 // plus returns A + B in the unit of A, with its weights in room.
 func (a *layer) plus(b *layer, room []float64) layer {
-	starts, index := make([]int32, len(a.starts)), memory.Make[int32](len(a.index)+len(b.index))
+	starts, index := make([]int32, len(a.starts)), make([]int32, len(a.index)+len(b.index))
 	var p, q, end int32
 	for i := 1; i < len(starts); i++ {
 		pEnd, qEnd := a.starts[i], b.starts[i]
