@@ -131,6 +131,10 @@ func (c *Cells) Sort(ctx context.Context, shape []int) error {
 		return nil
 	}
 	n := len(c.Values)
+	// Slices that are in order already, and long, are sorted each by itself, in the cache.
+	if len(shape) > 1 && n/shape[0] >= slices.Max(shape) && slices.IsSorted(c.Index[0]) {
+		return parallel.For(ctx, shape[0], func(i int) { c.sortSlice(ctx, shape, int32(i)) })
+	}
 	to, spareIndex, spareValues := make([]int32, n), make([]int32, n), make([]float64, n)
 	for k := len(shape) - 1; k >= 0; k-- {
 		if slices.IsSorted(c.Index[k]) {
@@ -148,6 +152,31 @@ func (c *Cells) Sort(ctx context.Context, shape []int) error {
 		}
 	}
 	return nil
+}
+
+// sortSlice sorts the cells of one node of the first mode. The caller checks ctx.
+func (c *Cells) sortSlice(ctx context.Context, shape []int, i int32) {
+	from, _ := slices.BinarySearch(c.Index[0], i)
+	to, _ := slices.BinarySearch(c.Index[0], i+1)
+	slice := c.within(from, to)
+	sorted := Cells{Values: slices.Clone(slice.Values)}
+	for _, index := range slice.Index {
+		sorted.Index = append(sorted.Index, slices.Clone(index))
+	}
+	_ = sorted.Sort(ctx, shape[1:])
+	copy(slice.Values, sorted.Values)
+	for k, index := range sorted.Index {
+		copy(slice.Index[k], index)
+	}
+}
+
+// within returns a run of the cells, on the same memory, without their first mode.
+func (c *Cells) within(from, to int) Cells {
+	run := Cells{Values: c.Values[from:to], Absent: c.Absent}
+	for _, index := range c.Index[1:] {
+		run.Index = append(run.Index, index[from:to])
+	}
+	return run
 }
 
 func (c *Cells) sorted() bool { return c.firstAtLeast(1) == len(c.Values) }

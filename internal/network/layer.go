@@ -2,7 +2,6 @@ package network
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"slices"
 
@@ -83,18 +82,12 @@ func (a *layer) squares() float64 {
 
 // reserve and place are the halves of a counting sort. At first starts[i+2]
 // counts the cells of row i; when all are placed, starts has one entry to spare.
-func (a *layer) reserve() error {
-	const most = math.MaxInt32 / 2
-	cells := 0
-	for i, count := range a.starts {
-		cells += int(count)
-		a.starts[i] = int32(cells)
+func (a *layer) reserve() {
+	for i := 1; i < len(a.starts); i++ {
+		a.starts[i] += a.starts[i-1]
 	}
-	if cells > most {
-		return fmt.Errorf("a layer has %d edges, and the limit is %d", cells, most)
-	}
+	cells := int(a.starts[len(a.starts)-1])
 	a.index, a.weights = reused(a.index, cells), reused(a.weights, cells)
-	return nil
 }
 
 // reused returns n entries of any value, on old memory if that is large enough.
@@ -113,6 +106,7 @@ func (a *layer) place(i int, j int32, weight float64) {
 
 // normalise makes the largest magnitude 1, which keeps powers of the layer in range.
 func (a *layer) normalise() {
+	a.unit = 0
 	for _, w := range a.weights {
 		if math.Abs(w) > a.unit {
 			a.unit = math.Abs(w)
@@ -151,7 +145,7 @@ func (a *layer) setTransposed(b *layer) {
 	for _, j := range b.index {
 		a.starts[j+2]++
 	}
-	_ = a.reserve() // b has as many cells
+	a.reserve()
 	for i := range b.size() {
 		others, weights := b.row(i)
 		for c, j := range others {

@@ -60,8 +60,9 @@ func (z *Partition) agrees(other *Partition, k int) bool {
 // Cluster is the k-means that ends DC-MASE. The confidence is that under round
 // Gaussian clusters with one variance.
 func (e Embedding) Cluster(ctx context.Context, seed uint64) (Partition, error) {
-	const restarts = 100 // as the authors' code has
 	points := e.Vectors
+	// The authors' code restarts 100 times. Many points leave few local optima.
+	restarts := min(max(250_000/points.Rows, 20), 100)
 	found, err := kmeans.Cluster(ctx, points, kmeans.Problem{K: points.Cols, Restarts: restarts, Seed: seed})
 	if err != nil {
 		return Partition{}, err
