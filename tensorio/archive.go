@@ -11,6 +11,7 @@ import (
 
 	"github.com/klauspost/compress/zip"
 
+	"github.com/tenmix/tenmix/internal/memory"
 	"github.com/tenmix/tenmix/internal/table"
 )
 
@@ -28,11 +29,7 @@ func (r *reader) readArchive(ctx context.Context, in *input) (*listing, error) {
 		return nil, damaged(err)
 	}
 	if slices.ContainsFunc(archive.File, func(f *zip.File) bool { return f.Name == "[Content_Types].xml" }) {
-		unpacked := 0.0
-		for _, member := range archive.File {
-			unpacked += float64(member.UncompressedSize64)
-		}
-		if err := r.budget.Check(unpacked+float64(file.Size()), "the unpacked workbook"); err != nil {
+		if err := r.checkWorkbook(archive, file.Size()); err != nil {
 			return nil, err
 		}
 		return r.readWorkbook(ctx, file)
@@ -75,6 +72,32 @@ func (r *reader) choose(names []string, parts string) (int, error) {
 		return 0, fmt.Errorf("the file has several %s with data; choose among %s with --sheet", parts, enumerate(names))
 	}
 	return 0, nil
+}
+
+// checkWorkbook makes sure that a workbook fits in memory and is whole:
+// excelize ignores checksums, and takes a damaged sheet for a shorter one.
+func (r *reader) checkWorkbook(archive *zip.Reader, size int64) error {
+	bytes := float64(size)
+	for _, member := range archive.File {
+		bytes += float64(member.UncompressedSize64)
+	}
+	if bytes > table.MaxWorkbook {
+		return fmt.Errorf("the workbook unpacks to %s; the limit is %s", memory.Size(bytes), memory.Size(table.MaxWorkbook))
+	}
+	if err := r.budget.Check(bytes, "the unpacked workbook"); err != nil {
+		return err
+	}
+	for _, member := range archive.File {
+		stream, err := member.Open()
+		if err != nil {
+			return damaged(err)
+		}
+		_, err = io.Copy(io.Discard, &unpacking{stream: stream})
+		if err := errors.Join(err, stream.Close()); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (r *reader) readWorkbook(ctx context.Context, file io.Reader) (_ *listing, err error) {

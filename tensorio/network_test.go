@@ -33,6 +33,7 @@ func TestNodes(t *testing.T) {
 		{"found", csv("l,a,b / k,x,y / k,y,z / k,z,x"), options{Network: true}, "l[k] *a[x y z] *b[x y z]: k,x,y=1 k,y,z=1 k,z,x=1"},
 		{"found in two columns", csv("1 2 / 2 1"), options{Network: true}, "*column1[1 2] *column2[1 2]: 1,2=1 2,1=1"},
 		{"found in a matrix", csv("7,2 / 2,7"), options{Network: true, Matrix: true, Direction: "undirected", Diagonal: "zero"}, "*row[1 2] *column[1 2]: 1,2=2 2,1=2"},
+		{"found, with a loop", oneWay, options{Network: true, Direction: "undirected"}, two + "x,y=2 y,x=2 y,y=5"},
 		{"not found", csv("l,a,b,v / 1,1,2,1 / 2,2,1,1"), options{Network: true}, "error: --nodes"},
 		{"one mode twice", oneWay, options{Nodes: list("a 1")}, "error: twice"},
 	})

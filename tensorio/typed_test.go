@@ -1,6 +1,7 @@
 package tensorio_test
 
 import (
+	"bytes"
 	"errors"
 	"strconv"
 	"strings"
@@ -8,7 +9,10 @@ import (
 	"time"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/xuri/excelize/v2"
+
+	"github.com/tenmix/tenmix/tensorio"
 )
 
 func TestParquetTypes(t *testing.T) {
@@ -39,8 +43,34 @@ func TestParquetTypes(t *testing.T) {
 		{"a code for missing", table, options{Modes: list("name code"), Values: list("price"), NA: list("-99")}, "name[007 NA] code[4000000000]: 007,4000000000=-12.5 NA,4000000000=NaN"},
 		{"a condition on the value", table, options{Modes: list("name code"), Values: list("price"), Where: where("price", ">", "-20")}, "name[007] code[4000000000]: 007,4000000000=-12.5"},
 		{"the index comes first", table, options{Modes: list("?")}, "error: the columns: sold, column2, name, day,"},
+		{"in a stream", files{"t.gz": gzipped(file.String())}, options{Modes: list("name code"), Values: list("sold")}, "name[007 NA] code[4000000000]: 007,4000000000=1"},
 		{"cut short", files{"t.parquet": file.String()[:200]}, options{}, "error: t.parquet: the file is cut short"},
 	})
+}
+
+func TestRarerParquetTypes(t *testing.T) {
+	const halfPastNoon = 45_000 * time.Second
+	for name, c := range map[string]struct {
+		node  parquet.Node
+		value parquet.Value
+		want  string
+	}{
+		"a decimal in bytes": {parquet.Decimal(1, 4, parquet.FixedLenByteArrayType(2)), parquet.FixedLenByteArrayValue([]byte{0xfe, 0xd4}), "-30"},
+		"Spark's time":       {parquet.Leaf(parquet.Int96Type), parquet.Int96Value(deprecated.Int96{1e9, 0, 2440589}), "1970-01-02 00:00:01"},
+		"a time of day":      {parquet.Time(parquet.Millisecond), parquet.Int32Value(int32(halfPastNoon.Milliseconds())), "12:30:00"},
+		"before 1970":        {parquet.Timestamp(parquet.Millisecond), parquet.Int64Value(-1500), "1969-12-31 23:59:58.5"},
+		"a large id":         {parquet.Uint(64), parquet.Int64Value(-1), "18446744073709551615"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var file strings.Builder
+			w := parquet.NewWriter(&file, parquet.NewSchema("", parquet.Group{"a": c.node, "b": parquet.String()}))
+			_, err := w.WriteRows([]parquet.Row{{c.value.Level(0, 0, 0), parquet.ValueOf("p").Level(0, 0, 1)}})
+			if err := errors.Join(err, w.Close()); err != nil {
+				t.Fatal(err)
+			}
+			check(t, files{"t.parquet": file.String()}, options{}, "a["+c.want+"] b[p]: "+c.want+",p=1")
+		})
+	}
 }
 
 // workbook writes sheets of rows. Its floats are shown rounded, and its times as short dates.
@@ -72,6 +102,19 @@ func workbook(t *testing.T, sheets ...[][]any) files {
 		t.Fatal(err)
 	}
 	return files{"t.xlsx": file.String()}
+}
+
+func TestADamagedWorkbookIsNeverMisread(t *testing.T) {
+	whole := workbook(t, [][]any{{"a", "b", "v"}, {"x", "p", 1.0}, {"y", "p", 2.0}})["t.xlsx"]
+	sheet := strings.Index(whole, "xl/worksheets/sheet1.xml")
+	for at := sheet; at < sheet+400; at += 3 {
+		damaged := []byte(whole)
+		damaged[at] ^= 1
+		x, _, err := tensorio.ReadFrom(t.Context(), "t.xlsx", bytes.NewReader(damaged), options{})
+		if err == nil && spell(x) != "a[x y] b[p]: x,p=1 y,p=2" {
+			t.Errorf("with byte %d damaged: %s", at, spell(x))
+		}
+	}
 }
 
 func TestWorkbooks(t *testing.T) {
