@@ -49,19 +49,30 @@ func (m *mode) newAxis() *axis {
 	return a
 }
 
-// newLevels returns the norm of each node's fitted slice, which is that of its
-// loadings times the singular values.
+// newLevels returns the nodes' loadings on the strongest direction, if these
+// all have one sign: they then say how much there is of the data's main pattern.
 func (m *mode) newLevels() column {
-	if m.From.Loadings == nil || len(m.Spectrum) < m.Rank {
-		return nil
-	}
-	levels := make(column, len(m.nodes))
-	for listed, row := range pickRows(m.From.Loadings, m.nodes) {
-		for j, u := range row {
-			levels[listed] = math.Hypot(levels[listed], u*m.Spectrum[j])
+	var levels column
+	for _, row := range pickRows(m.From.Loadings, m.nodes) {
+		if row[0] < -1e-9 {
+			return nil
 		}
+		levels = append(levels, row[0])
 	}
 	return levels
+}
+
+// narrowErrors reports whether most intervals are narrow enough to draw. Wider
+// ones would flood a chart that runs from 0 to 1.
+func (m *mode) narrowErrors() bool {
+	const widest = 0.1
+	narrow := 0
+	for _, row := range m.Errors {
+		if !slices.ContainsFunc(row, func(e float64) bool { return e > widest }) {
+			narrow++
+		}
+	}
+	return 2*narrow > len(m.Errors)
 }
 
 // neighboursAlike reports whether successive nodes are much closer than nodes

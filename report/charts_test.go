@@ -75,6 +75,13 @@ func TestMixedChartsShowTheFit(t *testing.T) {
 		}
 	}
 
+	level, highest := p.dots("course_hour", hour.Rank), floats.Max(mat.Col(nil, 0, hour.Loadings))
+	for i, label := range hour.Labels {
+		if want := hour.Loadings.At(i, 0) / highest; !near(level[label].V, want) {
+			t.Errorf("hour %s has the level %v, want %v", label, level[label].V, want)
+		}
+	}
+
 	// In a community's own map, blue deepens from white as the share rises.
 	own := p.dots("maps_origin", 2)
 	for i, label := range origin.Labels {

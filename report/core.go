@@ -143,7 +143,7 @@ func (c *cutter) slice(n int) slice {
 	for _, other := range slices.Backward(c.others) {
 		j := n % len(other.Groups)
 		n, offset = n/len(other.Groups), offset+j*other.stride
-		titles = slices.Insert(titles, 0, other.Name+" "+strings.TrimPrefix(other.Groups[j].Name, numberedName))
+		titles = slices.Insert(titles, 0, other.Name+": "+strings.TrimPrefix(other.Groups[j].Name, numberedName))
 		if len(c.others) == 1 {
 			s.Color = other.Groups[j].Color
 		}

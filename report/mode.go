@@ -48,7 +48,9 @@ type mode struct {
 	Spectrum  column  `json:"spectrum,omitempty"`
 	NoiseEdge float64 `json:"noiseEdge"`
 
-	// Levels holds how large the fitted data are at each point of the axis, where that varies.
+	// Banded says that the courses along the axis show their standard errors.
+	Banded bool `json:"banded"`
+	// Levels holds how large the data are at each point of the axis, where that varies.
 	Levels column   `json:"levels,omitempty"`
 	Axis   *axis    `json:"axis,omitempty"`
 	Places []*point `json:"places,omitempty"`
@@ -84,8 +86,10 @@ func newMode(from tenmix.ModeFit, network *tenmix.NetworkFit) *mode {
 		m.Communities, m.Confidence = pick(from.Communities, m.nodes), pick(from.Confidence, m.nodes)
 		m.Loadings = pickRows(from.Loadings, m.nodes)
 	}
-	if m.Axis = m.newAxis(); m.Axis != nil && m.Shares != nil && m.Sizes != nil {
-		m.Levels = m.newLevels()
+	if m.Axis = m.newAxis(); m.Axis != nil && m.Shares != nil {
+		if m.Banded = m.narrowErrors(); m.Sizes != nil {
+			m.Levels = m.newLevels()
+		}
 	}
 	return m
 }

@@ -29,7 +29,7 @@ func TestTheSummarySaysWhatHappened(t *testing.T) {
 		"Mixed memberships my file.csv",
 		"Read my file.csv. The header is skipped.",
 		"3 communities among the 1,200 nodes of a, led by a0, a1, a2. 1 community among the 4 nodes of b",
-		"It explains 50.0% of the data’s sum of squares. Method auto did not converge. Ranks were chosen.",
+		"It explains 50.0% of the data’s sum of squares. Method auto did not converge. Choices Ranks were chosen.",
 		`Warnings "a9" has no data.`,
 		`To repeat tenmix mixed 'data/my file.csv' --where 'who=O'\''Hare' The charts`,
 	} {
@@ -134,7 +134,7 @@ func TestALargeCoreShowsItsStrongestSlices(t *testing.T) {
 	r := madeUp([]int{9, 9, 12, 12}, []int{2, 2, 10, 10})
 	r.Fit.Core.Values[97] = 1000
 	c := must(newPage(r)).Core
-	if len(c.Slices) != 48 || c.Total != 100 || !slices.ContainsFunc(c.Slices, func(s slice) bool { return s.Title == "c c9, d d7" && s.Values[0] == 1000 }) {
+	if len(c.Slices) != 48 || c.Total != 100 || !slices.ContainsFunc(c.Slices, func(s slice) bool { return s.Title == "c: c9, d: d7" && s.Values[0] == 1000 }) {
 		t.Errorf("%d of %d slices: %v", len(c.Slices), c.Total, c.Slices)
 	}
 }

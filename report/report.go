@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"strings"
 	"sync"
 
 	"github.com/tenmix/tenmix/result"
@@ -32,7 +33,7 @@ var (
 
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("page.html").Funcs(template.FuncMap{
-		"count": count, "number": number, "percent": percent, "figure": newFigure,
+		"count": count, "number": number, "percent": percent, "figure": newFigure, "fields": strings.Fields, "hasPrefix": strings.HasPrefix,
 	}).ParseFS(sources, "*"))
 })
 

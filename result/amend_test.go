@@ -27,7 +27,7 @@ func TestAmendingAddsPlacesOfTheNodesAlone(t *testing.T) {
 
 func TestAFailedAmendmentChangesNothing(t *testing.T) {
 	dir, r := filepath.Join(t.TempDir(), "out"), sample("a", "b")
-	write(t, dir, r)
+	write(t, dir, r, File{"more", func(io.Writer) error { return nil }})
 	before, _ := os.ReadDir(dir)
 	full := errors.New("the disk is full")
 	err := Amend(t.Context(), dir, File{coreName, func(io.Writer) error { return nil }}, File{"more", func(io.Writer) error { return full }})

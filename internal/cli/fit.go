@@ -139,7 +139,11 @@ func (f *fitting) run(ctx context.Context, t *terminal, inputs []string, open fu
 	case t.quiet:
 		return nil
 	}
-	return t.print(summary(fit, f.out))
+	text := summary(fit, f.out)
+	if !f.noReport {
+		text += whereToLook(f.out)
+	}
+	return t.print(text)
 }
 
 // defaultFolder names a result after its first input, in the working folder.

@@ -44,11 +44,15 @@ func newReportCommand(t *terminal) *cobra.Command {
 			if err := result.Amend(ctx, dir, files...); err != nil || t.quiet {
 				return err
 			}
-			return t.print(fmt.Sprintf("The report is %s\n", filepath.Join(dir, report.Name)))
+			return t.print(whereToLook(dir))
 		},
 	}
 	maps.register(cmd.Flags())
 	return cmd
+}
+
+func whereToLook(dir string) string {
+	return fmt.Sprintf("For the pictures, open %s\n", filepath.Join(dir, report.Name))
 }
 
 // reportFile draws r, and records in it how long that took.

@@ -1,7 +1,7 @@
 // Lays out a map: the main view, framed to the data, and any insets below it.
 import { readJSON } from "./data.js";
 import * as lib from "./library.js";
-import { muted, titleRoom } from "./panel.js";
+import { muted, rule, titleRoom } from "./panel.js";
 
 const [land, border] = ["#eceef1", "#c3c9d2"];
 const outlines = new Map();
@@ -34,6 +34,9 @@ export function layOut({ outlines: names, views: [main, ...insets] }, places, wi
       const g = lib.create("svg:g").attr("aria-label", "land");
       for (const path of paths.filter(Boolean)) {
         g.append("path").attr("d", path).attr("fill", land).attr("stroke", border).attr("stroke-width", 0.5).attr("stroke-linejoin", "round");
+      }
+      if (names[0] !== "states") { // land that runs off the map needs a frame
+        g.append("rect").attr("y", titleRoom).attr("width", width).attr("height", views[0].bottom - titleRoom).attr("fill", "none").attr("stroke", rule);
       }
       for (const { name, left, bottom } of views.slice(1)) {
         g.append("text").attr("x", left + insetWidth / 2).attr("y", bottom + 11).attr("font-size", insetWidth < 75 ? 9 : 10).attr("fill", muted).text(name);

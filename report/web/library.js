@@ -5,7 +5,7 @@ export {
   pointer, pointerX, pointerY, rect, ruleX, ruleY, text,
 } from "@observablehq/plot";
 export {
-  create, extent, format, geoAzimuthalEqualArea, geoEqualEarth, geoPath, greatest, interpolateRdBu,
-  interpolateRgb, interpolateYlGnBu, lab, max, maxIndex, range, randomLcg, sort, sum,
+  create, extent, format, geoAzimuthalEqualArea, geoEqualEarth, geoPath, greatest, interpolateGnBu,
+  interpolateRdBu, interpolateRgb, lab, max, maxIndex, range, randomLcg, sort, sum,
 } from "d3";
 export { feature } from "topojson-client";

@@ -80,7 +80,7 @@ export function shades(values) {
   }
   const from = low > high / 2 && low < high ? low : Math.min(low, 0); // means that barely differ would all look alike
   const to = high > from ? high : from + 1;
-  return { domain: [from, to], paint: (value) => lib.interpolateYlGnBu(0.04 + (0.9 * (value - from)) / (to - from)) };
+  return { domain: [from, to], paint: (value) => lib.interpolateGnBu((value - from) / (to - from)) };
 }
 
 /** Marks the datum under the pointer with a ring. */

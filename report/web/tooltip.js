@@ -21,7 +21,7 @@ export function explain(svg, describe) {
     place(event);
   };
   // A finger leaves as soon as it lifts, so what it touched stays until the page moves.
-  svg.addEventListener("pointerleave", (event) => (tooltip.hidden ||= event.pointerType === "mouse"));
+  svg.addEventListener("pointerleave", (event) => (event.pointerType === "mouse" ? hide() : addEventListener("scroll", hide, { once: true })));
   svg.addEventListener("pointermove", follow);
   svg.addEventListener("pointerenter", follow);
   // A click would pin the mark while the tooltip went on following the pointer.
@@ -29,7 +29,9 @@ export function explain(svg, describe) {
   return svg;
 }
 
-addEventListener("scroll", () => (tooltip.hidden = true), { passive: true });
+function hide() {
+  tooltip.hidden = true;
+}
 
 function place({ clientX, clientY }) {
   const gap = 14;

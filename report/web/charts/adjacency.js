@@ -58,7 +58,7 @@ function depths(weights) {
   const low = Math.min(Math.max(least, most / 1000), most / 2);
   return {
     depth: (weight) => Math.max(0, Math.log(weight / low) / Math.log(most / low)),
-    paint: (depth) => lib.interpolateYlGnBu(0.12 + 0.88 * depth),
+    paint: (depth) => lib.interpolateGnBu(0.2 + 0.8 * depth),
     domain: [0, 1],
     ticks: [0, 1 / 3, 2 / 3, 1],
     format: (depth) => amount(low * (most / low) ** depth),

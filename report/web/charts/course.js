@@ -11,10 +11,10 @@ export function course(width, mode) {
 
 // A few communities stand one above the other, so that one date is one column.
 function shareCourses(fullWidth, mode) {
-  const series = mode.groups.map(({ name, color }, j) => ({ name, color, y: (node) => node.shares?.[j], error: (node) => node.errors?.[j] }));
+  const series = mode.groups.map(({ name, color }, j) => ({ name, color, y: (node) => node.shares?.[j], error: (node) => (mode.banded ? node.errors?.[j] : null) }));
   if (mode.levels) {
     const highest = lib.max(mode.levels);
-    series.push({ name: "Size of the data, beside the largest", y: (node) => node.level / highest, error: () => null });
+    series.push({ name: "Level of the data", y: (node) => node.level / highest, error: () => null });
   }
   const width = mode.rank <= 6 ? fullWidth : panelWidth(fullWidth, series.length, 320);
   // A node without data stays in the line, as a gap.

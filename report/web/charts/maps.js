@@ -11,7 +11,7 @@ export function maps(fullWidth, mode) {
   const count = mode.rank + Number(grouped && mode.rank > 1);
   const inPairs = count % 2 === 0 && count <= 6;
   const width = Math.min(760, panelWidth(fullWidth, count, count > 12 ? 240 : inPairs ? Math.max(300, 0.4 * fullWidth) : 300));
-  const { height, project, drawLand } = layOut(mode.map, nodes.map((node) => node.place), width);
+  const { height, project, drawLand } = layOut(mode.map, mode.places.filter(Boolean), width);
   const points = new Map(nodes.map((node) => {
     const [x, y] = project(node.place);
     return [node, { node, x, y }];

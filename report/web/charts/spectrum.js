@@ -28,7 +28,7 @@ export function spectrum(width, { spectrum: values, rank, noiseEdge, shares }) {
       lib.text([`rank ${rank}`], { x: cut, frameAnchor: "top", textAnchor: late ? "end" : "start", dx: late ? -6 : 6, fill: ink, ...halo }),
       noiseEdge > 0 ? [
         lib.ruleY([noiseEdge], { stroke: edgeColor, strokeDasharray: "5,3" }),
-        lib.text(["noise edge"], { y: noiseEdge, frameAnchor: "right", dy: -9, fill: edgeColor, ...halo }),
+        lib.text(["noise edge"], { y: noiseEdge, frameAnchor: "left", dx: 4, dy: -9, fill: edgeColor, ...halo }),
       ] : [],
       lib.line(points, { x: "x", y: "y", stroke: rule }),
       lib.dot(points, { x: "x", y: "y", r: 4, fill: ({ kept }) => (kept ? ink : "white"), stroke: ink, strokeWidth: 1.2, ariaLabel: ({ y }) => String(y) }),
