@@ -26,7 +26,11 @@ type experiment struct {
 	run            func(context.Context, *lab) error
 }
 
-var experiments = []experiment{}
+var experiments = []experiment{
+	{"networks", "How many nodes does communities miscluster in the paper's six designs?", networkDesigns},
+	{"network-ranks", "How often does communities choose the right number?", networkRanks},
+	{"network-real", "How well does communities find the known groups of real networks?", realNetworks},
+}
 
 func main() {
 	log.SetFlags(0)
