@@ -2,11 +2,8 @@ package main
 
 import (
 	"context"
-	"encoding/csv"
-	"errors"
 	"fmt"
 	"math"
-	"os"
 	"slices"
 	"strconv"
 
@@ -30,7 +27,8 @@ func sixDesigns(layers int) (designs []simulate.NetworkDesign) {
 // A networkFit is how one fit of a network did.
 type networkFit struct {
 	score.CommunityErrors
-	rank int
+	rank        int
+	communities []int
 }
 
 // fitNetwork fits x once for each of the options. truth is negative where unknown.
@@ -41,24 +39,29 @@ func fitNetwork(ctx context.Context, x *tensor.Tensor, truth []int, options ...t
 		if err != nil {
 			return nil, err
 		}
-		fits[i].rank = fit.Modes[0].Rank
-		if fits[i].CommunityErrors, err = score.Communities(fit.Modes[0].Communities, truth); err != nil {
+		fits[i].rank, fits[i].communities = fit.Modes[0].Rank, fit.Modes[0].Communities
+		if fits[i].CommunityErrors, err = score.Communities(fits[i].communities, truth); err != nil {
 			return nil, err
 		}
 	}
 	return fits, nil
 }
 
-func fitDrawnNetwork(ctx context.Context, d simulate.NetworkDesign, options ...tenmix.Options) ([]networkFit, error) {
+func drawNetwork(ctx context.Context, d simulate.NetworkDesign) (x *tensor.Tensor, truth []int, err error) {
 	model, err := simulate.Network(d)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	x, err := model.Tensor(ctx)
+	x, err = model.Tensor(ctx)
+	return x, model.Communities, err
+}
+
+func fitDrawnNetwork(ctx context.Context, d simulate.NetworkDesign, options ...tenmix.Options) ([]networkFit, error) {
+	x, truth, err := drawNetwork(ctx, d)
 	if err != nil {
 		return nil, err
 	}
-	return fitNetwork(ctx, x, model.Communities, options...)
+	return fitNetwork(ctx, x, truth, options...)
 }
 
 func paperAndAuto(k int) []tenmix.Options {
@@ -66,12 +69,9 @@ func paperAndAuto(k int) []tenmix.Options {
 }
 
 func networkDesigns(ctx context.Context, l *lab) error {
-	var published [][]string
-	if path, found := l.find("published/dcmase_by_layers.csv"); found {
-		var err error
-		if published, err = readRecords(path); err != nil {
-			return err
-		}
+	published, err := l.published("dcmase_by_layers.csv", 4)
+	if err != nil {
+		return err
 	}
 	t := newTable("network-designs", "Layers", "Affinities", "Degrees", "Published", "`paper`", "Difference, in s.e.", "`auto`", "Ratio")
 	draws := effort(l, 200, 2)
@@ -89,7 +89,7 @@ func networkDesigns(ctx context.Context, l *lab) error {
 			paper := each(fits, func(f []networkFit) float64 { return f[0].Misclustering })
 			auto := each(fits, func(f []networkFit) float64 { return f[1].Misclustering })
 			theirs, difference := "", ""
-			if e, found := publishedMisclustering(published, d); found {
+			if e := published.dcmase(d, float64(layers)); !math.IsNaN(e.value) {
 				ours := mean(paper)
 				theirs, difference = e.interval(3), fmt.Sprintf("%+.1f", (ours.value-e.value)/math.Hypot(ours.se, e.se))
 			}
@@ -100,19 +100,6 @@ func networkDesigns(ctx context.Context, l *lab) error {
 		t.add(strconv.Itoa(layers), "**all**", "", "", paper.interval(4), "", auto.interval(4), fmt.Sprintf("**%.1f**", paper.value/auto.value))
 	}
 	return l.show(t)
-}
-
-// publishedMisclustering finds DC-MASE's among the columns B, theta, layers, method, mean, sd and runs.
-func publishedMisclustering(records [][]string, d simulate.NetworkDesign) (e estimate, found bool) {
-	key := []string{string(d.Affinities), string(d.Corrections), strconv.Itoa(d.Layers), "dcmase"}
-	i := slices.IndexFunc(records, func(r []string) bool { return len(r) == 7 && slices.Equal(r[:4], key) })
-	if i < 0 {
-		return e, false
-	}
-	var sd, runs float64
-	_, err := fmt.Sscan(records[i][4]+" "+records[i][5]+" "+records[i][6], &e.value, &sd, &runs)
-	e.se, e.df = sd/math.Sqrt(runs), runs-1
-	return e, err == nil
 }
 
 func networkRanks(ctx context.Context, l *lab) error {
@@ -200,13 +187,4 @@ func readGroups(path string, nodes []string) ([]int, error) {
 		}
 	}
 	return groups, nil
-}
-
-func readRecords(path string) ([][]string, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	records, err := csv.NewReader(file).ReadAll()
-	return records, errors.Join(err, file.Close())
 }

@@ -27,6 +27,12 @@ type experiment struct {
 }
 
 var experiments = []experiment{
+	{"rates", "How does the error fall with the size, and is it spread over the rows?", rates},
+	{"linearity", "Is the error linear in the noise?", linearity},
+	{"threshold", "At what noise does each start break down?", threshold},
+	{"hooi", "Do the tensor paper's simulations repeat?", hooi},
+	{"layers", "Do the network paper's repeat, by number of layers?", byLayers},
+	{"degree", "Do they repeat by average degree?", byDegree},
 	{"networks", "How many nodes does communities miscluster in the paper's six designs?", networkDesigns},
 	{"network-ranks", "How often does communities choose the right number?", networkRanks},
 	{"network-real", "How well does communities find the known groups of real networks?", realNetworks},
@@ -52,7 +58,7 @@ func main() {
 func usage() {
 	log.Print("usage: go run ./experiments [flags] [experiment...]\n\n")
 	for _, e := range experiments {
-		log.Printf("  %-12s %s", e.name, e.question)
+		log.Printf("  %-14s %s", e.name, e.question)
 	}
 	log.Println()
 	flag.PrintDefaults()
