@@ -87,7 +87,7 @@ func TestMixedChartsShowTheFit(t *testing.T) {
 	for i, label := range origin.Labels {
 		var red int
 		share := origin.Memberships.At(i, 0)
-		if _, err := fmt.Sscanf(own[label].Fill, "rgb(%d,", &red); share > 0 && (err != nil || math.Abs(float64(red)-255*(1-share)) > 1) {
+		if _, err := fmt.Sscanf(own[label].Fill, "rgb(%d,", &red); share > 0.051 && (err != nil || math.Abs(float64(red)-255*(1-share)) > 1) {
 			t.Errorf("%s has the share %v and the colour %q", label, share, own[label].Fill)
 		}
 	}

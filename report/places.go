@@ -56,7 +56,8 @@ func (m *mode) locate(places map[string]tensorio.Place) {
 	}
 }
 
+// numbered reports whether a mode's labels are numbers, going by a sample.
 func numbered(m *tenmix.ModeFit) bool {
-	_, stray := label.Numbers(m.Labels)
+	_, stray := label.Numbers(pick(m.Labels, sample(len(m.Labels), 100, nil)))
 	return stray < 0
 }

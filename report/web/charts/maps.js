@@ -5,6 +5,9 @@ import * as lib from "../library.js";
 import { dots, inPixels, leadersOf, legend, muted, names, panel, panelWidth, ramp, ring, shades } from "../panel.js";
 import { describeNode, explain } from "../tooltip.js";
 
+// Dots that are all but white would only hide the others.
+const faintest = 0.05;
+
 export function maps(fullWidth, mode) {
   const grouped = Boolean(mode.shares ?? mode.communities);
   const nodes = mode.drawn.filter((node) => node.place);
@@ -35,7 +38,7 @@ export function maps(fullWidth, mode) {
 
   const community = ({ name, color, leaders }, j) => {
     const tint = lib.interpolateRgb("white", color);
-    const [members, others] = [all.filter(({ node }) => shareIn(node, j) > 0), all.filter(({ node }) => shareIn(node, j) === 0)];
+    const [members, others] = [all.filter(({ node }) => shareIn(node, j) >= faintest), all.filter(({ node }) => shareIn(node, j) < faintest)];
     return map({ title: name, color, titleWidth: width >= 300 ? width - 130 : width }, [
       mode.shares && width >= 300 ? shareKey(tint, width) : [],
       specks(others),
