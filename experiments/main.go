@@ -33,6 +33,7 @@ var experiments = []experiment{
 	{"hooi", "Do the tensor paper's simulations repeat?", hooi},
 	{"layers", "Do the network paper's repeat, by number of layers?", byLayers},
 	{"degree", "Do they repeat by average degree?", byDegree},
+	{"flights", "Do both analyses of US flights repeat?", flights},
 	{"networks", "How many nodes does communities miscluster in the paper's six designs?", networkDesigns},
 	{"network-ranks", "How often does communities choose the right number?", networkRanks},
 	{"network-real", "How well does communities find the known groups of real networks?", realNetworks},
