@@ -143,16 +143,19 @@ func (s networkStudy) summary(results []networkResult) *table {
 	t := newTable(s.name, s.setting, "Published", "`paper`, scored as the authors do", "Designs that agree", "`paper`", "`auto`")
 	for point, x := range s.grid {
 		overall := func(of func(networkResult) estimate) string { return average(each(results, of)).interval(4) }
-		agreeing := 0
+		agreeing, compared := 0, 0
 		for _, r := range results {
 			if mean(r.asAuthors.at(point)).agrees(r.published[point]) {
 				agreeing++
+			}
+			if r.published[point].known() {
+				compared++
 			}
 		}
 		t.add(plain(x),
 			overall(func(r networkResult) estimate { return r.published[point] }),
 			overall(func(r networkResult) estimate { return mean(r.asAuthors.at(point)) }),
-			fmt.Sprint(agreeing),
+			fmt.Sprintf("%d of %d", agreeing, compared),
 			overall(func(r networkResult) estimate { return mean(r.paper.at(point)) }),
 			overall(func(r networkResult) estimate { return mean(r.auto.at(point)) }))
 	}
@@ -163,7 +166,7 @@ func (s networkStudy) inFull(results []networkResult) *table {
 	t := newTable(s.name+"-full", append([]string{s.setting}, each(results, networkResult.name)...)...)
 	for point, x := range s.grid {
 		t.add(append([]string{plain(x)}, each(results, func(r networkResult) string {
-			return fmt.Sprintf("%.3f / %.3f / %.3f", r.published[point].value, mean(r.paper.at(point)).value, mean(r.auto.at(point)).value)
+			return r.published[point].rounded(3) + " / " + mean(r.paper.at(point)).rounded(3) + " / " + mean(r.auto.at(point)).rounded(3)
 		})...)...)
 	}
 	return t

@@ -20,6 +20,19 @@ func mean(sample []float64) estimate {
 	return estimate{m, sd / math.Sqrt(n), n - 1}
 }
 
+// unknown stands in a table for a published figure that is not at hand.
+const unknown = "–"
+
+func (e estimate) known() bool { return !math.IsNaN(e.value) }
+
+// rounded writes the value alone.
+func (e estimate) rounded(decimals int) string {
+	if !e.known() {
+		return unknown
+	}
+	return fmt.Sprintf("%.*f", decimals, e.value)
+}
+
 // margin is half the width of the 95% interval.
 func (e estimate) margin() float64 {
 	return e.se * distuv.StudentsT{Sigma: 1, Nu: e.df}.Quantile(0.975)
@@ -27,6 +40,9 @@ func (e estimate) margin() float64 {
 
 // interval writes the 95% interval as value ± margin.
 func (e estimate) interval(decimals int) string {
+	if !e.known() {
+		return unknown
+	}
 	return fmt.Sprintf("%.*f ± %.*f", decimals, e.value, decimals, e.margin())
 }
 

@@ -40,7 +40,7 @@ func hooi(ctx context.Context, l *lab) error {
 		for i, p := range sizes {
 			first := len(cells)
 			ours, err := repeat(ctx, effort(l, 5, 2), func(draw int) ([]float64, error) {
-				return hooiErrors(ctx, simulate.Design{Core: core, Evenness: b, Seed: uint64(first + draw)}, p, levels)
+				return authorsOrder(core).errors(ctx, b, p, levels, uint64(first+draw))
 			})
 			if err != nil {
 				return err
@@ -58,7 +58,49 @@ func hooi(ctx context.Context, l *lab) error {
 	if err := l.draw(f); err != nil {
 		return err
 	}
-	return l.show(hooiSample(cells, sizes), hooiAgreement(cells))
+	orders, err := l.hooiOrders(ctx, core, theirs)
+	if err != nil {
+		return err
+	}
+	return l.show(hooiSample(cells, sizes), hooiAgreement(cells), orders)
+}
+
+// hooiOrders shows how the order of the modes moves the breakdown.
+func (l *lab) hooiOrders(ctx context.Context, core []float64, theirs published) (*table, error) {
+	const evenness, p = 1, 150
+	levels := steps(46, 66, effort(l, 5.0, 20))
+	t := newTable("hooi-order", append([]string{"Largest sd"}, each(levels, plain)...)...)
+	addRow := func(name string, errs []estimate) {
+		t.add(append([]string{name}, each(errs, func(e estimate) string { return e.interval(2) })...)...)
+	}
+	addRow("Published", each(levels, func(level float64) estimate { return theirs.at(plain(evenness), plain(p), plain(level)) }))
+	for _, o := range []modeOrder{authorsOrder(core), {name: "Started from modes 2 and 3", core: core}} {
+		errs, err := repeat(ctx, effort(l, 30, 2), func(draw int) ([]float64, error) {
+			return o.errors(ctx, evenness, p, levels, uint64(draw))
+		})
+		if err != nil {
+			return nil, err
+		}
+		addRow(o.name, series(errs).means())
+	}
+	return t, nil
+}
+
+// A modeOrder is the authors' core with its modes in some order.
+type modeOrder struct {
+	name  string
+	core  []float64
+	first int // where their first mode has gone
+}
+
+// authorsOrder moves the last mode to the front. The authors' sweeps begin by
+// updating their last mode, and ours the first, so this makes the same updates.
+func authorsOrder(core []float64) modeOrder {
+	o := modeOrder{name: "Started from modes 1 and 2", first: 1}
+	for k := range rank {
+		o.core = append(o.core, lastModeSlice(core, k, rank)...)
+	}
+	return o
 }
 
 // publishedCore returns the authors' core, or nil to have the simulator draw one.
@@ -71,8 +113,9 @@ func (l *lab) publishedCore() ([]float64, error) {
 	return numbers(each(rows, func(row []string) string { return row[3] }))
 }
 
-func hooiErrors(ctx context.Context, d simulate.Design, p float64, levels []float64) ([]float64, error) {
-	s, err := newSpecimen(ctx, d, p)
+// errors draws one cube, and returns the error of the authors' first mode at each level of noise.
+func (o modeOrder) errors(ctx context.Context, evenness, p float64, levels []float64, seed uint64) ([]float64, error) {
+	s, err := newSpecimen(ctx, simulate.Design{Core: o.core, Evenness: evenness, Seed: seed}, p)
 	if err != nil {
 		return nil, err
 	}
@@ -87,11 +130,11 @@ func hooiErrors(ctx context.Context, d simulate.Design, p float64, levels []floa
 		if err != nil {
 			return 0, err
 		}
-		shares, err := absoluteShares(&fit.Modes[0])
+		shares, err := absoluteShares(&fit.Modes[o.first])
 		if err != nil {
 			return 0, err
 		}
-		e, err := score.Memberships(shares, s.Memberships[0])
+		e, err := score.Memberships(shares, s.Memberships[o.first])
 		return e.Frobenius, err
 	})
 }
@@ -122,7 +165,7 @@ func hooiSample(cells []hooiCell, sizes []float64) *table {
 		row := []string{plain(level)}
 		for _, c := range cells {
 			if c.evenness == 1 && c.level == level {
-				row = append(row, fmt.Sprintf("%.3f / %.3f", c.published.value, mean(c.draws).value))
+				row = append(row, c.published.rounded(3)+" / "+mean(c.draws).rounded(3))
 			}
 		}
 		t.add(row...)
@@ -144,7 +187,7 @@ func hooiAgreement(cells []hooiCell) *table {
 		n, agreeing, variance := 0, 0, 0.0
 		ratios := make([]float64, len(cells[0].draws))
 		for _, c := range cells {
-			if x := c.level / math.Pow(c.p, 0.75); x < zone.from || x >= zone.to || math.IsNaN(c.published.value) {
+			if x := c.level / math.Pow(c.p, 0.75); x < zone.from || x >= zone.to || !c.published.known() {
 				continue
 			}
 			if n++; mean(c.draws).agrees(c.published) {

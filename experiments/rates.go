@@ -71,9 +71,9 @@ func rates(ctx context.Context, l *lab) error {
 		for i, c := range r.contenders {
 			typical := measure(outcomes, func(a []accuracy) float64 { return a[i].shares.Mean })
 			largest := measure(outcomes, func(a []accuracy) float64 { return a[i].shares.Max })
-			ends := values(largest.means())
+			ends := largest.means()
 			t.add(r.name, c.name, typical.power(sizes).interval(2), largest.power(sizes).interval(2),
-				fmt.Sprintf("%.4f", ends[0]), fmt.Sprintf("%.4f", ends[len(ends)-1]))
+				ends[0].rounded(4), ends[len(ends)-1].rounded(4))
 			panel.curves = append(panel.curves, curve{c.name, sizes, values(typical.means()), palette[i], measured})
 		}
 		f.panels = append(f.panels, panel)
@@ -114,7 +114,7 @@ func linearity(ctx context.Context, l *lab) error {
 	t := newTable("linearity", slices.Concat([]string{"Largest sd"}, each(levels, plain), []string{"Slope"})...)
 	for i, c := range entrants {
 		largest := measure(outcomes, func(a []accuracy) float64 { return a[i].shares.Max })
-		cells := each(largest.means(), func(e estimate) string { return fmt.Sprintf("%.4f", e.value) })
+		cells := each(largest.means(), func(e estimate) string { return e.rounded(4) })
 		t.add(slices.Concat([]string{c.name}, cells, []string{largest.power(levels).interval(3)})...)
 	}
 	return l.show(t)
