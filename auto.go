@@ -18,9 +18,11 @@ func (p *problem) auto(ctx context.Context) (*tucker, error) {
 	if err != nil {
 		return nil, err
 	}
-	cautious, err := p.cautiousLoss(ctx, start)
-	if err != nil {
-		return nil, err
+	var cautious loss
+	if !p.sample().mostlyZero {
+		if cautious, err = p.cautiousLoss(ctx, start, 0.5); err != nil {
+			return nil, err
+		}
 	}
 	t, err := p.roughFit(ctx, start, cautious)
 	if err != nil {
@@ -91,11 +93,20 @@ func (p *problem) roughFit(ctx context.Context, start *tucker, l loss) (*tucker,
 	if err != nil {
 		return nil, err
 	}
+	if !slices.Contains(holds, false) && p.gainIsNoise(first, free) {
+		free.variance = math.Inf(1) // its directions may be noise, and so cannot fail an anchor
+	}
 	if holds, err = p.anchorsHold(ctx, free); err != nil || !slices.Contains(holds, true) {
 		return free.tucker, err
 	}
 	last, err := best(holds, first.tucker, free.tucker)
 	return last.tucker, err
+}
+
+// gainIsNoise reports whether a fit is better by no more than a direction of pure noise would make it.
+func (p *problem) gainIsNoise(first, better candidate) bool {
+	_, edge := p.noiseEdges(&p.sets[0], p.ranks, better.variance)
+	return (first.variance-better.variance)*volume(p.sets) < edge*edge
 }
 
 // anchorsHold tests, for each set, whether forcing the constant vector into the

@@ -18,7 +18,7 @@ func (p *problem) unfoldingSpectra(ctx context.Context) ([][]float64, error) {
 		windows[k] = min(n, elbowWindow)
 	}
 	solvers := p.newSolvers(windows, tolerance, maxPasses)
-	if _, err := p.solveGrams(ctx, solvers, true); err != nil {
+	if _, err := p.solveGrams(ctx, p.filled.Gram(p.squares), solvers, true); err != nil {
 		return nil, err
 	}
 	spectra := make([][]float64, len(solvers))

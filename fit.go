@@ -19,6 +19,7 @@ type Model string
 // The models.
 const (
 	MixedModel       Model = "mixed"
+	BlocksModel      Model = "blocks"
 	TuckerModel      Model = "tucker"
 	CommunitiesModel Model = "communities"
 )

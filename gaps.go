@@ -90,6 +90,10 @@ func (p *problem) pseudo(fit *tensor.LowRank, l loss, split *tensor.Split) tenso
 	scale := 1 / l.steepness()
 	if p.gaps != nil {
 		scale /= p.gaps.rate
+	}
+	// In a half of few cells, those of rarely seen nodes would stand out as spikes.
+	byNode := p.gaps != nil && split == nil
+	if byNode {
 		project = mapFactors(project, func(u *mat.Dense, k int) *mat.Dense { return scaleRows(kernel.From(u), p.gaps.weights[k]).Dense() })
 	}
 	return func(ctx context.Context, factors []*mat.Dense, k int) (*mat.Dense, error) {
@@ -97,7 +101,7 @@ func (p *problem) pseudo(fit *tensor.LowRank, l loss, split *tensor.Split) tenso
 		if err != nil {
 			return nil, err
 		}
-		if p.gaps != nil {
+		if byNode {
 			y = scaleRows(kernel.From(y), p.gaps.weights[k]).Dense()
 		}
 		if floats.Scale(scale, kernel.From(y).Data); fit != nil {

@@ -2,7 +2,6 @@ package tenmix
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"slices"
 
@@ -13,153 +12,27 @@ import (
 	"github.com/tenmix/tenmix/tensor"
 )
 
-// The search for ranks fits generous ranks to a random half of the cells, and
-// contracts the other half with the loadings found. Signal shows in both halves;
-// noise, however wild or uneven, does not. Leaving out half the cells adds noise
-// in proportion to what they hold, so each round halves only the residuals from
-// the directions confirmed so far, and so sees deeper than the last.
-const (
-	firstCeiling = 8
-	lastCeiling  = 32
-	largestTrial = 1 << 16 // cells in the core
-	maxRounds    = 10
-)
-
 // A verdict is what the held-out half says of one set's directions.
 type verdict struct {
-	values    []float64     // the held-out half's singular values
-	edge      float64       // what the last value looked at had to exceed
-	confirmed kernel.Matrix // as columns
+	values     []float64     // the held-out half's singular values
+	edge       float64       // what the last value looked at had to exceed
+	count      int           // of the directions confirmed
+	directions kernel.Matrix // as columns, the confirmed first
 }
 
 // hasGap reports whether the confirmed values end in a clear drop.
 func (v *verdict) hasGap() bool {
-	n := v.confirmed.Cols
+	n := v.count
 	return n == 0 || n < len(v.values) && v.values[n-1] > 1.5*max(v.values[n], v.edge)
 }
 
-// search returns the last round's verdicts, and whether the confirmed directions
-// run on with no noise floor in reach.
-func (p *problem) search(ctx context.Context) (verdicts []verdict, floorless bool, err error) {
-	ceilings := make([]int, len(p.sets))
-	for s := range ceilings {
-		ceilings[s] = firstCeiling
-	}
-	base, err := p.firstBase(ctx)
-	if err != nil {
-		return nil, false, err
-	}
-	trial := p.trialRanks(ceilings)
-	for round := range uint64(maxRounds) {
-		p.Progress(fmt.Sprintf("choosing ranks, round %d", round+1))
-		if verdicts, err = p.holdOut(ctx, base, trial, p.Seed+round); err != nil {
-			return nil, false, err
-		}
-		floorless = false
-		for s, v := range verdicts {
-			// The anchor takes a column, whether or not it is one of the directions.
-			if n := v.confirmed.Cols; n >= len(v.values)-1 && n >= firstCeiling-1 && len(v.values) < p.sets[s].active {
-				ceilings[s], floorless = min(2*ceilings[s], lastCeiling), true
-			}
-		}
-		wider := p.trialRanks(ceilings)
-		if floorless && slices.Equal(wider, trial) {
-			return verdicts, true, nil
-		}
-		before := base.variance
-		if base, err = p.nextBase(ctx, base, verdicts); err != nil {
-			return nil, false, err
-		}
-		if !floorless && (base.variance > 0.7*before || p.isExact(base)) {
-			break
-		}
-		trial = wider
-	}
-	return verdicts, slices.ContainsFunc(verdicts, func(v verdict) bool { return v.confirmed.Cols > firstCeiling && !v.hasGap() }), nil
-}
-
-// trialRanks lowers the ceilings, the highest first, until a fit is affordable.
-func (p *problem) trialRanks(ceilings []int) []int {
-	ranks := slices.Clone(ceilings)
-	for s, set := range p.sets {
-		ranks[s] = min(ranks[s], set.active)
-	}
-	for productOfOthers(p.byMode(ranks), -1) > largestTrial {
-		ranks[slices.Index(ranks, slices.Max(ranks))]--
-	}
-	return p.byMode(ranks)
-}
-
-// A base is the fit whose residuals are halved.
-type base struct {
-	candidate
-	// fit is nil where most cells are zero: only the others are then split.
-	fit *tensor.LowRank
-}
-
-func (p *problem) firstBase(ctx context.Context) (base, error) {
-	s := p.sample()
-	if s.mostlyZero {
-		return base{candidate: candidate{p.constant(0), p.total / p.observed}}, nil
-	}
-	return p.newBase(ctx, p.constant(quantile(slices.Clone(s.Values), 0.5)))
-}
-
-// newBase draws in the residuals that are far outside the range of the rest.
-func (p *problem) newBase(_ context.Context, t *tucker) (base, error) {
-	_, residuals := p.sample().residuals(t)
-	b := base{candidate{t, 0}, t.model()}
-	t.loss = loss{}
-	if width := 3 * sizeQuantile(residuals, 0, 0.98); !p.isRounding(width) {
-		t.loss, b.variance = softened(residuals, width)
-	}
-	return b, nil
-}
-
-func (p *problem) isExact(b base) bool {
-	return b.fit != nil && (b.variance == 0 || p.gaps != nil && b.variance < 1e-12*p.total/p.observed)
-}
-
-// nextBase fits all the cells from the confirmed directions.
-func (p *problem) nextBase(ctx context.Context, b base, verdicts []verdict) (base, error) {
-	counts := make([]int, len(verdicts))
-	for s, v := range verdicts {
-		counts[s] = v.confirmed.Cols
-	}
-	if slices.Contains(counts, 0) {
-		return b, nil
-	}
-	t, ranks := p.newTucker(), feasible(p.byMode(counts), p.x.Shape())
-	for s, v := range verdicts {
-		t.set(&p.sets[s], v.confirmed.Part(0, 0, v.confirmed.Rows, ranks[p.sets[s].modes[0]]))
-	}
-	if b.fit == nil { // the directions serve as a start
-		t.Core = make([]float64, productOfOthers(ranks, -1))
-		b.tucker = t
-		return b, nil
-	}
-	if err := t.fitCore(ctx, p.pseudo(b.fit, b.loss, nil)); err != nil {
-		return b, err
-	}
-	pl := plan{ranks: ranks, tolerance: p.Tolerance, sweeps: 2}
-	if p.gaps != nil {
-		pl.sweeps = 20
-	}
-	var err error
-	if pl.loss, err = p.cautiousLoss(ctx, t); err != nil {
-		return b, err
-	}
-	if t, err = p.solve(ctx, t, pl); err != nil {
-		return b, err
-	}
-	return p.newBase(ctx, t)
-}
-
-// holdOut makes one round.
+// holdOut fits generous ranks to a random half of the base's residuals, and
+// contracts the other half with the loadings found. Signal shows in both halves;
+// noise, however wild or uneven, does not.
 func (p *problem) holdOut(ctx context.Context, b base, ranks []int, seed uint64) ([]verdict, error) {
 	const nullDraws = 2
 	split := tensor.NewSplit(p.x.Shape(), p.mirrored, seed)
-	train, err := p.trial(ctx, b, ranks, p.pseudo(b.fit, b.loss, split.Weighed(2, 0)), seed)
+	train, err := p.train(ctx, b, ranks, split.Weighed(2, 0), seed)
 	if err != nil {
 		return nil, err
 	}
@@ -170,7 +43,7 @@ func (p *problem) holdOut(ctx context.Context, b base, ranks []int, seed uint64)
 	// Residuals with random signs are noise like the test's, and nothing else.
 	var nulls []*tucker
 	for draw := range uint64(nullDraws) {
-		null, signs := train.next(plan{}), tensor.NewSplit(p.x.Shape(), p.mirrored, seed+(draw+1)*maxRounds).Weighed(1, -1)
+		null, signs := train.next(plan{}), tensor.NewSplit(p.x.Shape(), p.mirrored, seed+(draw+1)*maxRounds).Weighed(math.Sqrt2, -math.Sqrt2)
 		if err := null.fitCore(ctx, p.pseudo(b.fit, b.loss, signs)); err != nil {
 			return nil, err
 		}
@@ -188,22 +61,38 @@ func (p *problem) holdOut(ctx context.Context, b base, ranks []int, seed uint64)
 	return verdicts, nil
 }
 
-// trial fits generous ranks to the training half, from the base's directions.
-func (p *problem) trial(ctx context.Context, b base, ranks []int, project tensor.Projector, seed uint64) (*tucker, error) {
-	pl := plan{ranks: ranks, anchored: p.allAnchored(), tolerance: 1, sweeps: 2}
-	start := p.widen(b.tucker, ranks, seed*uint64(len(p.sets)))
-	start.sweeps = 0
-	pl.tolerance, pl.literal = 0.5, true
-	if len(b.Core) == 1 {
-		var err error
-		start = p.widen(p.constant(0), ranks, seed*uint64(len(p.sets)))
-		pl.margins = true
-		if start, err = p.hooi(ctx, start, pl, fixed(project)); err != nil {
-			return nil, err
-		}
-		pl.margins, pl.sweeps = false, start.sweeps+3
+// train fits generous ranks to the training half. Rough loadings serve, since the
+// test only needs their span to hold the signal. It starts from the base's
+// directions; failing those, from the margins; and if they are flat, as the paper does.
+func (p *problem) train(ctx context.Context, b base, ranks []int, half *tensor.Split, seed uint64) (t *tucker, err error) {
+	data := fixed(p.pseudo(b.fit, b.loss, half))
+	sweep := func(t *tucker, margins bool) (*tucker, error) {
+		const tolerance, sweeps = 0.05, 2
+		return p.hooi(ctx, t, plan{ranks: ranks, anchored: p.allAnchored(), tolerance: tolerance, sweeps: t.sweeps + sweeps, margins: margins}, data)
 	}
-	return p.hooi(ctx, start, pl, fixed(project))
+	if len(b.Core) > 1 {
+		return sweep(p.widen(b.tucker, ranks, seed), false)
+	}
+	if t, err = sweep(p.widen(p.constant(0), ranks, seed), true); err != nil {
+		return nil, err
+	}
+	// Signal sets the singular values apart, where noise keeps them level.
+	if t, err = sweep(t, false); err != nil || slices.ContainsFunc(t.values, func(v []float64) bool { return len(v) < 3 || v[1] > 2*v[len(v)-1] }) {
+		return t, err
+	}
+	view := p.x.View(tensor.View{Fit: b.fit, Width: b.loss.width, Split: half})
+	squares, err := view.Squares(ctx)
+	if err != nil {
+		return nil, err
+	}
+	other, err := p.solveGrams(ctx, view.Gram(squares), p.newSolvers(ranks, 0.2, 6), false)
+	if err != nil {
+		return nil, err
+	}
+	if other, err = sweep(other, false); err != nil || sumOfSquares(other.Core) < sumOfSquares(t.Core) {
+		return t, err
+	}
+	return other, nil
 }
 
 // judge takes the test's directions from the strongest down. One is confirmed if
@@ -217,24 +106,25 @@ func (p *problem) judge(ctx context.Context, s int, train, test *tucker, nulls [
 	}
 	v := verdict{values: test.values[s]}
 	tested, trained := linalg.MulT(axes, test.unfold(set)), linalg.MulT(axes, train.unfold(set))
-	var noise, kept []kernel.Matrix
+	var noise, kept, others []kernel.Matrix
 	for _, null := range nulls {
 		noise = append(noise, linalg.MulT(axes, null.unfold(set)))
 	}
-	for j, value := range v.values[:p.supported(v.values)] {
-		if v.edge, err = noiseLimit(ctx, noise, j, p.copies(set)); err != nil {
-			return verdict{}, err
+	above := true
+	for j, value := range v.values {
+		if above = above && value > p.faintest()*v.values[0]; above {
+			if v.edge, err = noiseLimit(ctx, noise, j, p.copies(set)); err != nil {
+				return verdict{}, err
+			}
+			above = value > v.edge
 		}
-		if value <= v.edge {
-			break
-		}
-		if floats.Dot(tested.Row(j), trained.Row(j)) > 0 {
-			kept = append(kept, axes.Part(0, j, axes.Rows, 1))
+		if axis := axes.Part(0, j, axes.Rows, 1); above && floats.Dot(tested.Row(j), trained.Row(j)) > 0 {
+			kept = append(kept, axis)
+		} else {
+			others = append(others, axis)
 		}
 	}
-	if kept != nil {
-		v.confirmed = linalg.Mul(train.loadings(set), linalg.Beside(kept...))
-	}
+	v.count, v.directions = len(kept), linalg.Mul(train.loadings(set), linalg.Beside(append(kept, others...)...))
 	return v, nil
 }
 

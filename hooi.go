@@ -3,7 +3,6 @@ package tenmix
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -94,65 +93,4 @@ func projectEach(ctx context.Context, project tensor.Projector, factors []*mat.D
 		ys[i] = kernel.From(y)
 	}
 	return ys, nil
-}
-
-// A watch follows how far the loadings move, and says when to stop.
-type watch struct {
-	plan
-	moved, before []float64       // by set, in the last two sweeps
-	older         []kernel.Matrix // the loadings before last
-	damping       float64
-}
-
-func newWatch(pl plan, sets int) *watch {
-	return &watch{
-		plan: pl, damping: 1, older: make([]kernel.Matrix, sets),
-		moved: slices.Repeat([]float64{1}, sets), before: make([]float64, sets),
-	}
-}
-
-// record notes a set's move from old to u. Loadings that come back towards where
-// they were two sweeps ago are overshooting, and call for shorter steps.
-func (w *watch) record(s int, u, old kernel.Matrix) {
-	if old.Rows == 0 {
-		return
-	}
-	if w.older[s].Rows > 0 {
-		w.before[s] = w.moved[s]
-	}
-	w.moved[s] = linalg.Sines(u, old)
-	if w.before[s] > 0 && w.moved[s] > max(w.tolerance, w.before[s]/2) && linalg.Sines(u, w.older[s]) < w.moved[s]/2 {
-		w.damping = min(1.3*w.damping, 20)
-	}
-	w.older[s] = old
-}
-
-func (w *watch) damped(l loss) loss {
-	l.slope = l.steepness() * w.damping
-	return l
-}
-
-// goesOn reports whether to take the given step, and keeps t's status.
-func (w *watch) goesOn(t *tucker, step int) bool {
-	sets := len(w.moved)
-	t.moved = slices.Max(w.moved)
-	t.converged = step >= sets && (t.moved <= w.tolerance || !w.literal && w.nextIsSmall())
-	if t.converged || step >= sets && (step%sets == 0 && t.sweeps >= w.sweeps || w.enough != nil && w.enough(t)) {
-		return false
-	}
-	if step%sets == 0 {
-		t.sweeps++
-	}
-	return true
-}
-
-// nextIsSmall reports whether moves shrink so fast that the next would be within the tolerance.
-func (w *watch) nextIsSmall() bool {
-	rate := 0.0
-	for s, moved := range w.moved {
-		if moved > w.tolerance {
-			rate = max(rate, moved/w.before[s])
-		}
-	}
-	return rate < 0.1 && 2*max(rate, 0.005)*slices.Max(w.moved) <= w.tolerance
 }

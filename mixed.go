@@ -14,6 +14,9 @@ import (
 	"github.com/tenmix/tenmix/tensor"
 )
 
+// MisfitNote is among a fit's notes when its standard errors are not to be taken at face value.
+const MisfitNote = "The residuals hold more structure, not only noise, so the standard errors are only a rough guide, and may understate the error."
+
 // Mixed estimates each node's share in each community, for every mode of x.
 //
 // The rows of a mode's loadings lie in a simplex whose corners are its pure
@@ -72,7 +75,7 @@ func (p *problem) addErrors(ctx context.Context, fit *Fit, d *decomposition, pur
 		}
 	}
 	if w.misfit || slices.ContainsFunc(fit.Modes, func(m ModeFit) bool { return m.RankRule == ElbowRule }) {
-		fit.note("The residuals hold more structure, not only noise, so the standard errors understate the error.")
+		fit.Notes = append(fit.Notes, MisfitNote)
 	}
 	fit.ErrorsTook = time.Since(began)
 	return nil

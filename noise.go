@@ -8,35 +8,39 @@ import (
 	"github.com/tenmix/tenmix/tensor"
 )
 
+// residualSquares makes a pass for the sum of the squared residuals, softened to a width.
+func (p *problem) residualSquares(ctx context.Context, fit *tensor.LowRank, width float64) (float64, error) {
+	squares, err := p.x.View(tensor.View{Fit: fit, Width: width}).Squares(ctx)
+	if err != nil {
+		return 0, err
+	}
+	return sum(squares[0]), nil
+}
+
+// rest is the sum of a fit's squared residuals, softened to a width. Least squares
+// on all the cells needs no pass for it.
+func (p *problem) rest(ctx context.Context, t *tucker, width float64) (float64, error) {
+	if p.gaps == nil && t.loss.width == 0 {
+		return max(0, p.total-sumOfSquares(t.Core)), nil
+	}
+	return p.residualSquares(ctx, t.model(), width)
+}
+
 // variance estimates the noise variance of a cell, as the fit's loss sees it.
 func (p *problem) variance(ctx context.Context, t *tucker) (float64, error) {
-	rest := p.total - sumOfSquares(t.Core)
-	if p.gaps != nil || t.loss.width != 0 {
-		squares, err := p.x.View(tensor.View{Fit: t.model(), Width: t.loss.width}).Squares(ctx)
-		if err != nil {
-			return 0, err
-		}
-		rest = sum(squares[0]) / (t.loss.steepness() * t.loss.steepness())
-	}
-	return max(0, rest) / p.freedom(t.Ranks()), nil
+	rest, err := p.rest(ctx, t, t.loss.width)
+	return rest / (t.loss.steepness() * t.loss.steepness()) / p.freedom(t.Ranks()), err
 }
 
 // residual returns the variance of a finished fit, and the share of the sum of
 // squares that it accounts for.
 func (p *problem) residual(ctx context.Context, t *tucker) (variance, explained float64, err error) {
-	rest := p.total - sumOfSquares(t.Core)
-	if p.gaps != nil || t.loss.width != 0 {
-		squares, err := p.x.View(tensor.View{Fit: t.model()}).Squares(ctx)
-		if err != nil {
-			return 0, 0, err
-		}
-		rest = sum(squares[0])
-	}
-	if variance = max(0, rest) / p.freedom(p.ranks); t.loss.width != 0 {
+	rest, err := p.rest(ctx, t, 0)
+	if variance = rest / p.freedom(p.ranks); t.loss.width != 0 {
 		_, residuals := p.sample().residuals(t)
 		_, variance = softened(residuals, t.loss.width)
 	}
-	return variance, min(1, max(0, 1-rest/p.total)), nil
+	return variance, max(0, 1-rest/p.total), err
 }
 
 // freedom is the residuals' degrees of freedom.
@@ -67,6 +71,18 @@ func (p *problem) strength(t *tucker, s int, variance float64) float64 {
 	}
 	held, adapted := p.noiseEdges(&p.sets[s], t.Ranks(), variance)
 	return slices.Min(values) / max(3*held, 1.25*adapted)
+}
+
+// isUneven reports whether what the fit leaves of some projection is far above
+// even noise of the residuals' variance, which then is no yardstick for its strength.
+func (p *problem) isUneven(d *decomposition) bool {
+	for s, y := range d.projections {
+		sd := p.spread(&p.sets[s], d.variance)
+		if y.Rows > 0 && sumOfSquares(y.Data)-sumOfSquares(d.values[s]) > 5*sd*sd*float64(len(y.Data)) {
+			return true
+		}
+	}
+	return false
 }
 
 func (p *problem) isStrong(t *tucker, variance float64) bool {

@@ -43,6 +43,9 @@ type nodeSet struct {
 	active int
 }
 
+// sharedName names the nodes that two modes share.
+const sharedName = "node"
+
 func nodeSets(x *tensor.Tensor) ([]nodeSet, error) {
 	if n := x.Nodes; len(n) > 0 && (len(n) != 2 || n[0] < 0 || n[0] >= n[1] || n[1] >= len(x.Modes) || !slices.Equal(x.Modes[n[0]].Labels, x.Modes[n[1]].Labels)) {
 		return nil, fmt.Errorf("the tensor's Nodes, %v, are not two modes with the same labels", n)
@@ -53,7 +56,7 @@ func nodeSets(x *tensor.Tensor) ([]nodeSet, error) {
 		case -1:
 			sets = append(sets, nodeSet{Mode: mode, modes: []int{k}})
 		case 0:
-			sets = append(sets, nodeSet{Mode: tensor.Mode{Name: "node", Labels: mode.Labels}, modes: x.Nodes})
+			sets = append(sets, nodeSet{Mode: tensor.Mode{Name: sharedName, Labels: mode.Labels}, modes: x.Nodes})
 		}
 	}
 	return sets, nil

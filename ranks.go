@@ -54,26 +54,26 @@ func (p *problem) chooseRanks(ctx context.Context) (*choice, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, counts := &choice{}, make([]int, len(p.sets))
+	c, ranks := &choice{}, make([]int, len(p.sets))
 	for s, v := range verdicts {
 		c.modes = append(c.modes, RankChoice{Name: p.sets[s].Name, Rule: HeldOutRule, Values: p.inUnits(v.values...), NoiseEdge: p.inUnits(v.edge)[0]})
-		c.open, counts[s] = append(c.open, p.ranks[p.sets[s].modes[0]] == 0), v.confirmed.Cols
+		c.open, ranks[s] = append(c.open, p.ranks[p.sets[s].modes[0]] == 0), v.count
 	}
 	if floorless {
-		c.least = slices.Max(counts)
+		c.least = slices.Max(ranks)
 		spectra, err := p.unfoldingSpectra(ctx)
 		if err != nil {
 			return nil, err
 		}
 		for s, values := range spectra {
 			// A set whose few directions all stand far clear needs no rule of thumb.
-			if len(values) < elbowWindow && counts[s] < len(values) && verdicts[s].hasGap() {
+			if len(values) < elbowWindow && ranks[s] < len(values) && verdicts[s].hasGap() {
 				continue
 			}
-			c.modes[s], counts[s] = RankChoice{Name: p.sets[s].Name, Rule: ElbowRule, Values: p.inUnits(values...)}, secondElbow(values)
+			c.modes[s], ranks[s] = RankChoice{Name: p.sets[s].Name, Rule: ElbowRule, Values: p.inUnits(values...)}, secondElbow(values)
 		}
 	}
-	p.settle(p.byMode(counts))
+	p.settle(p.byMode(ranks))
 	for s, set := range p.sets {
 		c.modes[s].Rank = p.ranks[set.modes[0]]
 	}
@@ -121,6 +121,9 @@ func (c *choice) describe(f *Fit) {
 	}
 	if names := byRule[HeldOutRule]; names != nil {
 		f.note("In %s, the rank is the number of directions that a held-out half of the cells confirmed.", list(names))
+	}
+	if !slices.ContainsFunc(f.Modes, func(m ModeFit) bool { return m.Rank > 1 }) {
+		f.note("No second community stands out. If a few cells dwarf the rest, try --transform log1p.")
 	}
 	if names := byRule[ElbowRule]; names != nil {
 		f.note("In %s, the rank is the elbow of the spectrum, a rule of thumb: %d directions or more stand above the noise, with no clear end. Try other --ranks too.", list(names), c.least)

@@ -28,15 +28,19 @@ type sample struct {
 	tensor.Cells
 	// mostlyZero data are counts or 0/1, whose median says nothing of their mean.
 	mostlyZero bool
+	// thin data are so far zero that no pass may visit their zeros.
+	thin    bool
+	typical float64 // the size of a cell that is fairly large
 }
 
 func (p *problem) sample() *sample {
-	const size = 1 << 16
+	const size = 1 << 15
 	if p.sampled != nil {
 		return p.sampled
 	}
-	p.sampled = &sample{mostlyZero: true}
-	if float64(p.x.Count()) < p.observed/2 {
+	p.sampled = &sample{mostlyZero: true, thin: true}
+	fullest := tensor.SparseFill(len(p.x.Modes))
+	if float64(p.x.Count()) < fullest*p.observed {
 		return p.sampled
 	}
 	all, zeros := p.x.Sample(size, p.observed, p.Seed), 0
@@ -55,7 +59,11 @@ func (p *problem) sample() *sample {
 			zeros++
 		}
 	}
-	p.sampled.mostlyZero = 2*zeros >= len(s.Values)
+	if len(s.Values) > 0 {
+		p.sampled.typical = sizeQuantile(s.Values, 0, 0.95)
+	}
+	fill := 1 - float64(zeros)/float64(len(s.Values))
+	p.sampled.mostlyZero, p.sampled.thin = !(fill > 0.5), !(fill >= fullest)
 	return p.sampled
 }
 
@@ -147,13 +155,10 @@ func (p *problem) tamed() tensor.Projector {
 
 // cautiousLoss returns least squares, unless wild residuals hold much of the
 // variance. Then it draws those in, or a fit would lock onto a single cell.
-func (p *problem) cautiousLoss(ctx context.Context, t *tucker) (loss, error) {
-	s := p.sample()
-	if s.mostlyZero {
-		return loss{}, nil
-	}
-	_, residuals := s.residuals(t)
-	width := wild * sizeQuantile(residuals, 0, 0.5)
+// Wild ones are beyond 8 times the given quantile of the residuals' sizes.
+func (p *problem) cautiousLoss(ctx context.Context, t *tucker, share float64) (loss, error) {
+	_, residuals := p.sample().residuals(t)
+	width := wild * sizeQuantile(residuals, 0, share)
 	if p.isRounding(width) {
 		return loss{}, nil
 	}
@@ -167,7 +172,7 @@ func (p *problem) cautiousLoss(ctx context.Context, t *tucker) (loss, error) {
 
 // isRounding reports whether a residual of this size says nothing about noise.
 func (p *problem) isRounding(size float64) bool {
-	return size <= 100*p.rounding()*sizeQuantile(p.sample().Values, 0, 0.5)
+	return size <= 10*p.rounding()*p.sample().typical
 }
 
 // robustLoss returns the loss of least variance on the fit's residuals, if it is
@@ -186,10 +191,10 @@ func (p *problem) robustLoss(t *tucker) (best loss, ok bool) {
 	unit := math.Sqrt(p.total / p.observed)
 	typical = unit * math.Exp2(math.Round(2*math.Log2(typical/unit))/2)
 	// Newton steps need several of each node's cells within the width.
-	narrowest := 30 * p.parameters(p.ranks) / p.observed
+	narrowest := 45 * p.parameters(p.ranks) / p.observed
 	least := sumOfSquares(residuals) / float64(len(residuals)) / 1.1
 	for _, share := range []float64{4, 2, 1, 0.5, 0.2, 0.1, 0.05} {
-		if l, variance := softened(residuals, share*typical); variance < least && share >= min(narrowest, 1) {
+		if l, variance := softened(residuals, share*typical); variance < least && share >= min(narrowest, 2) {
 			best, least, ok = l, variance, true
 		}
 	}

@@ -53,7 +53,7 @@ func (p *problem) hollowStart(ctx context.Context, ranks []int, needsCore bool) 
 	if !needsCore && len(p.sets[0].modes) == 1 {
 		solvers[0] = nil // the first update would overwrite it unread
 	}
-	t, err := p.solveGrams(ctx, solvers, false)
+	t, err := p.solveGrams(ctx, p.filled.Gram(p.squares), solvers, false)
 	if err != nil || !needsCore {
 		return t, err
 	}
@@ -71,7 +71,7 @@ func (p *problem) hosvd(ctx context.Context) (*tucker, error) {
 		return nil, errors.New("some cells are missing, and --method hosvd needs them all; choose auto or paper")
 	}
 	// A residual bounds an angle only once it is divided by the spectrum's gap.
-	t, err := p.solveGrams(ctx, p.newSolvers(p.ranks, p.Tolerance/100, 2*p.MaxSweeps), true)
+	t, err := p.solveGrams(ctx, p.filled.Gram(p.squares), p.newSolvers(p.ranks, p.Tolerance/100, 2*p.MaxSweeps), true)
 	if err != nil {
 		return nil, err
 	}
@@ -89,8 +89,7 @@ func (p *problem) newSolvers(ranks []int, tolerance float64, maxSteps int) []*li
 }
 
 // solveGrams runs each set's solver on its Gram matrix, all on the same passes.
-func (p *problem) solveGrams(ctx context.Context, solvers []*linalg.Solver, withDiagonal bool) (*tucker, error) {
-	gram := p.filled.Gram(p.squares)
+func (p *problem) solveGrams(ctx context.Context, gram tensor.Gram, solvers []*linalg.Solver, withDiagonal bool) (*tucker, error) {
 	open := func(s *linalg.Solver) bool { return s != nil && !s.Done() }
 	for pass := 1; slices.ContainsFunc(solvers, open); pass++ {
 		p.Progress(fmt.Sprintf("finding leading directions, pass %d", pass))
@@ -176,7 +175,7 @@ func (p *problem) widen(t *tucker, ranks []int, seed uint64) *tucker {
 	wide := t.next(plan{})
 	for s := range p.sets {
 		set := &p.sets[s]
-		wide.turn(set, linalg.Completed(t.loadings(set), ranks[set.modes[0]], seed+uint64(s)))
+		wide.turn(set, linalg.Completed(t.loadings(set), ranks[set.modes[0]], seed*tensor.MaxOrder+uint64(s)))
 	}
 	return wide
 }

@@ -72,6 +72,8 @@ func (f *Fit) warnOfScale(set *nodeSet) {
 func (p *problem) describe(f *Fit, d *decomposition) {
 	switch {
 	case d.converged:
+	case math.IsNaN(d.moved):
+		f.warn("not converged: nodes were still changing community; raise --max-sweeps, or lower --ranks")
 	case d.sweeps == 0:
 		f.warn("the singular vectors did not converge; raise --max-sweeps, or lower --ranks")
 	default:
@@ -93,7 +95,7 @@ func (p *problem) describe(f *Fit, d *decomposition) {
 			weak = append(weak, set.Name)
 		}
 	}
-	if weak != nil {
+	if weak != nil && !p.isUneven(d) {
 		f.warn("in %s, the weakest community barely stands out from the noise: the signal is too weak to trust; try lower --ranks", list(weak))
 	}
 	if d.choice != nil {
@@ -105,10 +107,12 @@ func (p *problem) describe(f *Fit, d *decomposition) {
 	if p.Method != Auto {
 		return
 	}
-	if simplex != nil {
+	if simplex != nil && f.Model != BlocksModel {
 		f.note("In %s, the nodes have one scale, and were fitted as a simplex.", list(simplex))
 	}
-	if cone != nil {
+	if cone != nil && f.Model == BlocksModel {
+		f.note("In %s, the nodes differ in scale, so the blocks may sort them by size; the command communities allows for hubs.", list(cone))
+	} else if cone != nil {
 		f.note("In %s, the nodes differ in scale, and were fitted as a cone: shares are relative to the scales of the pure nodes.", list(cone))
 	}
 	if d.loss.width != 0 {

@@ -24,6 +24,7 @@ type part struct {
 var parts = []part{
 	matrixPart("memberships", pureNames, func(m *tenmix.ModeFit) **mat.Dense { return &m.Memberships }),
 	matrixPart("errors", pureNames, func(m *tenmix.ModeFit) **mat.Dense { return &m.Errors }),
+	matrixPart("covariances", pairNames, func(m *tenmix.ModeFit) **mat.Dense { return &m.Covariances }),
 	matrixPart("loadings", loadingNames, func(m *tenmix.ModeFit) **mat.Dense { return &m.Loadings }),
 	{
 		name:    "scales",
@@ -49,6 +50,17 @@ func matrixPart(name string, columns func(*tenmix.ModeFit) []string, field func(
 
 func pureNames(m *tenmix.ModeFit) []string    { return m.Pure }
 func loadingNames(m *tenmix.ModeFit) []string { return tenmix.LoadingNames(m.Rank) }
+
+// pairNames numbers the entries of a packed covariance: v1_1, v1_2, v2_2, v1_3, ...
+func pairNames(m *tenmix.ModeFit) []string {
+	var names []string
+	for b := 1; b <= m.Rank; b++ {
+		for a := 1; a <= b; a++ {
+			names = append(names, fmt.Sprintf("v%d_%d", a, b))
+		}
+	}
+	return names
+}
 
 func named(columns ...string) func(*tenmix.ModeFit) []string {
 	return func(*tenmix.ModeFit) []string { return columns }

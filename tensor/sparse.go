@@ -31,6 +31,9 @@ func sparseBytes(order, n int) float64 {
 	return float64(order) * float64(8+4*(order-1)) * float64(n)
 }
 
+// SparseFill returns the share of listed cells below which sparse storage takes less memory than dense.
+func SparseFill(order int) float64 { return 8 / sparseBytes(order, 1) }
+
 func newSparse(ctx context.Context, shape []int, c Cells) (*sparse, error) {
 	if err := c.Sort(ctx, shape); err != nil {
 		return nil, err

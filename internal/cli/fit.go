@@ -28,6 +28,14 @@ func newMixedCommand(t *terminal) *cobra.Command {
 	})
 }
 
+func newBlocksCommand(t *terminal) *cobra.Command {
+	return newFitCommand(t, new(reading), tenmix.Blocks, &cobra.Command{
+		Use:     "blocks FILE...",
+		Short:   "Find one community for each node, for every mode",
+		Example: "  tenmix blocks expression.npy\n  tenmix blocks sales.csv --ranks 4,3,2",
+	})
+}
+
 func newTuckerCommand(t *terminal) *cobra.Command {
 	return newFitCommand(t, new(reading), tenmix.Tucker, &cobra.Command{
 		Use:     "tucker FILE...",

@@ -29,12 +29,7 @@ func summary(fit *tenmix.Fit, dir string) string {
 			rows = loadingRows(m)
 		}
 		fmt.Fprintf(&text, "%s: %s, rank %d\n", plain(m.Name), count(len(m.Labels), "node"), m.Rank)
-		table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-		for _, row := range rows {
-			_, _ = fmt.Fprintln(table, "  "+strings.Join(row, "\t")) // a Builder takes everything
-		}
-		_ = table.Flush()
-		text.WriteString("\n")
+		fmt.Fprintln(&text, columns(rows))
 	}
 	for _, note := range fit.Notes {
 		fmt.Fprintln(&text, note)
@@ -51,6 +46,17 @@ func summary(fit *tenmix.Fit, dir string) string {
 		fmt.Fprintf(&text, "Method %s.\n", fit.Method)
 	}
 	fmt.Fprintf(&text, "Results are in %s\n", dir)
+	return text.String()
+}
+
+// columns lines up the cells of an indented table.
+func columns(rows [][]string) string {
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		_, _ = fmt.Fprintln(table, "  "+strings.Join(row, "\t")) // a Builder takes everything
+	}
+	_ = table.Flush()
 	return text.String()
 }
 

@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tenmix/tenmix"
+	"github.com/tenmix/tenmix/result"
+)
+
+func newCompareCommand(t *terminal) *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:     "compare DIR MODE A B",
+		Short:   "Test whether two nodes have the same memberships",
+		Example: "  tenmix compare demo.tenmix origin BOS DCA\n  tenmix compare run.tenmix lag -- -3 -2",
+		Args:    cobra.ExactArgs(4),
+		RunE: func(_ *cobra.Command, args []string) error {
+			r, err := result.Read(args[0])
+			if err != nil {
+				return err
+			}
+			var names []string
+			for _, m := range r.Fit.Modes {
+				names = append(names, m.Name)
+			}
+			k, err := pickMode(names, args[1])
+			if err != nil {
+				return err
+			}
+			m := &r.Fit.Modes[k]
+			c, err := m.Compare(args[2], args[3])
+			if err != nil {
+				return err
+			}
+			if slices.Contains(r.Fit.Notes, tenmix.MisfitNote) {
+				t.warn("the fit's residuals hold more structure, not only noise, so this p-value is too small")
+			}
+			if asJSON {
+				return t.json(c)
+			}
+			return t.print(comparison(m, args[2:], c))
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the statistic, df and p as JSON")
+	return cmd
+}
+
+func comparison(m *tenmix.ModeFit, labels []string, c tenmix.Comparison) string {
+	rows := [][]string{{plain(m.Name)}}
+	for _, pure := range m.Pure {
+		rows[0] = append(rows[0], plain(pure))
+	}
+	for _, label := range labels {
+		i, row := slices.Index(m.Labels, label), []string{plain(label)}
+		for j := range m.Pure {
+			row = append(row, fmt.Sprintf("%.3f ± %.3f", m.Memberships.At(i, j), m.Errors.At(i, j)))
+		}
+		rows = append(rows, row)
+	}
+	verdict := "differ"
+	if c.P >= 0.05 {
+		verdict = "cannot be told apart"
+	}
+	return columns(rows) + fmt.Sprintf("\nWald statistic %.4g on %s of freedom, p = %.3g.\nAt the 5%% level, their memberships %s.\n",
+		c.Statistic, count(c.DF, "degree"), c.P, verdict)
+}
+
+// pickMode finds a mode by its name, in any letter case, or by its number from 1.
+func pickMode(names []string, word string) (int, error) {
+	k := slices.Index(names, word)
+	if k < 0 {
+		k = slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, word) })
+	}
+	if number, err := strconv.Atoi(word); k < 0 && err == nil && number <= len(names) {
+		k = number - 1
+	}
+	if k < 0 {
+		return 0, usageError{fmt.Errorf("there is no mode %q; the modes are %s", word, strings.Join(names, ", "))}
+	}
+	return k, nil
+}
