@@ -22,20 +22,12 @@ var transforms = map[Transform]func(size float64) float64{
 	Binary: func(float64) float64 { return 1 },
 }
 
-// Check fails unless t is one of the transforms.
-func (t Transform) Check() error {
-	if transforms[t] == nil {
-		return fmt.Errorf("unknown transform %q; choose %s, %s or %s", t, Log1p, Sqrt, Binary)
-	}
-	return nil
-}
-
 // Transform returns a tensor in memory with every cell transformed.
 func (x *Tensor) Transform(ctx context.Context, t Transform) (*Tensor, error) {
-	if err := t.Check(); err != nil {
-		return nil, err
-	}
 	f := transforms[t]
+	if f == nil {
+		return nil, fmt.Errorf("unknown transform %q; choose %s, %s or %s", t, Log1p, Sqrt, Binary)
+	}
 	return x.Rewrite(ctx, 0, func(_ int, v float64) float64 {
 		if v == 0 || math.IsNaN(v) {
 			return v

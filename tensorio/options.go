@@ -43,6 +43,11 @@ type Options struct {
 	Repeats  Repeats
 	Diagonal Diagonal
 
+	// Transform is applied once repeats are merged. Then each slice of the mode
+	// named by Standardize is scaled to a root mean square of 1.
+	Transform   tensor.Transform
+	Standardize string
+
 	Encoding   string // a WHATWG name; UTF-8 by default. A byte-order mark overrides it
 	Separator  byte   // ' ' stands for any run of spaces and tabs
 	Skip       int    // lines above the table
@@ -137,6 +142,7 @@ func (o *Options) Check() error {
 		oneOf("--absent", o.Absent, AbsentZero, AbsentMissing),
 		oneOf("--repeats", o.Repeats, Sum, Mean, Last, Max),
 		oneOf("--diagonal", o.Diagonal, DiagonalKeep, DiagonalZero, DiagonalMissing),
+		oneOf("--transform", o.Transform, tensor.Log1p, tensor.Sqrt, tensor.Binary),
 		oneOf("--header", o.Header, WithHeader, NoHeader),
 		oneOf("--decimal", o.Decimal, DecimalPoint, DecimalComma),
 	}

@@ -78,7 +78,9 @@ func read(ctx context.Context, sources []source, opts Options) (*tensor.Tensor, 
 	)
 	go func() {
 		defer close(done)
-		x, err = r.read(ctx, sources)
+		if x, err = r.read(ctx, sources); err == nil {
+			x, err = r.rescale(ctx, x)
+		}
 	}()
 	select {
 	case <-done:

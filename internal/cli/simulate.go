@@ -26,7 +26,7 @@ The folder gets the data, and the truth in the form of a result for 'tenmix scor
   tenmix score fit truth`
 	cmd.AddCommand(
 		newSimulateTensorCommand(t, "mixed", "Draw a tensor whose nodes have shares in the communities", tenmix.MixedModel),
-		newSimulateTensorCommand(t, "blocks", "Draw a tensor whose nodes each have one community", blocksTruth),
+		newSimulateTensorCommand(t, "blocks", "Draw a tensor whose nodes each have one community", tenmix.BlocksModel),
 		newSimulateNetworkCommand(t),
 	)
 	return cmd

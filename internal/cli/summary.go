@@ -62,28 +62,28 @@ func columns(rows [][]string) string {
 
 func membershipRows(m *tenmix.ModeFit) [][]string {
 	rows := [][]string{{"pure node", "nodes", "leading members (share)"}}
+	leaders, sizes := m.Leaders(shown + 1)
 	for j, pure := range m.Pure {
-		members := m.Members(j)
 		var leading []string
-		for _, i := range members {
+		for _, i := range leaders[j] {
 			if len(leading) < shown && m.Labels[i] != pure {
 				leading = append(leading, fmt.Sprintf("%s (%.2f)", plain(m.Labels[i]), m.Memberships.At(i, j)))
 			}
 		}
-		rows = append(rows, []string{plain(pure), strconv.Itoa(len(members)), strings.Join(leading, ", ")})
+		rows = append(rows, []string{plain(pure), strconv.Itoa(sizes[j]), strings.Join(leading, ", ")})
 	}
 	return rows
 }
 
 func communityRows(m *tenmix.ModeFit) [][]string {
 	rows := [][]string{{"community", "nodes", "leading members"}}
-	for j := range m.Rank {
-		members := m.Members(j)
+	leaders, sizes := m.Leaders(shown)
+	for j, members := range leaders {
 		var leading []string
-		for _, i := range members[:min(shown, len(members))] {
+		for _, i := range members {
 			leading = append(leading, plain(m.Labels[i]))
 		}
-		rows = append(rows, []string{strconv.Itoa(j + 1), strconv.Itoa(len(members)), strings.Join(leading, ", ")})
+		rows = append(rows, []string{strconv.Itoa(j + 1), strconv.Itoa(sizes[j]), strings.Join(leading, ", ")})
 	}
 	return rows
 }

@@ -11,8 +11,6 @@ import (
 // A simulation's truth is written as the result of a perfect fit.
 const (
 	truthMethod tenmix.Method = "truth"
-
-	blocksTruth tenmix.Model = "blocks"
 )
 
 func tensorTruth(m *simulate.Model, model tenmix.Model) *tenmix.Fit {
@@ -23,7 +21,7 @@ func tensorTruth(m *simulate.Model, model tenmix.Model) *tenmix.Fit {
 			mode.Pure = append(mode.Pure, axis.Labels[i])
 		}
 		communities := tensor.Mode{Name: axis.Name, Labels: mode.Pure}
-		if model == blocksTruth {
+		if model == tenmix.BlocksModel {
 			mode.Communities, mode.Confidence = m.Communities[k], certainty(len(axis.Labels))
 			communities = tensor.Numbered(axis.Name, mode.Rank, 1)
 		}

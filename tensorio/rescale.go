@@ -1,0 +1,39 @@
+package tensorio
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/tenmix/tenmix/tensor"
+)
+
+// rescale applies the transform, and then standardizes. It takes x over.
+func (r *reader) rescale(ctx context.Context, x *tensor.Tensor) (_ *tensor.Tensor, err error) {
+	if r.Transform == "" && r.Standardize == "" {
+		return x, nil
+	}
+	defer func(original *tensor.Tensor) { err = errors.Join(err, original.Close()) }(x)
+	if err := r.budget.Check(16*float64(x.Count()), "rescaling the cells"); err != nil {
+		return nil, err
+	}
+	if r.Transform != "" {
+		if x, err = x.Transform(ctx, r.Transform); err != nil {
+			return nil, err
+		}
+		r.note("values transformed by %s", r.Transform)
+	}
+	if r.Standardize == "" {
+		return x, nil
+	}
+	names := make([]string, len(x.Modes))
+	for k, mode := range x.Modes {
+		names[k] = mode.Name
+	}
+	k, err := lookUp(r.Standardize, names, "modes")
+	if err != nil {
+		return nil, fmt.Errorf("--standardize: %w", err)
+	}
+	r.note("each slice of %s scaled to a root mean square of 1", names[k])
+	return x.Standardize(ctx, k)
+}
