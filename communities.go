@@ -61,22 +61,25 @@ func (p *networkProblem) byLikelihood(ctx context.Context) (joint network.Embedd
 	if joint, err = p.counts.Embed(ctx, p.Rough()); err != nil {
 		return joint, z, err
 	}
-	z, err = p.counts.Fit(ctx, p.Search, joint)
+	z, err = p.counts.Fit(ctx, p.Search, joint, p.chosen...)
 	p.fit.Notes = append(p.fit.Notes, fmt.Sprintf("The most likely fit started from %s.", z.Start))
 	return joint, z, err
 }
 
-func (p *networkProblem) chooseK(ctx context.Context) (err error) {
+func (p *networkProblem) chooseK(ctx context.Context) error {
 	if p.counts.Empty() {
-		return errors.New("no weight is positive, so held-out edges cannot choose the number of communities; give --ranks")
+		return errors.New("no weight is positive, so the likelihood cannot choose the number of communities; give --ranks")
 	}
-	p.K, err = p.counts.Choose(ctx, p.Search)
-	p.rule = "held-out edges"
-	p.fit.Notes = append(p.fit.Notes, fmt.Sprintf("The number of communities, %d, is the least that predicts held-out edges about as well as any.", p.K))
+	z, err := p.counts.Choose(ctx, p.Search)
+	if err != nil {
+		return err
+	}
+	p.K, p.chosen = z.K, []network.Partition{z}
+	p.fit.Notes = append(p.fit.Notes, fmt.Sprintf("The number of communities, %d, is the least that is about as likely as any.", p.K))
 	if p.K > network.MostChosen*3/4 {
 		p.fit.warn("there may be more than %d communities, as the search stops at %d; give --ranks for more", p.K, network.MostChosen)
 	}
-	return err
+	return nil
 }
 
 // A networkProblem is a network and options, checked and ready for an estimator.
@@ -84,8 +87,8 @@ type networkProblem struct {
 	network.Search
 	x      *tensor.Tensor
 	layers *network.Network
-	counts *network.Counts // nil if no likelihood is needed
-	rule   string          // that chose K
+	counts *network.Counts     // nil if no likelihood is needed
+	chosen []network.Partition // the one that settled K, if that was left open
 	fit    *Fit
 }
 

@@ -15,14 +15,14 @@ import (
 // describe fills in the fit, given the communities of the nodes that have edges.
 func (p *networkProblem) describe(ctx context.Context, joint network.Embedding, z *network.Partition) error {
 	p.Progress("measuring the communities")
-	if z.NumberBySize(p.K); slices.Contains(z.Sizes(p.K), 0) {
+	if z.NumberBySize(); !z.Full() {
 		return fmt.Errorf("the edges do not tell %d communities apart; lower --ranks", p.K)
 	}
-	parameters, err := p.layers.Parameters(ctx, z, p.K)
+	parameters, err := p.layers.Parameters(ctx, z)
 	if err != nil {
 		return err
 	}
-	bins, adjacency, err := p.layers.Adjacency(ctx, z, p.K)
+	bins, adjacency, err := p.layers.Adjacency(ctx, z)
 	if err != nil {
 		return err
 	}
@@ -45,8 +45,11 @@ func (p *networkProblem) describe(ctx context.Context, joint network.Embedding, 
 func (p *networkProblem) nodeFit(joint network.Embedding, z *network.Partition) ModeFit {
 	labels := p.x.Modes[p.x.Nodes[0]].Labels
 	m := ModeFit{
-		Name: "node", Labels: labels, Rank: p.K, RankRule: p.rule, Loadings: p.onAllNodes(joint.Vectors), Spectrum: joint.Values,
+		Name: "node", Labels: labels, Rank: p.K, Loadings: p.onAllNodes(joint.Vectors), Spectrum: joint.Values,
 		Communities: slices.Repeat([]int{-1}, len(labels)), Confidence: slices.Repeat([]float64{math.NaN()}, len(labels)),
+	}
+	if p.chosen != nil {
+		m.RankRule = "integrated likelihood"
 	}
 	for place, i := range p.layers.Nodes {
 		m.Communities[i], m.Confidence[i] = z.Labels[place], z.Confidence[place]

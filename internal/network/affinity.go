@@ -3,15 +3,9 @@ package network
 import (
 	"math"
 
-	"github.com/tenmix/tenmix/internal/kernel"
-)
+	"gonum.org/v1/gonum/floats"
 
-const (
-	// priorEdges keeps a block without edges from ruling any out.
-	priorEdges = 0.5
-	// The least and most that a block's affinity is taken to vary from layer to
-	// layer, as a variance over a squared mean.
-	leastSpread, mostSpread = 0.01, 10
+	"github.com/tenmix/tenmix/internal/kernel"
 )
 
 // Blocks holds a number for each pair of communities in each layer: the square
@@ -25,19 +19,6 @@ func (b Blocks) layers() int { return b.Cols / b.Rows }
 // In returns the numbers of one community in one layer.
 func (b Blocks) In(layer, community int) []float64 { return b.Row(community)[layer*b.Rows:][:b.Rows] }
 
-// eachPair visits each layer's pairs of communities a <= b. An edge within a
-// community is in its block twice, so half of such a block are distinct edges.
-func (b Blocks) eachPair(visit func(l, a, b int, distinct float64)) {
-	for l := range b.layers() {
-		for a := range b.Rows {
-			visit(l, a, a, 0.5)
-			for other := a + 1; other < b.Rows; other++ {
-				visit(l, a, other, 1)
-			}
-		}
-	}
-}
-
 // volumes returns the sum of degrees by layer and community.
 func (b Blocks) volumes() Matrix {
 	volumes := kernel.NewMatrix(b.layers(), b.Rows)
@@ -49,67 +30,94 @@ func (b Blocks) volumes() Matrix {
 	return volumes
 }
 
+// A block is the distinct edges between communities a <= b in one layer.
+type block struct {
+	layer, a, b     int
+	seen, byDegrees float64 // edges, and those that the degrees alone would give
+	lift            float64
+}
+
+// kind is 0 within a community, and 1 between two.
+func (c *block) kind() int { return min(c.b-c.a, 1) }
+
 // affinities estimates from the edges between communities their lift: how many
 // times as likely as by degrees alone an edge from one is to end in the other.
-// It also returns the log likelihood, up to a constant.
+// It also returns the log likelihood, up to a constant. loops is the part of
+// volume × volume that pairs a node with itself, where there is never an edge.
 //
-// A block's edges are Poisson, and its lift in one layer is its lift over all
-// layers times a gamma variable, which is integrated out. So thin layers lean
-// on the others, and the more so the more the layers are seen to agree.
-func affinities(edges Blocks) (lift Blocks, likelihood float64) {
-	k, volumes := edges.Rows, edges.volumes()
-	totals := make([]float64, volumes.Rows)
-	for l := range totals {
-		totals[l] = sum(volumes.Row(l)) + math.SmallestNonzeroFloat64
-	}
-	counts := func(l, a, b int, distinct float64) (seen, byDegrees float64) {
-		return distinct * edges.In(l, a)[b], distinct * volumes.Row(l)[a] / totals[l] * volumes.Row(l)[b]
-	}
-
-	allSeen, allByDegrees := kernel.NewMatrix(k, k), kernel.NewMatrix(k, k)
-	edges.eachPair(func(l, a, b int, distinct float64) {
-		seen, byDegrees := counts(l, a, b, distinct)
-		allSeen.Row(a)[b] += seen
-		allByDegrees.Row(a)[b] += byDegrees
-	})
-	pooled := func(a, b int) float64 {
-		return (allSeen.Row(a)[b] + priorEdges) / (allByDegrees.Row(a)[b] + priorEdges)
-	}
-
-	var within, between spread
-	spreadOf := func(a, b int) *spread {
-		if a == b {
-			return &within
+// A block's edges are Poisson, and its lift is a product of gamma variables that
+// are integrated out, from the most widely shared to the block's own. So thin
+// blocks lean on others, and the more so the more those are seen to agree.
+func affinities(edges, loops Blocks) (lift Blocks, likelihood float64) {
+	k, layers, volumes := edges.Rows, edges.layers(), edges.volumes()
+	blocks, shares := make([]block, 0, layers*k*(k+1)/2), kernel.NewMatrix(layers, k)
+	for l := range layers {
+		total := sum(volumes.Row(l))
+		if total == 0 {
+			continue
 		}
-		return &between
-	}
-	edges.eachPair(func(l, a, b int, distinct float64) {
-		seen, byDegrees := counts(l, a, b, distinct)
-		spreadOf(a, b).add(seen, byDegrees*pooled(a, b))
-	})
-
-	lift = newBlocks(k, volumes.Rows)
-	edges.eachPair(func(l, a, b int, distinct float64) {
-		seen, byDegrees := counts(l, a, b, distinct)
-		shape, mean := spreadOf(a, b).shape(), pooled(a, b)
-		rate := shape/mean + byDegrees
-		lift.In(l, a)[b], lift.In(l, b)[a] = (shape+seen)/rate, (shape+seen)/rate
-		likelihood += logGammaIntegral(shape+seen, rate) - logGammaIntegral(shape, shape/mean)
-	})
-
-	// Given its degree, the chances of where a node's edge ends sum to 1.
-	for l, total := range totals {
-		for a := range k {
-			row, chances := lift.In(l, a), 0.0
-			for b, volume := range volumes.Row(l) {
-				chances += row[b] * (volume / total)
+		floats.ScaleTo(shares.Row(l), 1/total, volumes.Row(l))
+		for a, volume := range volumes.Row(l) {
+			for b := a; b < k; b++ {
+				c := block{l, a, b, edges.In(l, a)[b], max(0, volume*volumes.Row(l)[b]-loops.In(l, a)[b]) / total, 1}
+				if a == b { // such an edge is in its block twice
+					c.seen, c.byDegrees = c.seen/2, c.byDegrees/2
+				}
+				blocks = append(blocks, c)
 			}
-			for b := 0; b < k && chances > 0; b++ {
-				row[b] /= chances
+		}
+	}
+
+	likelihood += addFactor(blocks, 2, (*block).kind)
+	likelihood += addFactor(blocks, 2*layers, func(c *block) int { return 2*c.layer + c.kind() })
+	likelihood += addFactor(blocks, k*k, func(c *block) int { return c.a*k + c.b })
+	likelihood += addFactor(blocks, layers*k*k, func(c *block) int { return (c.layer*k+c.a)*k + c.b })
+
+	lift = newBlocks(k, layers)
+	floats.AddConst(1, lift.Data) // for the layers without edges
+	for _, c := range blocks {
+		lift.In(c.layer, c.a)[c.b], lift.In(c.layer, c.b)[c.a] = c.lift, c.lift
+	}
+	// Given its degree, the chances of where a node's edge ends sum to 1.
+	for l := range layers {
+		for a := range k {
+			if chances := floats.Dot(lift.In(l, a), shares.Row(l)); chances > 0 {
+				floats.Scale(1/chances, lift.In(l, a))
 			}
 		}
 	}
 	return lift, likelihood
+}
+
+// addFactor multiplies the lifts of each group of blocks by the posterior mean
+// of a gamma variable with prior mean 1. It returns the gain in log likelihood.
+func addFactor(blocks []block, groups int, groupOf func(*block) int) (gain float64) {
+	type group struct {
+		seen, expected float64
+		kind           int
+	}
+	sums := make([]group, groups)
+	for i := range blocks {
+		c := &blocks[i]
+		g := &sums[groupOf(c)]
+		g.seen, g.expected, g.kind = g.seen+c.seen, g.expected+c.lift*c.byDegrees, c.kind()
+	}
+	var spreads [2]spread
+	for _, g := range sums {
+		spreads[g.kind].add(g.seen, g.expected)
+	}
+	shapes := [2]float64{spreads[0].shape(), spreads[1].shape()}
+	priors := [2]float64{logGammaIntegral(shapes[0], shapes[0]), logGammaIntegral(shapes[1], shapes[1])}
+	for _, g := range sums {
+		if shape := shapes[g.kind]; g.expected+g.seen > 0 {
+			gain += logGammaIntegral(shape+g.seen, shape+g.expected) - priors[g.kind] + g.expected
+		}
+	}
+	for i := range blocks {
+		g := &sums[groupOf(&blocks[i])]
+		blocks[i].lift *= (shapes[g.kind] + g.seen) / (shapes[g.kind] + g.expected)
+	}
+	return gain
 }
 
 // logGammaIntegral is the log of the integral of x^(shape-1) exp(-rate x).
@@ -122,17 +130,18 @@ func logGammaIntegral(shape, rate float64) float64 {
 type spread struct{ excess, scale float64 }
 
 func (s *spread) add(seen, expected float64) {
-	weight := 1 / (1 + expected) // or the largest block would decide alone
+	weight := 1 / (1 + expected) // or the largest count would decide alone
 	s.excess += weight * ((seen-expected)*(seen-expected) - seen)
 	s.scale += weight * expected * expected
 }
 
 // shape returns that of the gamma law with this spread.
 func (s *spread) shape() float64 {
-	if s.excess <= leastSpread*s.scale {
-		return 1 / leastSpread
+	const least, most = 0.01, 10.0 // variance
+	if s.excess <= least*s.scale {
+		return 1 / least
 	}
-	return max(s.scale/s.excess, 1.0/mostSpread)
+	return max(s.scale/s.excess, 1/most)
 }
 
 // closestPair returns the communities a < b whose merger costs the least likelihood.

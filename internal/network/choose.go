@@ -4,120 +4,118 @@ import (
 	"context"
 	"fmt"
 	"math"
-
-	"gonum.org/v1/gonum/floats"
-
-	"github.com/tenmix/tenmix/internal/kernel"
+	"math/rand/v2"
+	"slices"
 )
+
+// MostChosen bounds the number of communities that [Counts.Choose] considers.
+const MostChosen = 48
+
+// rungs are the numbers of communities that get starts of their own. Those
+// between are reached by merging down from the next.
+var rungs = []int{2, 3, 4, 6, 8, 12, 16, 24, 32, MostChosen}
 
 const (
-	// MostChosen bounds the number of communities that [Counts.Choose] considers.
-	MostChosen   = 48
-	firstCeiling = 12
-	folds        = 10
-	// enoughHeldOut is the number of held-out cells that makes further folds needless.
-	enoughHeldOut = 50_000
-	// doubt is by how many standard errors more communities must predict better.
-	doubt = 2
+	// surely is the rung up to which the search always goes: where communities are
+	// weak, too few of them may be less likely than none.
+	surely = 12
+	// doubt is the log odds by which more communities must be more likely.
+	doubt = 3
 )
 
-// Choose returns the fewest communities that predict held-out edges about as
-// well as any number does. It fits too many, and merges them one pair at a
-// time; if nearly all were needed, it starts again from twice as many.
-func (g *Counts) Choose(ctx context.Context, s Search) (int, error) {
-	most := max(1, min(MostChosen, g.size()/2))
-	for s.K = min(firstCeiling, most); ; s.K = min(2*s.K, most) {
-		if err := g.CheckMemory(s.K); err != nil {
-			return 0, err
+// Choose returns a partition into the fewest communities that are about as
+// likely as any number, with the model's parameters integrated out.
+func (g *Counts) Choose(ctx context.Context, s Search) (Partition, error) {
+	l := ladder{model: &model{Counts: g}, Search: s}
+	l.MaxSteps = s.Rough().MaxSteps
+	most := g.size() / 2
+	for _, k := range rungs {
+		if top := len(l.best); top >= most || top >= surely && 4*l.choice().K <= 3*top {
+			break
 		}
-		scores := kernel.NewMatrix(s.K, g.size())
-		for fold := 0; fold < folds && fold*g.cells() < folds*enoughHeldOut; fold++ {
-			s.Progress(fmt.Sprintf("choosing among up to %d communities, round %d", s.K, fold+1))
-			if err := g.scoreFold(ctx, s, fold, scores); err != nil {
-				return 0, err
+		if err := l.addRung(ctx, min(k, most)); err != nil {
+			return Partition{}, err
+		}
+		if len(l.best) == min(surely, most) && g.recalibrate(ctx, l.choice()) {
+			l.best = nil
+			for _, starts := range l.starts {
+				l.climb(ctx, starts)
 			}
 		}
-		if k := fewestGood(scores); 4*k <= 3*s.K || s.K == most {
-			return k, nil
-		}
 	}
+	if l.best == nil {
+		return l.whole(ctx), ctx.Err()
+	}
+	if z := l.choice(); z.K > 1 { // a second chance for the numbers around it
+		l.split(ctx, l.Search, z, rand.New(rand.NewPCG(s.Seed, 2)))
+		l.descend(ctx, z.K-2, z.Start)
+	}
+	return l.choice(), ctx.Err()
 }
 
-// scoreFold fits the network without one fold of the pairs of nodes. To row k-1
-// of scores it adds how well k communities predict each node's edges in that
-// fold. A pair is held out in all layers, which may well repeat each other.
-func (g *Counts) scoreFold(ctx context.Context, s Search, fold int, scores Matrix) error {
-	part := func(held bool) (*Network, error) {
-		return g.rewritten(ctx, func(a layer) layer {
-			return a.filtered(func(i, j int32, _ float64) bool { return (foldOf(i, j, s.Seed) == fold) == held })
-		})
+// A ladder holds the likeliest partition so far into each number of communities.
+type ladder struct {
+	*model
+	Search
+	best   []Partition   // into 1, 2, ... communities
+	starts [][]Partition // by rung
+}
+
+// whole is the partition into one community.
+func (l *ladder) whole(ctx context.Context) Partition {
+	l.assign(ctx, make([]int, l.size()), 1)
+	return l.refine(ctx, l.Search)
+}
+
+func (l *ladder) addRung(ctx context.Context, k int) error {
+	if err := l.CheckMemory(k); err != nil {
+		return err
 	}
-	test, err := part(true)
+	l.Progress(fmt.Sprintf("trying up to %d communities", k))
+	s := l.Rough()
+	s.K, s.Progress = k, func(string) {}
+	joint, err := l.Embed(ctx, s)
 	if err != nil {
 		return err
 	}
-	train, err := part(false)
+	starts, err := l.Counts.starts(ctx, s, joint)
 	if err != nil {
 		return err
 	}
-	s.Progress = func(string) {}
-	joint, err := train.Embed(ctx, s.Rough())
-	if err != nil {
-		return err
-	}
-	m := &model{Counts: &Counts{train, g.precision}}
-	found, err := m.refineStarts(ctx, s.Rough(), joint)
-	if err != nil {
-		return err
-	}
-	m.assign(ctx, likeliest(found).Labels, s.K)
-	for ; m.q.Cols > 1 && ctx.Err() == nil; m.merge(ctx) { // one community predicts nothing
-		m.relax(ctx, s, 10)
-		m.predict(ctx, test, scores.Row(m.q.Cols-1))
-	}
+	l.starts = append(l.starts, starts)
+	l.climb(ctx, starts)
 	return ctx.Err()
 }
 
-// foldOf hashes a pair of nodes, with the finaliser of SplitMix64.
-func foldOf(i, j int32, seed uint64) int {
-	h := (uint64(min(i, j))<<32 | uint64(max(i, j))) + (seed+1)*0x9e3779b97f4a7c15
-	h = (h ^ h>>30) * 0xbf58476d1ce4e5b9
-	h = (h ^ h>>27) * 0x94d049bb133111eb
-	return int((h ^ h>>31) % folds)
+// climb refines the starts of a rung, and merges the best down to the rung before.
+func (l *ladder) climb(ctx context.Context, starts []Partition) {
+	if l.best == nil {
+		l.best = []Partition{l.whole(ctx)}
+	}
+	below := len(l.best)
+	z := l.refineAll(ctx, l.Search, starts)[0]
+	l.best = append(l.best, slices.Repeat([]Partition{{likelihood: math.Inf(-1)}}, z.K-below)...)
+	l.best[z.K-1] = z
+	l.assign(ctx, z.Labels, z.K)
+	l.descend(ctx, below, z.Start)
 }
 
-// predict adds to each node's score the log lift of its edges in test.
-func (m *model) predict(ctx context.Context, test *Network, scores []float64) {
-	k := m.q.Cols
-	eachRun(ctx, test.size(), k*test.cells(), func(from, to int) {
-		var lifts Matrix
-		for l := range test.layers {
-			lifts.Reset(to-from, k)
-			kernel.Mul(lifts, rows(m.q, from, to), m.lift.Part(0, l*k, k, k).Tile())
-			for i := from; i < to; i++ {
-				others, weights := test.layers[l].row(i)
-				for c, j := range others {
-					scores[i] += weights[c] * math.Log(floats.Dot(lifts.Row(i-from), m.q.Row(int(j))))
-				}
-			}
+// descend merges the model down to k communities, and keeps what is better on the way.
+func (l *ladder) descend(ctx context.Context, k int, start string) {
+	for l.q.Cols > max(k, 2) && ctx.Err() == nil {
+		l.merge(ctx)
+		if z := l.refine(ctx, l.Search); z.K <= len(l.best) && z.beats(&l.best[z.K-1]) {
+			z.Start = start
+			l.best[z.K-1] = z
 		}
-	})
+	}
 }
 
-// fewestGood returns the least k whose scores are not clearly below the best.
-func fewestGood(scores Matrix) int {
-	totals := make([]float64, scores.Rows)
-	for k := range totals {
-		totals[k] = sum(scores.Row(k))
+// choice is the partition into the fewest communities that none clearly beats.
+func (l *ladder) choice() Partition {
+	highest := math.Inf(-1)
+	for _, z := range l.best {
+		highest = max(highest, z.likelihood)
 	}
-	best, gaps := floats.MaxIdx(totals), make([]float64, scores.Cols)
-	for k := range best {
-		gap := totals[best] - totals[k]
-		floats.AddConst(-gap/float64(len(gaps)), floats.SubTo(gaps, scores.Row(best), scores.Row(k)))
-		// Each edge is scored at both its ends, which doubles the variance.
-		if gap <= doubt*math.Sqrt(2*floats.Dot(gaps, gaps)) {
-			return k + 1
-		}
-	}
-	return best + 1
+	return l.best[slices.IndexFunc(l.best, func(z Partition) bool { return z.likelihood >= highest-doubt })]
 }

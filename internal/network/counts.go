@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tenmix/tenmix/internal/kernel"
+	"github.com/tenmix/tenmix/internal/linalg"
 	"github.com/tenmix/tenmix/internal/parallel"
 )
 
@@ -82,4 +83,74 @@ func (a *layer) scatter(ctx context.Context) (squares, volume float64) {
 	}
 	predicted := 2*floats.Dot(degrees, image.Data)/volume - (second*second-fourth)/(volume*volume)
 	return max(0, a.squares()-max(0, predicted)), volume
+}
+
+// recalibrate lowers the precision if the layers repeat each other's edges beyond
+// what the communities explain: ten copies of a layer say no more than one. It
+// reports whether the change is worth a new fit.
+func (g *Counts) recalibrate(ctx context.Context, z Partition) bool {
+	if len(g.layers) == 1 {
+		return false
+	}
+	// Summed over the layers, the fit at ij is d_i d_j edges[a, b] / (volume_a volume_b).
+	var members, image Matrix
+	labels, k := z.Labels, z.K
+	degrees, sums := g.degrees(), func() Matrix {
+		g.multiplySum(ctx, &image, members)
+		return linalg.MulT(members, image)
+	}
+	members.ResetAligned(len(labels), k)
+	volumes, second, fourth := make([]float64, k), make([]float64, k), make([]float64, k)
+	for i, a := range labels {
+		d := degrees[i]
+		members.Row(i)[a] = 1
+		volumes[a], second[a], fourth[a] = volumes[a]+d, second[a]+d*d, fourth[a]+d*d*d*d
+	}
+	edges := sums()
+	scaleRows(members, degrees, members)
+	weighted, predicted := sums(), 0.0
+	for a := range k {
+		for b, count := range edges.Row(a) {
+			if count > 0 {
+				rate, pairs := count/(volumes[a]*volumes[b]), second[a]*second[b]
+				if a == b {
+					pairs -= fourth[a]
+				}
+				predicted += rate * (2*weighted.Row(a)[b] - rate*pairs)
+			}
+		}
+	}
+	dispersion := (g.summedSquares(ctx) - max(0, predicted)) / sum(volumes)
+	if dispersion*g.precision > 1.2 {
+		g.precision = 1 / dispersion
+		return true
+	}
+	return false
+}
+
+// summedSquares returns the sum of squares of the sum of the layers.
+func (g *Counts) summedSquares(ctx context.Context) float64 {
+	squares := make([]float64, runs(g.size(), g.cells()))
+	_ = parallel.With(ctx, len(squares), func(row *[]float64, run int) {
+		if *row == nil {
+			*row = make([]float64, g.size())
+		}
+		sums, total := *row, 0.0
+		var met []int32
+		for i, end := parallel.Share(g.size(), len(squares), run); i < end; i++ {
+			met = met[:0]
+			for l := range g.layers {
+				others, weights, _ := g.layers[l].lower(i)
+				for c, j := range others {
+					sums[j] += weights[c]
+				}
+				met = append(met, others...)
+			}
+			for _, j := range met {
+				total, sums[j] = total+sums[j]*sums[j], 0
+			}
+		}
+		squares[run] = 2 * total
+	})
+	return sum(squares)
 }

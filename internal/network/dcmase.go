@@ -13,17 +13,6 @@ import (
 	"github.com/tenmix/tenmix/internal/parallel"
 )
 
-// A Search is the settings of an estimator.
-type Search struct {
-	K int // communities
-	// Tolerance bounds an eigenvector's relative residual, and the mean change
-	// of the nodes' probabilities in a step.
-	Tolerance float64
-	MaxSteps  int
-	Seed      uint64
-	Progress  func(doing string)
-}
-
 // An Embedding gives each node a row, the same for all of a community but for noise.
 type Embedding struct {
 	Vectors   Matrix    // orthonormal columns

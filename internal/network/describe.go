@@ -35,10 +35,11 @@ type Parameters struct {
 	Explained float64
 }
 
-// Parameters estimates the model for a partition into k communities.
-func (g *Network) Parameters(ctx context.Context, z *Partition, k int) (Parameters, error) {
+// Parameters estimates the model for a partition.
+func (g *Network) Parameters(ctx context.Context, z *Partition) (Parameters, error) {
+	k := z.K
 	p := Parameters{Means: newBlocks(k, len(g.layers)), Corrections: kernel.NewMatrix(len(g.layers), g.size())}
-	labels, sizes, largest := narrowed(z.Labels), z.Sizes(k), g.largest()
+	labels, sizes, largest := narrowed(z.Labels), z.Sizes(), g.largest()
 	fitted, total := make([]float64, len(g.layers)), make([]float64, len(g.layers))
 	err := parallel.For(ctx, len(g.layers), func(l int) {
 		a, theta := &g.layers[l], p.Corrections.Row(l)
@@ -84,18 +85,18 @@ func (g *Network) Parameters(ctx context.Context, z *Partition, k int) (Paramete
 // A Bin is a run of nodes from one community.
 type Bin struct{ Community, Nodes int }
 
-// bin cuts each of k communities into runs of about equal size, by falling degree.
-func (g *Network) bin(ctx context.Context, z *Partition, k int) (bins []Bin, binOf []int32) {
+// bin cuts each community into runs of about equal size, by falling degree.
+func (g *Network) bin(ctx context.Context, z *Partition) (bins []Bin, binOf []int32) {
 	const most = 200 // bins, and one more at most for each small community
 	type member struct {
 		degree float64
 		node   int
 	}
-	communities := make([][]member, k)
+	communities := make([][]member, z.K)
 	for i, degree := range g.degrees() {
 		communities[z.Labels[i]] = append(communities[z.Labels[i]], member{degree, i})
 	}
-	_ = parallel.For(ctx, k, func(c int) {
+	_ = parallel.For(ctx, z.K, func(c int) {
 		slices.SortFunc(communities[c], func(a, b member) int { return cmp.Or(cmp.Compare(b.degree, a.degree), a.node-b.node) })
 	})
 	binOf = make([]int32, g.size())
@@ -112,10 +113,10 @@ func (g *Network) bin(ctx context.Context, z *Partition, k int) (bins []Bin, bin
 	return bins, binOf
 }
 
-// Adjacency bins the nodes of k communities, and returns the mean weight between
+// Adjacency bins the nodes, and returns the mean weight between
 // the nodes of two bins, summed over the layers.
-func (g *Network) Adjacency(ctx context.Context, z *Partition, k int) ([]Bin, Matrix, error) {
-	bins, binOf := g.bin(ctx, z, k)
+func (g *Network) Adjacency(ctx context.Context, z *Partition) ([]Bin, Matrix, error) {
+	bins, binOf := g.bin(ctx, z)
 	means := kernel.NewMatrix(len(bins), len(bins))
 	parts := runs(g.size(), g.cells()/16)
 	err := parallel.Ordered(ctx, parts,

@@ -37,10 +37,12 @@ func (m *model) assign(ctx context.Context, labels []int, k int) {
 
 // estimate brings all else up to date with q, in one pass over the edges.
 func (m *model) estimate(ctx context.Context) {
-	m.edges = m.between(ctx, m.q, &m.reach)
+	var loops Blocks
+	m.edges, loops = m.tally(ctx)
 	floats.Scale(m.precision, m.edges.Data)
-	m.lift, m.likelihood = affinities(m.edges)
-	m.shares = slices.Repeat([]float64{priorNodes}, m.q.Cols)
+	floats.Scale(m.precision*m.precision, loops.Data)
+	m.lift, m.likelihood = affinities(m.edges, loops)
+	m.shares = slices.Repeat([]float64{1}, m.q.Cols) // a uniform prior
 	for i := range m.q.Rows {
 		for c, p := range m.q.Row(i) {
 			m.shares[c] += p
@@ -49,25 +51,40 @@ func (m *model) estimate(ctx context.Context) {
 	floats.Scale(1/sum(m.shares), m.shares)
 }
 
-// priorNodes keeps a community's share of the nodes above 0.
-const priorNodes = 1
-
-// between returns q' A q for each layer A, and sets reach to each A q.
-func (g *Network) between(ctx context.Context, q Matrix, reach *Matrix) Blocks {
-	k, parts := q.Cols, runs(q.Rows, g.cells())
-	total := newBlocks(k, len(g.layers))
-	reach.Reset(q.Rows, total.Cols)
+// tally sets reach to A q for each layer A. It returns q' A q, and q' D² q for
+// the layer's degrees D.
+func (m *model) tally(ctx context.Context) (edges, loops Blocks) {
+	k, parts := m.q.Cols, runs(m.size(), m.work(m.q.Cols))
+	edges, loops = newBlocks(k, len(m.layers)), newBlocks(k, len(m.layers))
+	m.reach.Reset(m.size(), edges.Cols)
+	type scratch struct{ edges, loops, weighted Matrix }
 	_ = parallel.Ordered(ctx, parts,
-		func(part *Matrix, run int) {
-			from, to := parallel.Share(q.Rows, parts, run)
-			for l := range g.layers {
-				g.layers[l].addProduct(reach.Part(from, l*k, to-from, k), from, q)
+		func(s *scratch, run int) {
+			from, to := parallel.Share(m.size(), parts, run)
+			q, reach := rows(m.q, from, to), rows(m.reach, from, to)
+			for l := range m.layers {
+				m.layers[l].addProduct(reach.Part(0, l*k, q.Rows, k), from, m.q)
 			}
-			part.Reset(k, total.Cols)
-			kernel.MulT(*part, rows(q, from, to), rows(*reach, from, to).Tile())
+			s.weighted.Reset(q.Rows, reach.Cols)
+			for i := range q.Rows {
+				own, reached, weighted := q.Row(i), reach.Row(i), s.weighted.Row(i)
+				for first := 0; first < len(reached); first += k {
+					degree := sum(reached[first : first+k])
+					for c, p := range own {
+						weighted[first+c] = degree * degree * p
+					}
+				}
+			}
+			s.edges.Reset(k, reach.Cols)
+			s.loops.Reset(k, reach.Cols)
+			kernel.MulT(s.edges, q, reach.Tile())
+			kernel.MulT(s.loops, q, s.weighted.Tile())
 		},
-		func(part *Matrix, _ int) { floats.Add(total.Data, part.Data) })
-	return total
+		func(s *scratch, _ int) {
+			floats.Add(edges.Data, s.edges.Data)
+			floats.Add(loops.Data, s.loops.Data)
+		})
+	return edges, loops
 }
 
 // posterior returns each node's probabilities, given those of all the others.
@@ -125,11 +142,36 @@ func (m *model) relax(ctx context.Context, s Search, steps int) {
 	}
 }
 
-// bound is the mean-field lower bound on the log likelihood.
+// refine steps until the probabilities settle, or a community would lose its
+// last node. A partition that lacks one from the outset has no likelihood.
+func (m *model) refine(ctx context.Context, s Search) Partition {
+	z, steps, settled := mostLikely(m.q), 0, false
+	for ; steps < s.MaxSteps && !settled && ctx.Err() == nil; steps++ {
+		p := m.posterior(ctx)
+		next := mostLikely(p)
+		if !next.Full() {
+			for i, label := range z.Labels {
+				z.Confidence[i] = p.Row(i)[label]
+			}
+			settled = true
+			break
+		}
+		z, settled = next, m.step(ctx, p) < s.Tolerance
+	}
+	z.Steps, z.Converged, z.likelihood = steps, settled, m.bound()
+	if !z.Full() {
+		z.likelihood = math.Inf(-1)
+	}
+	return z
+}
+
+// bound is the mean-field lower bound on the log likelihood. The shares are
+// integrated out as the lifts are, so it compares unequal numbers of communities.
 func (m *model) bound() float64 {
-	bound := m.likelihood
+	n, k := float64(m.q.Rows), float64(m.q.Cols)
+	bound := m.likelihood + logGammaIntegral(k, 1) - logGammaIntegral(n+k, 1)
 	for _, share := range m.shares {
-		bound += float64(m.q.Rows) * xLogX(share)
+		bound += logGammaIntegral(share*(n+k), 1)
 	}
 	for _, p := range m.q.Data {
 		bound -= xLogX(p)
@@ -137,13 +179,14 @@ func (m *model) bound() float64 {
 	return bound
 }
 
-// split halves every community at random. Steps then draw out any real division.
-func (m *model) split(ctx context.Context, labels []int, k int, random *rand.Rand) {
-	halves := make([]int, len(labels))
-	for i, label := range labels {
-		halves[i] = label + k*random.IntN(2)
+// split halves every community at random, and lets some steps draw out any real division.
+func (m *model) split(ctx context.Context, s Search, z Partition, random *rand.Rand) {
+	halves := make([]int, len(z.Labels))
+	for i, label := range z.Labels {
+		halves[i] = label + z.K*random.IntN(2)
 	}
-	m.assign(ctx, halves, 2*k)
+	m.assign(ctx, halves, 2*z.K)
+	m.relax(ctx, s, 20)
 }
 
 // merge joins the two communities that are most alike.

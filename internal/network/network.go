@@ -61,6 +61,9 @@ func (g *Network) cells() int {
 	return cells
 }
 
+// work measures a step of the likelihood for k communities, in cells.
+func (g *Network) work(k int) int { return g.cells() + g.size()*len(g.layers)*k }
+
 // Signed reports whether any weight is negative.
 func (g *Network) Signed() bool {
 	return slices.ContainsFunc(g.layers, func(a layer) bool { return !a.binary && slices.Min(a.weights) < 0 })

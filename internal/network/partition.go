@@ -12,6 +12,7 @@ import (
 
 // A Partition puts each node in one community.
 type Partition struct {
+	K      int
 	Labels []int
 	// Confidence holds the probability of each node's community.
 	Confidence []float64
@@ -25,7 +26,7 @@ type Partition struct {
 
 // mostLikely takes each node's most likely community.
 func mostLikely(p Matrix) Partition {
-	z := Partition{Labels: make([]int, p.Rows), Confidence: make([]float64, p.Rows)}
+	z := Partition{K: p.Cols, Labels: make([]int, p.Rows), Confidence: make([]float64, p.Rows)}
 	for i := range z.Labels {
 		z.Labels[i] = floats.MaxIdx(p.Row(i))
 		z.Confidence[i] = p.Row(i)[z.Labels[i]]
@@ -33,20 +34,21 @@ func mostLikely(p Matrix) Partition {
 	return z
 }
 
-// Sizes counts the nodes in each of k communities.
-func (z *Partition) Sizes(k int) []int {
-	sizes := make([]int, k)
+// Sizes counts the nodes in each community.
+func (z *Partition) Sizes() []int {
+	sizes := make([]int, z.K)
 	for _, label := range z.Labels {
 		sizes[label]++
 	}
 	return sizes
 }
 
-// full reports whether each of k communities has a node.
-func (z *Partition) full(k int) bool { return !slices.Contains(z.Sizes(k), 0) }
+// Full reports whether each community has a node.
+func (z *Partition) Full() bool { return !slices.Contains(z.Sizes(), 0) }
 
 // agrees reports whether two partitions differ in their names, and in at most one node of 200.
-func (z *Partition) agrees(other *Partition, k int) bool {
+func (z *Partition) agrees(other Partition) bool {
+	k := z.K
 	both, shared := make([]int, k*k), 0
 	for i, label := range z.Labels {
 		both[label*k+other.Labels[i]]++
@@ -67,7 +69,7 @@ func (e Embedding) Cluster(ctx context.Context, seed uint64) (Partition, error) 
 	if err != nil {
 		return Partition{}, err
 	}
-	z := Partition{Labels: found.Labels, Confidence: make([]float64, points.Rows), Converged: e.Converged}
+	z := Partition{K: points.Cols, Labels: found.Labels, Confidence: make([]float64, points.Rows), Converged: e.Converged}
 	variance := max(found.Loss/float64(len(points.Data)), 1e-100)
 	odds, gap := make([]float64, points.Cols), make([]float64, points.Cols)
 	for i, label := range z.Labels {
@@ -81,9 +83,10 @@ func (e Embedding) Cluster(ctx context.Context, seed uint64) (Partition, error) 
 	return z, nil
 }
 
-// NumberBySize renames the k communities by falling size, and then by their first node.
-func (z *Partition) NumberBySize(k int) {
-	sizes, first, order := z.Sizes(k), make([]int, k), make([]int, k)
+// NumberBySize renames the communities by falling size, and then by their first node.
+func (z *Partition) NumberBySize() {
+	k := z.K
+	sizes, first, order := z.Sizes(), make([]int, k), make([]int, k)
 	for i, label := range slices.Backward(z.Labels) {
 		first[label] = i
 	}

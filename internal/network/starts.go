@@ -2,28 +2,48 @@ package network
 
 import (
 	"context"
+	"fmt"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tenmix/tenmix/internal/kernel"
+	"github.com/tenmix/tenmix/internal/kmeans"
 	"github.com/tenmix/tenmix/internal/parallel"
 )
 
-// A start embeds the nodes for k-means. guess holds, as rows, vectors near its own.
-type start struct {
-	name  string
-	embed func(ctx context.Context, s Search, guess Matrix) Matrix
-}
-
-// starts returns the alternatives to DC-MASE. Sums pool weak layers that agree;
-// the squares pool layers that disagree on who attracts whom.
-func (g *Counts) starts() []start {
-	return []start{
+// starts returns rough partitions into s.K communities, the first from joint.
+// Sums pool weak layers that agree; the squares pool layers that disagree on who
+// attracts whom.
+func (g *Counts) starts(ctx context.Context, s Search, joint Embedding) ([]Partition, error) {
+	const restarts = 10
+	guess := blurred(joint.Vectors, s.Seed)
+	embeddings := []struct {
+		name  string
+		embed func(ctx context.Context, s Search, guess Matrix) Matrix
+	}{
+		{"DC-MASE", nil},
 		{"the sum of layers", g.embedSum},
 		{"the normalised sum", g.embedNormalisedSum},
 		{"the sum of squared layers", g.embedSquares},
 	}
+	var starts []Partition
+	for _, e := range embeddings {
+		s.Progress(fmt.Sprintf("finding %d communities in %s", s.K, e.name))
+		points := joint.Vectors
+		if e.embed != nil {
+			points = e.embed(ctx, s.Rough(), guess)
+			ontoSphere(points)
+		}
+		clusters, err := kmeans.Cluster(ctx, points, kmeans.Problem{K: s.K, Restarts: restarts, Seed: s.Seed})
+		if err != nil {
+			return nil, err
+		}
+		if starts = append(starts, Partition{K: s.K, Labels: clusters.Labels, Start: e.name}); s.K == 1 {
+			break
+		}
+	}
+	return starts, nil
 }
 
 // multiplySum sets c to the sum of the layers times v.
