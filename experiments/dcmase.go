@@ -16,7 +16,7 @@ import (
 // A networkStudy is one of the authors' tables: a setting varies in all six designs.
 type networkStudy struct {
 	name, setting string
-	grid          []float64
+	grid, ticks   []float64
 	set           func(d *simulate.NetworkDesign, x float64)
 }
 
@@ -35,7 +35,7 @@ func (r networkResult) name() string {
 func byLayers(ctx context.Context, l *lab) error {
 	study := networkStudy{
 		name: "layers", setting: "Layers", grid: append([]float64{1}, steps(5, effort(l, 50.0, 10), 5)...),
-		set: func(d *simulate.NetworkDesign, x float64) { d.Layers = int(x) },
+		ticks: steps(10, 50, 10), set: func(d *simulate.NetworkDesign, x float64) { d.Layers = int(x) },
 	}
 	results, err := study.run(ctx, l)
 	if err != nil {
@@ -47,7 +47,7 @@ func byLayers(ctx context.Context, l *lab) error {
 func byDegree(ctx context.Context, l *lab) error {
 	study := networkStudy{
 		name: "degree", setting: "Average degree", grid: steps(2, 24, effort(l, 2.0, 10)),
-		set: func(d *simulate.NetworkDesign, x float64) { d.Degree = x },
+		ticks: steps(4, 24, 4), set: func(d *simulate.NetworkDesign, x float64) { d.Degree = x },
 	}
 	_, err := study.run(ctx, l)
 	return err
@@ -125,13 +125,12 @@ func authorsScore(x *tensor.Tensor, found, truth []int) float64 {
 
 func (s networkStudy) figure(results []networkResult) figure {
 	return figure{
-		name: s.name, columns: 3, x: axis{label: s.setting},
+		name: s.name, columns: 3, x: axis{label: s.setting, ticks: s.ticks},
 		y: axis{label: "Misclustering", log: true, ticks: []float64{0.0001, 0.001, 0.01, 0.1, 0.5}},
 		panels: each(results, func(r networkResult) panel {
 			return panel{r.name(), []curve{
 				{"published", s.grid, values(r.published), grey, quoted},
 				{"paper", s.grid, values(r.paper.means()), blue, measured},
-				{"paper, scored as the authors do", s.grid, values(r.asAuthors.means()), blue, expected},
 				{"auto", s.grid, values(r.auto.means()), red, measured},
 			}}
 		}),

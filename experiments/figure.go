@@ -5,7 +5,6 @@ import (
 	"image/color"
 	"math"
 	"path/filepath"
-	"slices"
 	"strconv"
 
 	"gonum.org/v1/plot"
@@ -70,16 +69,19 @@ const (
 // draw saves a figure as figures/NAME.svg.
 func (l *lab) draw(f figure) error {
 	plots := f.plots()
-	grid := slices.Collect(slices.Chunk(plots, f.columns))
-	svg := vgsvg.New(figureWidth, vg.Length(len(grid))*panelHeight+legendHeight)
+	rows := len(plots) / f.columns
+	svg := vgsvg.New(figureWidth, vg.Length(rows)*panelHeight+legendHeight)
 	page := draw.New(svg)
 	page.SetColor(color.White)
 	page.Fill(page.Rectangle.Path())
-	tiles := draw.Tiles{Rows: len(grid), Cols: f.columns, PadX: 12, PadY: 10, PadLeft: 4, PadRight: 8, PadTop: legendHeight, PadBottom: 4}
-	for i, canvas := range slices.Concat(plot.Align(grid, tiles, page)...) {
-		plots[i].Draw(canvas)
+	tiles := draw.Tiles{Rows: rows, Cols: f.columns, PadX: 12, PadY: 10, PadLeft: 20, PadRight: 8, PadTop: legendHeight, PadBottom: 4}
+	for i, p := range plots {
+		p.Draw(tiles.At(page, i%f.columns, i/f.columns))
 	}
-	f.drawLegend(page, plots[0].X.Label.TextStyle)
+	style := plots[0].X.Label.TextStyle
+	f.drawLegend(page, style)
+	style.Rotation, style.YAlign = math.Pi/2, text.YTop
+	page.FillText(style, vg.Point{X: 4, Y: page.Center().Y}, f.y.label)
 
 	var file bytes.Buffer
 	if _, err := svg.WriteTo(&file); err != nil {
@@ -92,12 +94,13 @@ func (l *lab) draw(f figure) error {
 
 func (f figure) plots() (plots []*plot.Plot) {
 	low, high := math.Inf(1), math.Inf(-1)
-	for i, panel := range f.panels {
+	for _, panel := range f.panels {
 		p := plot.New()
-		p.Title.Text = panel.title
-		f.x.apply(&p.X, i >= len(f.panels)-f.columns)
-		f.y.apply(&p.Y, i%f.columns == 0)
-		for _, style := range []*text.Style{&p.Title.TextStyle, &p.X.Label.TextStyle, &p.Y.Label.TextStyle, &p.X.Tick.Label, &p.Y.Tick.Label} {
+		p.Title.Text, p.Title.Padding = panel.title, 4
+		p.X.Label.Text = f.x.label
+		f.x.apply(&p.X)
+		f.y.apply(&p.Y)
+		for _, style := range []*text.Style{&p.Title.TextStyle, &p.X.Label.TextStyle, &p.X.Tick.Label, &p.Y.Tick.Label} {
 			style.Font.Variant, style.Font.Size = "Sans", 10
 		}
 		for _, c := range panel.curves {
@@ -112,10 +115,7 @@ func (f figure) plots() (plots []*plot.Plot) {
 	return plots
 }
 
-func (a axis) apply(to *plot.Axis, labelled bool) {
-	if labelled {
-		to.Label.Text = a.label
-	}
+func (a axis) apply(to *plot.Axis) {
 	if a.log {
 		to.Scale = plot.LogScale{}
 	}

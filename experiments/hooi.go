@@ -34,7 +34,7 @@ func hooi(ctx context.Context, l *lab) error {
 		return err
 	}
 	var cells []hooiCell
-	f := figure{name: "hooi", columns: 2, x: axis{label: "largest noise sd", ticks: steps(0, 100, 20)}, y: axis{label: "Frobenius error", ticks: steps(0, 8, 2)}}
+	f := figure{name: "hooi", columns: 2, x: axis{label: "Largest sd", ticks: steps(0, 100, 20)}, y: axis{label: "Frobenius error", ticks: steps(0, 8, 2)}}
 	for _, b := range evenness {
 		panel := panel{title: fmt.Sprintf("noise sd from Beta(%g, %g)", b, b)}
 		for i, p := range sizes {

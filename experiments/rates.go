@@ -68,15 +68,21 @@ func rates(ctx context.Context, l *lab) error {
 			return err
 		}
 		panel := panel{title: r.name}
+		noise := r.name
 		for i, c := range r.contenders {
 			typical := measure(outcomes, func(a []accuracy) float64 { return a[i].shares.Mean })
 			largest := measure(outcomes, func(a []accuracy) float64 { return a[i].shares.Max })
 			ends := largest.means()
-			t.add(r.name, c.name, typical.power(sizes).interval(2), largest.power(sizes).interval(2),
+			t.add(noise, c.name, typical.power(sizes).interval(2), largest.power(sizes).interval(2),
 				ends[0].rounded(4), ends[len(ends)-1].rounded(4))
 			panel.curves = append(panel.curves, curve{c.name, sizes, values(typical.means()), palette[i], measured})
+			noise = ""
 		}
 		f.panels = append(f.panels, panel)
+		t.add(r.theory("theory", sizes, 1)...)
+		if slices.ContainsFunc(r.contenders, func(c contender) bool { return c.slice }) {
+			t.add(r.theory("theory, one slice", sizes, 0.5)...)
+		}
 		if rows == nil {
 			rows = rowShare(sizes, measure(outcomes, func(a []accuracy) float64 { return a[0].loadings.Max / a[0].loadings.Frobenius }))
 		}
@@ -85,6 +91,17 @@ func rates(ctx context.Context, l *lab) error {
 		return err
 	}
 	return l.show(t, rows)
+}
+
+// theory returns a row with the slopes of level / p^exponent, which for the largest
+// row has a factor sqrt(log p). Beside the 1/12 that a Dirichlet node adds to the
+// memberships' least squared singular value, the three pure nodes add 1, or as much
+// as 12 others. So p counts as p + 9.
+func (r regime) theory(name string, sizes []float64, exponent float64) []string {
+	typical := func(p float64) float64 { return r.level(p) / math.Pow(p+9, exponent) }
+	largest := func(p float64) float64 { return typical(p) * math.Sqrt(math.Log(p)) }
+	slope := func(f func(float64) float64) string { return fmt.Sprintf("*%.2f*", power(sizes, each(sizes, f))) }
+	return []string{"", "*" + name + "*", slope(typical), slope(largest), "", ""}
 }
 
 // rowShare sets the worst row's share of the loadings' error beside sqrt(log p / p).

@@ -30,7 +30,7 @@ func threshold(ctx context.Context, l *lab) error {
 	last := len(sizes) - 1
 	t := newTable("threshold", "Data", "Start", "Slope", "λ/σ over p^(3/4), p = "+plain(sizes[0]), "p = "+plain(sizes[last]))
 	theory := each(sizes, func(p float64) float64 { return math.Pow(p, 0.75) })
-	f := figure{name: "threshold", columns: 3, x: axis{"p", true, sizes}, y: axis{"λ/σ at the breakdown", true, []float64{5, 10, 20, 50, 100, 200, 500}}}
+	f := figure{name: "threshold", columns: 3, x: axis{"p", true, sizes}, y: axis{"λ/σ at the breakdown", true, []float64{3, 5, 10, 20, 30, 50, 100}}}
 	for _, data := range []struct {
 		name   string
 		design simulate.Design
