@@ -124,7 +124,7 @@ type estimator func(context.Context, *tensor.Tensor, tenmix.Options) (*tenmix.Fi
 func TestPromises(t *testing.T) {
 	shape := []int{64, 50, 45}
 	_, values := draw(t, simulate.Design{Shape: shape, Ranks: []int{3, 2, 4}, Level: 3})
-	for name, estimate := range map[string]estimator{"Mixed": tenmix.Mixed, "Tucker": tenmix.Tucker} {
+	for name, estimate := range map[string]estimator{"Mixed": tenmix.Mixed, "Tucker": tenmix.Tucker, "Blocks": tenmix.Blocks} {
 		for _, method := range methods {
 			t.Run(fmt.Sprint(name, "/", method), func(t *testing.T) {
 				checkPromises(t, estimate, tenmix.Options{Ranks: []int{3, 2, 4}, Method: method}, shape, values)

@@ -1,9 +1,7 @@
 package tenmix
 
 import (
-	"cmp"
 	"math"
-	"slices"
 	"time"
 
 	"gonum.org/v1/gonum/floats"
@@ -129,29 +127,8 @@ func (f *Fit) Mode(name string) *ModeFit {
 	return nil
 }
 
-// Members returns the nodes whose largest share is in the given community.
-// The leading members come first: the large nodes with large shares.
-func (m *ModeFit) Members(community int) []int {
-	type member struct {
-		node   int
-		weight float64
-	}
-	var members []member
-	for i := range m.Labels {
-		if j, weight := m.standing(i); j == community && !math.IsNaN(weight) {
-			members = append(members, member{i, weight})
-		}
-	}
-	slices.SortFunc(members, func(a, b member) int { return cmp.Or(cmp.Compare(b.weight, a.weight), a.node-b.node) })
-	nodes := make([]int, len(members))
-	for place, member := range members {
-		nodes[place] = member.node
-	}
-	return nodes
-}
-
-// Leaders returns the first few of each community's [ModeFit.Members], and how
-// many members each has. It takes one pass, and sorts nothing.
+// Leaders returns each community's leading members, the large nodes with large
+// shares, and how many nodes have their largest share in each.
 func (m *ModeFit) Leaders(most int) (leaders [][]int, sizes []int) {
 	lists, sizes := make([]*leading.List, m.Rank), make([]int, m.Rank)
 	for j := range lists {

@@ -33,12 +33,12 @@ func (p *problem) variance(ctx context.Context, t *tucker) (float64, error) {
 }
 
 // residual returns the variance of a finished fit, and the share of the sum of
-// squares that it accounts for.
+// squares that it accounts for. It brings the slope of the loss up to date.
 func (p *problem) residual(ctx context.Context, t *tucker) (variance, explained float64, err error) {
 	rest, err := p.rest(ctx, t, 0)
 	if variance = rest / p.freedom(p.ranks); t.loss.width != 0 {
 		_, residuals := p.sample().residuals(t)
-		_, variance = softened(residuals, t.loss.width)
+		t.loss, variance = softened(residuals, t.loss.width)
 	}
 	return variance, max(0, 1-rest/p.total), err
 }

@@ -69,3 +69,11 @@ func TestPaperMatchesTheAuthors(t *testing.T) {
 		})
 	}
 }
+
+func TestUSFlightsNeedNoOptions(t *testing.T) {
+	fit := must(tenmix.Mixed(t.Context(), readShared(t, "us-flights", "flights.csv.gz"), tenmix.Options{}))
+	checkAuthors(t, "us-flights", fit)
+	if fit.Warnings != nil || fit.Modes[0].RankRule != tenmix.ElbowRule || !hasNote(fit, tenmix.MisfitNote) {
+		t.Errorf("warnings %q, notes %q", fit.Warnings, fit.Notes)
+	}
+}

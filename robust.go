@@ -191,7 +191,7 @@ func (p *problem) robustLoss(t *tucker) (best loss, ok bool) {
 	unit := math.Sqrt(p.total / p.observed)
 	typical = unit * math.Exp2(math.Round(2*math.Log2(typical/unit))/2)
 	// Newton steps need several of each node's cells within the width.
-	narrowest := 45 * p.parameters(p.ranks) / p.observed
+	narrowest := 30 * p.parameters(p.ranks) / p.observed
 	least := sumOfSquares(residuals) / float64(len(residuals)) / 1.1
 	for _, share := range []float64{4, 2, 1, 0.5, 0.2, 0.1, 0.05} {
 		if l, variance := softened(residuals, share*typical); variance < least && share >= min(narrowest, 2) {

@@ -139,7 +139,8 @@ func TestNetworkChartsShowTheFit(t *testing.T) {
 	}
 
 	degrees := meanDegrees(net)
-	hub := slices.MaxFunc(nodes.Members(0), func(a, b int) int { return int(math.Copysign(1, degrees[a]-degrees[b])) })
+	members, _ := nodes.Leaders(len(nodes.Labels))
+	hub := slices.MaxFunc(members[0], func(a, b int) int { return int(math.Copysign(1, degrees[a]-degrees[b])) })
 	if got := p.point(eval[[2]float64](p, "reveal", "#hubs_node rect[aria-label]")); got[0] != nodes.Labels[hub] {
 		t.Errorf("the first hub is %q, want %s", got, nodes.Labels[hub])
 	}

@@ -1,0 +1,248 @@
+package tenmix_test
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/tenmix/tenmix"
+	"github.com/tenmix/tenmix/score"
+	"github.com/tenmix/tenmix/simulate"
+	"github.com/tenmix/tenmix/tensor"
+)
+
+var cube = []int{40, 40, 40}
+
+func drawTensor(t *testing.T, d simulate.Design) (*simulate.Model, *tensor.Tensor) {
+	t.Helper()
+	if d.Shape == nil {
+		d.Shape = cube
+	}
+	model := must(simulate.Mixed(d))
+	return model, must(model.Tensor(t.Context()))
+}
+
+func mixed(t *testing.T, x *tensor.Tensor, method tenmix.Method, ranks ...int) *tenmix.Fit {
+	t.Helper()
+	return must(tenmix.Mixed(t.Context(), x, tenmix.Options{Ranks: ranks, Method: method}))
+}
+
+func hasNote(fit *tenmix.Fit, text string) bool {
+	return strings.Contains(strings.Join(fit.Notes, "\n"), text)
+}
+
+func TestAutoBeatsThePaper(t *testing.T) {
+	for _, c := range []struct {
+		design simulate.Design
+		gain   float64
+		note   string
+	}{
+		{simulate.Design{Level: 3}, 2, "heavy tails"},
+		{simulate.Design{Level: 3, Shape: []int{20, 18, 16, 14}}, 2, "heavy tails"},
+		{simulate.Design{Noise: simulate.Outliers, Level: 1.5}, 5, "heavy tails"},
+		{simulate.Design{Noise: simulate.Gaussian, Level: 6}, 1.2, "least squares"},
+		{simulate.Design{Noise: simulate.Poisson, Level: 4}, 1.1, "least squares"},
+		{simulate.Design{Noise: simulate.Gaussian, Level: 1, FlatMargins: true}, 0.99, "simplex"},
+		{simulate.Design{Level: 2, DegreeSpread: 0.5}, 0.9999, "cone"},
+	} {
+		var paper, auto float64
+		for c.design.Seed = range uint64(8) {
+			model, x := drawTensor(t, c.design)
+			fit := mixed(t, x, tenmix.Auto, 3)
+			auto += rowError(fit, model.Memberships)
+			paper += rowError(mixed(t, x, tenmix.Paper, 3), model.Memberships)
+			if !hasNote(fit, c.note) || !fit.Converged {
+				t.Errorf("%+v: converged %t, notes %q", c.design, fit.Converged, fit.Notes)
+			}
+		}
+		if !(paper/auto >= c.gain) {
+			t.Errorf("%+v: the error falls by %.3g, want %g", c.design, paper/auto, c.gain)
+		}
+	}
+}
+
+func TestOneAbsurdCellDoesNotTakeTheFit(t *testing.T) {
+	for _, size := range []float64{1e3, 1e6, 1e12} {
+		model, values := draw(t, simulate.Design{Shape: cube, Noise: simulate.Gaussian, Level: 1})
+		clean := rowError(mixed(t, dense(cube, values), tenmix.Auto, 3), model.Memberships)
+		values[12345] = size
+		fit := mixed(t, dense(cube, values), tenmix.Auto)
+		if e := rowError(fit, model.Memberships); !(e < 1.5*clean) || !slices.Equal(ranksOf(fit), []int{3, 3, 3}) {
+			t.Errorf("a cell of %g: ranks %v, error %g against %g", size, ranksOf(fit), e, clean)
+		}
+		if fit := mixed(t, dense(cube, values), tenmix.Paper, 3); size == 1e6 && !hasWarning(fit, "lone outlier") {
+			t.Errorf("warnings %q", fit.Warnings)
+		}
+	}
+}
+
+func TestDoubtsAreWarnings(t *testing.T) {
+	_, weak := drawTensor(t, simulate.Design{Level: 60})
+	_, strong := drawTensor(t, simulate.Design{Level: 1})
+	lopsided := must(strong.Rewrite(t.Context(), 1, func(node int, v float64) float64 {
+		if node == 5 {
+			return 1000 * v
+		}
+		return v
+	}))
+	for want, x := range map[string]*tensor.Tensor{"too weak to trust": weak, `"5" is`: lopsided, "--standardize mode2": lopsided} {
+		if fit := mixed(t, x, tenmix.Auto, 3); !hasWarning(fit, want) {
+			t.Errorf("warnings %q, want %q", fit.Warnings, want)
+		}
+	}
+	if fit := mixed(t, strong, tenmix.Auto, 3); fit.Warnings != nil || hasNote(fit, tenmix.MisfitNote) {
+		t.Errorf("warnings %q, notes %q", fit.Warnings, fit.Notes)
+	}
+	if fit := mixed(t, strong, tenmix.Auto, 2, 3, 3); !hasNote(fit, tenmix.MisfitNote) {
+		t.Errorf("too low a rank: notes %q", fit.Notes)
+	}
+}
+
+func ranksOf(fit *tenmix.Fit) (ranks []int) {
+	for _, m := range fit.Modes {
+		ranks = append(ranks, m.Rank)
+	}
+	return ranks
+}
+
+func TestRanksAreFound(t *testing.T) {
+	for _, d := range []simulate.Design{
+		{Ranks: []int{2, 2, 2}, Level: 1e-4},
+		{Ranks: []int{3, 2, 4}, Level: 4},
+		{Ranks: []int{4, 5, 6}, Noise: simulate.None},
+		{Ranks: []int{12, 12, 12}, Level: 0.005},
+		{Ranks: []int{3, 3, 3}, Noise: simulate.Outliers, Level: 0.5},
+		{Ranks: []int{3, 3, 3}, Level: 1, DegreeSpread: 0.5},
+		{Ranks: []int{3, 3, 3}, Level: 1, FlatMargins: true},
+		{Ranks: []int{3, 3, 3}, Level: 1, Missing: 0.6, MissingSpread: 0.5},
+		{Ranks: []int{3, 3, 2}, Level: 2, Symmetric: []int{0, 1}},
+		{Ranks: []int{3, 2, 2}, Level: 0.1, Shape: []int{9, 6, 12}},
+		{Ranks: []int{4, 4}, Level: 0.5, Shape: []int{120, 90}},
+		{Ranks: []int{3, 3, 3}, Cells: 40000, Shape: []int{300, 300, 20}},
+		{Ranks: []int{1, 1, 1}, Core: []float64{0}},
+		{Ranks: []int{1, 1, 1}, Core: []float64{0}, Symmetric: []int{0, 1}, Noise: simulate.Heavy},
+	} {
+		for d.Seed = range uint64(2) {
+			_, x := drawTensor(t, d)
+			x.Nodes = nil
+			var got []int
+			for _, choice := range must(tenmix.Ranks(t.Context(), x, tenmix.Options{})) {
+				got = append(got, choice.Rank)
+			}
+			if !slices.Equal(got, d.Ranks) {
+				t.Errorf("%+v: ranks %v", d, got)
+			}
+		}
+	}
+}
+
+func TestGivenRanksStandBesideChosenOnes(t *testing.T) {
+	_, x := drawTensor(t, simulate.Design{Ranks: []int{3, 2, 2}, Level: 1})
+	for _, c := range [][2][]int{{{2, 0, 2}, {2, 2, 2}}, {{0, 1, 2}, {2, 1, 2}}, {{6, 2, 0}, {6, 2, 3}}} {
+		if got := ranksOf(mixed(t, x, tenmix.Paper, c[0]...)); !slices.Equal(got, c[1]) {
+			t.Errorf("ranks %v give %v, want %v", c[0], got, c[1])
+		}
+	}
+}
+
+func TestGapsArePredictedInEveryStorage(t *testing.T) {
+	for _, missing := range []float64{0.3, 0.9} {
+		d := simulate.Design{Shape: cube, Ranks: []int{3, 2, 3}, Noise: simulate.None}
+		_, whole := drawTensor(t, d)
+		d.Missing, d.MissingSpread = missing, 0.4
+		model, x := drawTensor(t, d)
+		values := must(model.Values(t.Context()))
+		for name, x := range map[string]*tensor.Tensor{"chosen": x, "dense": dense(cube, values), "listed": sparse(x, tensor.Missing, nil), "NaNs": sparse(dense(cube, values), tensor.Zero, nil)} {
+			for _, method := range methods[:2] {
+				fit := mixed(t, x, method, d.Ranks...)
+				if e := rowError(fit, model.Memberships); !(e < 1e-5) || !fit.Converged || fit.Sweeps >= 50 {
+					t.Errorf("%g missing, %s, %s: error %g after %d sweeps", missing, name, method, e, fit.Sweeps)
+				}
+				for i := range 10 {
+					if got := must(fit.Predict(fmt.Sprint(i), "7", "30")); !(math.Abs(got-whole.At(i, 7, 30)) < 1e-4) {
+						t.Fatalf("%g missing, %s, %s: predicted %g, want %g", missing, name, method, got, whole.At(i, 7, 30))
+					}
+				}
+			}
+		}
+	}
+}
+
+func TestGapsInASparseNetworkAreNotZeros(t *testing.T) {
+	shape := []int{60, 50, 12}
+	_, x := drawTensor(t, simulate.Design{Shape: shape, Ranks: []int{2}, Cells: 4000})
+	values := make([]float64, 60*50*12)
+	for at, v := range x.Stored() {
+		values[(at[0]*50+at[1])*12+at[2]] = v
+	}
+	for c := 0; c < len(values); c += 97 {
+		values[c] = math.NaN()
+	}
+	a, b := mixed(t, dense(shape, values), tenmix.Auto, 2), mixed(t, sparse(dense(shape, values), tensor.Zero, nil), tenmix.Auto, 2)
+	if !floats.EqualApprox(numbers(a), numbers(b), 1e-7) || !mat.EqualApprox(a.Modes[0].Errors, b.Modes[0].Errors, 1e-7) || !hasNote(b, "missing") {
+		t.Errorf("the storage changes the result; notes %q", b.Notes)
+	}
+}
+
+func TestTiedModesShareOneResult(t *testing.T) {
+	model, _ := drawTensor(t, simulate.Design{Shape: []int{8, 30, 30}, Ranks: []int{2, 3, 3}})
+	// The same nodes at both ends, but slices that are not symmetric.
+	shares := []*mat.Dense{model.Memberships[0], model.Memberships[1], model.Memberships[1]}
+	_, x := drawTensor(t, simulate.Design{Shape: []int{8, 30, 30}, Ranks: []int{2, 3, 3}, Memberships: shares, Noise: simulate.None})
+	x.Nodes = []int{1, 2}
+	for _, method := range methods {
+		fit := mixed(t, x, method, 2, 3)
+		if e := rowError(fit, shares); len(fit.Modes) != 2 || fit.Modes[1].Name != "node" || !(e < 1e-6) {
+			t.Errorf("%s: %d modes, error %g", method, len(fit.Modes), e)
+		}
+		if got := must(fit.Predict("3", "11", "20")); math.Abs(got-x.At(3, 11, 20)) > 1e-5 {
+			t.Errorf("%s: predicted %g, want %g", method, got, x.At(3, 11, 20))
+		}
+	}
+}
+
+func TestErrorsAndComparisonsAreCalibrated(t *testing.T) {
+	for _, d := range []simulate.Design{
+		{Level: 2},
+		{Noise: simulate.Gaussian, Level: 1, Symmetric: []int{0, 1}},
+		{Noise: simulate.Poisson, Level: 30, DegreeSpread: 0.4},
+		{Level: 1, Missing: 0.4},
+	} {
+		var covered, shares, rejected, pairs float64
+		for d.Seed = range uint64(20) {
+			d.Memberships = nil
+			model, _ := drawTensor(t, d)
+			twins := mat.DenseCopyOf(model.Memberships[0])
+			for i := 5; i < 40; i += 2 {
+				twins.SetRow(i, twins.RawRowView(i-1))
+			}
+			d.Memberships = []*mat.Dense{twins, nil, nil}
+			_, x := drawTensor(t, d)
+			m := &mixed(t, x, tenmix.Auto, 3).Modes[0]
+			for c, j := range must(score.Memberships(m.Memberships, twins)).Match {
+				for i := range m.Labels {
+					if shares++; math.Abs(m.Memberships.At(i, j)-twins.At(i, c)) <= 1.96*m.Errors.At(i, j) {
+						covered++
+					}
+				}
+			}
+			for i := 5; i < 40; i += 2 {
+				if pairs++; must(m.Compare(m.Labels[i-1], m.Labels[i])).P < 0.05 {
+					rejected++
+				}
+			}
+			if c := must(m.Compare("0", "1")); c.P > 1e-6 || c.DF != 2 {
+				t.Errorf("two pure nodes: %+v", c)
+			}
+		}
+		// 360 tests at 5% reject a share with sd 0.011.
+		if covered /= shares; covered < 0.9 || covered > 0.99 || math.Abs(rejected/pairs-0.05) > 0.03 {
+			t.Errorf("noise %q: intervals cover %.3f, and %.3f of true nulls are rejected", d.Noise, covered, rejected/pairs)
+		}
+	}
+}
