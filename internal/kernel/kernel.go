@@ -1,6 +1,6 @@
-// Package kernel holds the loops that touch every cell, in AVX-512, AVX2 and
-// plain Go. The widest that the processor has is picked at start-up; the build
-// tag purego leaves only plain Go. Nothing outside knows about vector widths.
+// Package kernel holds the loops that touch every cell, in AVX-512, AVX2, NEON
+// and plain Go. The widest that the processor has is picked at start-up; the
+// build tag purego leaves only plain Go. Nothing outside knows about vector widths.
 //
 // Kernels add to their result. They run on one thread, and trust the indices
 // of sparse cells.
@@ -14,6 +14,7 @@ import (
 )
 
 //go:generate go run ./gen -out loops_amd64.s -stubs loops_amd64.go -pkg kernel
+//go:generate go run ./gen/neon
 
 // A Matrix is a row-major matrix.
 type Matrix struct {

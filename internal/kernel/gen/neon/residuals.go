@@ -1,0 +1,67 @@
+package main
+
+// The bits of the height that picks a version of the residual loop.
+const (
+	soften = 1 << iota
+	square
+	presence
+)
+
+// residuals emits out = f(x - a b), with 0 where x is NaN.
+func residuals(cell float) {
+	const signature = "height int, out *float64, outStride int, x *byte, xStride, rows, cols, ahead int, " +
+		"a *float64, aStride, terms int, b *float64, bStride int, inverseWidth float64"
+	function("residualsNEON"+cell.name, signature, func() {
+		outRow, xRow, aRow, bStride := arg("out"), arg("x"), arg("a"), arg("bStride")
+		f := loss{one: constant("$(1.0)"), inverseWidth: constant(frame["inverseWidth"])}
+		specialise("height", 0, presence, func(version int) {
+			repeat("rows", func() {
+				out, x, bTop := clone(outRow), clone(xRow), arg("b")
+				cover("cols", denseWidth, func(width int) {
+					e, a, b := load(cell, x, width), clone(aRow), clone(bTop)
+					repeat("terms", func() {
+						weight := newVector()
+						broadcast(weight, a)
+						e.subtractScaled(weight, load(float64s, b, width))
+						a.advance(8)
+						emit("ADD", bStride, b)
+					})
+					for _, v := range e.vectors {
+						f.shape(v, version)
+					}
+					e.store(out)
+					x.advance(width * cell.size)
+					out.advance(width * 8)
+					bTop.advance(width * 8)
+				})
+				emit("ADD", arg("outStride"), outRow)
+				emit("ADD", arg("xStride"), xRow)
+				emit("ADD", arg("aStride"), aRow)
+			})
+		})
+	})
+}
+
+// A loss holds the constants that shape a residual.
+type loss struct{ one, inverseWidth vector }
+
+// shape turns the residuals e into what the version asks for.
+func (l loss) shape(e vector, version int) {
+	kept, present := e, newVector()
+	if version == presence {
+		kept = l.one
+	}
+	equal(present, e, e) // true unless NaN
+	and(e, kept, present)
+	if version&soften != 0 { // e / sqrt(1 + (e / width)^2)
+		scaled, divisor := newVector(), newVector()
+		multiply(scaled, e, l.inverseWidth)
+		move(divisor, l.one)
+		addProduct(divisor, scaled, scaled)
+		root(divisor, divisor)
+		divide(e, e, divisor)
+	}
+	if version&square != 0 {
+		multiply(e, e, e)
+	}
+}
