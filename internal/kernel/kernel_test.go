@@ -3,58 +3,11 @@ package kernel
 import (
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
 )
-
-// A draw makes operands from small whole numbers, so that sums are exact in
-// any order. NaNs fence each one and fill the gaps between its rows.
-type draw struct {
-	*rand.Rand
-	offset int // of the first entry, which sets the alignment
-}
-
-func newDraw(seed, offset int) draw { return draw{rand.New(rand.NewPCG(uint64(seed), 1)), offset} }
-
-// fenced returns a matrix and all the memory around it.
-func (d draw) fenced(rows, cols, gap int) (Matrix, []float64) {
-	all := slices.Repeat([]float64{math.NaN()}, d.offset+rows*(cols+gap)+40)
-	m := Matrix{Rows: rows, Cols: cols, Data: all[d.offset:], Stride: cols + gap}
-	for i := range rows {
-		for j := range cols {
-			m.Row(i)[j] = float64(d.IntN(17) - 8)
-		}
-	}
-	return m, all
-}
-
-func (d draw) matrix(rows, cols int) Matrix {
-	m, _ := d.fenced(rows, cols, d.IntN(3))
-	return m
-}
-
-func (d draw) tile(rows, cols int, single bool) Tile {
-	m, all := d.fenced(rows, cols, d.IntN(3))
-	if !single {
-		return m.Tile()
-	}
-	narrow := make([]float32, len(all))
-	for i, v := range all {
-		narrow[i] = float32(v)
-	}
-	return Floats{F32: narrow}.Tile(d.offset, rows, cols, m.Stride)
-}
-
-func (d draw) factor(rows, cols, cells int) Factor {
-	f := Factor{Matrix: d.matrix(rows, cols), Index: make([]int32, cells)}
-	for c := range f.Index {
-		f.Index[c] = d.Int32N(int32(rows))
-	}
-	return f
-}
 
 // eachSet runs do under plain Go, then under each instruction set of this processor.
 func eachSet(do func()) {
@@ -67,7 +20,7 @@ func eachSet(do func()) {
 }
 
 // agree checks that run writes the same memory under every instruction set,
-// at every alignment.
+// at every alignment and at the edge of a page.
 func agree(t *testing.T, what string, run func(draw) []float64) {
 	t.Helper()
 	agreeWithin(t, what, 0, run)
@@ -75,15 +28,27 @@ func agree(t *testing.T, what string, run func(draw) []float64) {
 
 func agreeWithin(t *testing.T, what string, tolerance float64, run func(draw) []float64) {
 	t.Helper()
-	for offset := range 16 {
+	const seeds, alignments = 3, 16
+	near := func(a, b float64) bool { return a == b || math.IsNaN(a) && math.IsNaN(b) || math.Abs(a-b) <= tolerance }
+	for seed := range seeds {
 		var want []float64
-		eachSet(func() {
-			got := run(newDraw(offset, offset))
-			if vector == nil {
-				want = got
+		check := func(d draw) {
+			if got := run(d); !slices.EqualFunc(got, want[:len(got)], near) {
+				t.Fatalf("%s, %s, offset %d, at an edge %t:\n got %v\nwant %v", what, Name(), d.offset, d.edges != nil, got, want)
 			}
-			if !slices.EqualFunc(got, want, func(a, b float64) bool { return math.Abs(a-b) <= tolerance || math.IsNaN(a) && math.IsNaN(b) }) {
-				t.Fatalf("%s, %s, offset %d:\n got %v\nwant %v", what, Name(), offset, got, want)
+		}
+		eachSet(func() {
+			if vector == nil { // plain Go is blind to alignment, so one answer serves for all
+				want = run(newDraw(seed, 0))
+			} else {
+				for offset := seed; offset < alignments; offset += seeds {
+					check(newDraw(seed, offset))
+				}
+			}
+			if seed == 0 {
+				d := newDraw(seed, 0)
+				d.edges, edges.used = &edges, 0
+				check(d)
 			}
 		})
 	}
