@@ -74,8 +74,8 @@ func networkDesigns(ctx context.Context, l *lab) error {
 		return err
 	}
 	t := newTable("network-designs", "Layers", "Affinities", "Degrees", "Published", "`paper`", "Difference, in s.e.", "`auto`", "Ratio")
-	draws := effort(l, 200, 2)
-	for _, layers := range effort(l, []int{1, 5, 10, 20}, []int{5}) {
+	draws := effort(l, 100, 2)
+	for _, layers := range effort(l, []int{5, 10, 20}, []int{5}) {
 		var allPaper, allAuto []float64
 		for number, d := range sixDesigns(layers) {
 			fits, err := repeat(ctx, draws, func(i int) ([]networkFit, error) {
@@ -103,16 +103,16 @@ func networkDesigns(ctx context.Context, l *lab) error {
 }
 
 func networkRanks(ctx context.Context, l *lab) error {
-	t := newTable("network-ranks", "Nodes", "Degree", "Affinities", "K = 1", "2", "3", "4", "5", "6", "7", "8", "2 to 8", "Too few", "Too many")
-	draws := effort(l, 15, 1)
-	for _, setting := range effort(l, []struct{ nodes, degree int }{{150, 10}, {400, 10}, {400, 20}}, []struct{ nodes, degree int }{{32, 10}}) {
+	t := newTable("network-ranks", "Nodes", "Affinities", "K = 1", "2", "3", "4", "5", "6", "7", "8", "2 to 8", "Too few", "Too many")
+	draws := effort(l, 12, 1)
+	for _, nodes := range effort(l, []int{150, 300}, []int{24}) {
 		for half, designs := range slices.Collect(slices.Chunk(sixDesigns(10), 3)) {
-			row := []string{strconv.Itoa(setting.nodes), strconv.Itoa(setting.degree), string(designs[0].Affinities)}
+			row := []string{strconv.Itoa(nodes), string(designs[0].Affinities)}
 			var right, few, many int
 			for k := 1; k <= 8; k++ {
 				fits, err := repeat(ctx, draws, func(i int) ([]networkFit, error) {
 					d := designs[i%len(designs)]
-					d.Nodes, d.Degree, d.Communities, d.Seed = setting.nodes, float64(setting.degree), k, uint64((2*k+half)*draws+i)
+					d.Nodes, d.Communities, d.Seed = nodes, k, uint64((2*k+half)*draws+i)
 					return fitDrawnNetwork(ctx, d, tenmix.Options{})
 				})
 				if err != nil {

@@ -122,39 +122,41 @@ type workspace struct {
 	in, half, out Matrix
 }
 
-// leading returns the eigenvectors with the s.K greatest values, as columns.
-func (w *workspace) leading(ctx context.Context, n int, s Search, guess Matrix, apply operator) (vectors Matrix, values []float64, converged bool) {
+// leading solves for the s.K greatest eigenvalues. The caller checks ctx.
+func (w *workspace) leading(ctx context.Context, n int, s Search, guess Matrix, apply operator) *linalg.Solver {
 	solver := &w.solver
 	solver.Reset(linalg.Eigenproblem{Size: n, Count: s.K, Tolerance: s.Tolerance, MaxSteps: s.MaxSteps, Guess: guess, Seed: s.Seed})
-	for !solver.Done() {
+	for first := true; first || !solver.Done() && ctx.Err() == nil; first = false {
 		block := solver.Block()
 		w.in.ResetAligned(n, block.Rows)
 		kernel.Transpose(w.in, block)
-		if apply(&w.out, w.in); ctx.Err() != nil {
-			return kernel.NewMatrix(n, s.K), make([]float64, s.K), false
-		}
+		apply(&w.out, w.in)
 		images := kernel.Over(w.in.Data, block.Rows, n)
 		kernel.Transpose(images, w.out)
 		solver.Step(images)
 	}
-	return solver.Vectors.Transposed(), solver.Values, solver.Converged
+	return solver
 }
 
-// dominant is leading for the values of largest magnitude, and returns the roots
-// of those magnitudes. It works on the operator's square, which needs as many
-// products but half as many of the solver's steps.
+// dominant returns, as columns, the s.K eigenvectors whose values have the largest
+// magnitudes, and the roots of those. It works on the operator's square, which
+// needs as many products but half as many of the solver's steps.
 func (w *workspace) dominant(ctx context.Context, n int, s Search, guess Matrix, apply operator) (vectors Matrix, roots []float64, converged bool) {
-	vectors, squares, converged := w.leading(ctx, n, s, guess, func(c *Matrix, v Matrix) {
+	solver := w.leading(ctx, n, s, guess, func(c *Matrix, v Matrix) {
 		apply(&w.half, v)
 		apply(c, w.half)
 	})
-	roots = make([]float64, len(squares))
-	for j, square := range squares {
-		if square > 1e-13*squares[0] { // else rounding
+	// The images are one product further on, and their short rows far more accurate.
+	roots = make([]float64, s.K)
+	for j, square := range solver.Values {
+		if image := solver.Images.Row(j); square > 1e-13*math.Abs(solver.Values[0]) {
 			roots[j] = math.Sqrt(math.Sqrt(square))
+			floats.Scale(1/square, image)
+		} else {
+			clear(image) // rounding
 		}
 	}
-	return vectors, roots, converged
+	return solver.Images.Transposed(), roots, solver.Converged
 }
 
 // ontoSphere scales each row to length 1. One that is shorter than 1e-9 of the

@@ -25,6 +25,7 @@ func (g *Counts) starts(ctx context.Context, s Search, joint Embedding) ([]Parti
 		{"DC-MASE", nil},
 		{"the sum of layers", g.embedSum},
 		{"the normalised sum", g.embedNormalisedSum},
+		{"the normalised sum's attractions", g.embedAttractions},
 		{"the sum of squared layers", g.embedSquares},
 	}
 	var starts []Partition
@@ -61,14 +62,24 @@ func (g *Counts) embedSum(ctx context.Context, s Search, guess Matrix) Matrix {
 }
 
 func (g *Counts) embedNormalisedSum(ctx context.Context, s Search, guess Matrix) Matrix {
+	return g.embedDominant(ctx, s, guess, g.normalisedSum(ctx))
+}
+
+// embedAttractions leaves out the negative eigenvalues. In a very sparse network,
+// or a full one with an empty diagonal, they are large and say nothing.
+func (g *Counts) embedAttractions(ctx context.Context, s Search, guess Matrix) Matrix {
+	return new(workspace).leading(ctx, g.size(), s, guess, g.normalisedSum(ctx)).Vectors.Transposed()
+}
+
+func (g *Counts) normalisedSum(ctx context.Context) operator {
 	scales := regularised(g.degrees())
 	var scaled Matrix
-	return g.embedDominant(ctx, s, guess, func(c *Matrix, v Matrix) {
+	return func(c *Matrix, v Matrix) {
 		scaled.ResetAligned(v.Rows, v.Cols)
 		scaleRows(scaled, scales, v)
 		g.multiplySum(ctx, c, scaled)
 		scaleRows(*c, scales, *c)
-	})
+	}
 }
 
 func (g *Counts) embedDominant(ctx context.Context, s Search, guess Matrix, apply operator) Matrix {
@@ -113,7 +124,7 @@ func (g *Counts) embedSquares(ctx context.Context, s Search, guess Matrix) Matri
 		},
 		func(squares *[]float64, _ int) { floats.Sub(diagonal, *squares) })
 	s.K--
-	vectors, _, _ := new(workspace).leading(ctx, g.size(), s, guess, func(c *Matrix, v Matrix) {
+	return new(workspace).leading(ctx, g.size(), s, guess, func(c *Matrix, v Matrix) {
 		c.ResetAligned(v.Rows, v.Cols)
 		scaleRows(*c, diagonal, v)
 		_ = parallel.Ordered(ctx, len(excesses),
@@ -124,8 +135,7 @@ func (g *Counts) embedSquares(ctx context.Context, s Search, guess Matrix) Matri
 				excesses[l].multiply(ctx, &w[0], w[1])
 			},
 			func(w *[2]Matrix, _ int) { floats.Add(c.Data, w[0].Data) })
-	})
-	return vectors
+	}).Vectors.Transposed()
 }
 
 // An excess is S (A - u u') S: a layer less what its degrees d predict, with
