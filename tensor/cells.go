@@ -43,11 +43,13 @@ func FromCells(ctx context.Context, modes []Mode, cells Cells) (*Tensor, error) 
 		return nil, err
 	}
 	shape := shapeOf(modes)
-	if 8*volume(shape) > sparseBytes(len(shape), len(cells.Values)) {
+	if staysSparse(shape, len(cells.Values)) {
 		return fromChecked(ctx, modes, cells)
 	}
 	return FromArray(modes, cells.spread(shape), RowMajor)
 }
+
+func staysSparse(shape []int, n int) bool { return 8*volume(shape) > sparseBytes(len(shape), n) }
 
 // BytesToBuild is the most memory that [FromCells] takes for n cells, their list included.
 func BytesToBuild(shape []int, n int) float64 {

@@ -35,8 +35,12 @@ func (x *Tensor) Census(ctx context.Context) (Census, error) {
 			census.Largest = max(census.Largest, math.Abs(v))
 		}
 	}
-	if x.Absent() == Missing {
-		census.Missing += volume(x.Shape()) - float64(stored)
+	if source, ok := x.own().(interface{ err() error }); ok && source.err() != nil {
+		return Census{}, source.err()
+	}
+	holders, _ := x.Division()
+	if census = pooledCensus(holders, census); x.Absent() == Missing {
+		census.Missing += volume(x.Shape()) - float64(x.Count())
 	}
 	return census, nil
 }

@@ -20,6 +20,18 @@ const (
 	ColumnMajor               // the first index runs fastest, as in R and Fortran
 )
 
+// Axes lists the modes of an array as they lie in memory, the slowest first.
+func (l Layout) Axes(order int) []int {
+	axes := make([]int, order)
+	for k := range axes {
+		axes[k] = k
+	}
+	if l == ColumnMajor {
+		slices.Reverse(axes)
+	}
+	return axes
+}
+
 // dense is an array whose last axis runs fastest.
 type dense struct {
 	values kernel.Floats
@@ -33,37 +45,32 @@ func FromArray[T Float](modes []Mode, values []T, layout Layout) (*Tensor, error
 	if err := checkModes(modes); err != nil {
 		return nil, err
 	}
-	a := rowMajor(nil, shapeOf(modes))
-	a.values.F64, _ = any(values).([]float64)
-	a.values.F32, _ = any(values).([]float32)
+	a := denseOver(values, shapeOf(modes), layout.Axes(len(modes)))
 	if volume(a.sizes) != float64(len(values)) {
 		return nil, fmt.Errorf("%d values do not fill the shape %v", len(values), a.sizes)
 	}
 	if layout == ColumnMajor {
 		slices.Reverse(a.sizes)
-		slices.Reverse(a.modes)
 	}
 	return &Tensor{Modes: modes, cells: a}, nil
 }
 
 func rowMajor(values []float64, shape []int) *dense {
-	a := &dense{values: kernel.Floats{F64: values}, sizes: shape, modes: make([]int, len(shape))}
-	for k := range a.modes {
-		a.modes[k] = k
-	}
-	return a
+	return denseOver(values, shape, RowMajor.Axes(len(shape)))
 }
 
 func (a *dense) absent() Absent { return Zero }
 
 func (a *dense) count() int { return product(a.sizes) }
 
-func (a *dense) at(index []int) float64 {
+func (a *dense) at(index []int) float64 { return a.values.At(a.offset(index)) }
+
+func (a *dense) offset(index []int) int {
 	cell := 0
 	for axis, k := range a.modes {
 		cell = cell*a.sizes[axis] + index[k]
 	}
-	return a.values.At(cell)
+	return cell
 }
 
 // tile returns a matrix of cells: in place, or for a view computed into scratch.

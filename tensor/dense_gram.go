@@ -56,9 +56,12 @@ func axisSums(values []float64, sizes []int) [][]float64 {
 	return append(axisSums(rest, sizes[:len(sizes)-1]), last)
 }
 
-func (a *dense) Gram(squares [][]float64) Gram {
+func (a *dense) Gram(squares [][]float64) Gram { return hollow(a.fullGram, squares) }
+
+// hollow takes the diagonal out of an operator that applies each M M' in full.
+func hollow(full Gram, squares [][]float64) Gram {
 	return func(ctx context.Context, blocks []*mat.Dense) ([]*mat.Dense, error) {
-		images, err := a.fullGram(ctx, blocks)
+		images, err := full(ctx, blocks)
 		if err != nil {
 			return nil, err
 		}

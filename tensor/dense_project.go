@@ -23,13 +23,20 @@ type partial struct {
 // that was updated last serves all the others, so a sweep of d updates costs
 // d/(d-1) passes.
 func (a *dense) Projector() Projector {
+	return keeping(func(ctx context.Context, factors []*mat.Dense, k int, memory *kernel.Matrix) (partial, error) {
+		whole := partial{a, make([]*mat.Dense, len(factors))}
+		return whole.contract(ctx, whole.plan(factors, k, true), factors, memory)
+	})
+}
+
+// keeping returns the projector that has the given first contraction.
+func keeping(first func(ctx context.Context, factors []*mat.Dense, k int, memory *kernel.Matrix) (partial, error)) Projector {
 	var kept partial
 	var memory kernel.Matrix
 	return func(ctx context.Context, factors []*mat.Dense, k int) (*mat.Dense, error) {
 		var err error
 		if !kept.serves(factors, k) {
-			whole := partial{a, make([]*mat.Dense, len(factors))}
-			if kept, err = whole.contract(ctx, whole.plan(factors, k, true), factors, &memory); err != nil {
+			if kept, err = first(ctx, factors, k, &memory); err != nil {
 				return nil, err
 			}
 		}

@@ -53,10 +53,12 @@ func (a *dense) cheapestCut(ranks []int) int {
 // halves writes a fit as left times right. The core goes to the side with the greater rank.
 func (a *dense) halves(fit *LowRank, cut int) (left, right kernel.Matrix) {
 	core := fit.core()
-	if a.modes[0] != 0 { // column-major: the core's axes are reversed too
-		core.modes = a.modes
-		core = rowMajor(core.matrix(0).Data, core.sizes)
-		slices.Reverse(core.sizes)
+	if !slices.IsSorted(a.modes) { // the core's axes must be in the array's order
+		sizes := make([]int, len(a.modes))
+		for axis, k := range a.modes {
+			core.modes[k], sizes[axis] = axis, core.sizes[k]
+		}
+		core = rowMajor(core.matrix(0).Data, sizes)
 	}
 	expand := func(from, to int) []float64 {
 		t := core

@@ -28,12 +28,15 @@ type storage interface {
 	count() int
 	at(index []int) float64
 	absent() Absent
+	rounding() float64
 	view(v View) Passes
 	rewrite(ctx context.Context, k int, f func(int, float64) float64) (storage, error)
 }
 
 // Squares returns the sum of squares of each node's slice, by mode and node.
-func (x *Tensor) Squares(ctx context.Context) ([][]float64, error) { return x.cells.Squares(ctx) }
+func (x *Tensor) Squares(ctx context.Context) ([][]float64, error) {
+	return x.noted(x.cells, nil).Squares(ctx)
+}
 
 // A Gram applies the hollow Gram matrix of every mode in one pass: M M' with its
 // diagonal set to 0, where M is the mode's unfolding. The matrix is never formed.
@@ -41,7 +44,7 @@ func (x *Tensor) Squares(ctx context.Context) ([][]float64, error) { return x.ce
 type Gram func(ctx context.Context, blocks []*mat.Dense) ([]*mat.Dense, error)
 
 // Gram returns the tensor's Gram operator, given its [Tensor.Squares].
-func (x *Tensor) Gram(squares [][]float64) Gram { return x.cells.Gram(squares) }
+func (x *Tensor) Gram(squares [][]float64) Gram { return x.noted(x.cells, nil).Gram(squares) }
 
 // A Projector contracts every mode but k with its factor, a matrix with a row
 // for each node. The result has a row for each node of mode k, and a column for
@@ -52,7 +55,7 @@ func (x *Tensor) Gram(squares [][]float64) Gram { return x.cells.Gram(squares) }
 type Projector func(ctx context.Context, factors []*mat.Dense, k int) (*mat.Dense, error)
 
 // Projector returns a projector of the tensor.
-func (x *Tensor) Projector() Projector { return x.cells.Projector() }
+func (x *Tensor) Projector() Projector { return x.noted(x.cells, nil).Projector() }
 
 // Work is cut into tasks by its size alone, so that sums come out the same on
 // any number of threads.

@@ -7,14 +7,14 @@ import (
 	"github.com/tenmix/tenmix/internal/parallel"
 )
 
-// Rewrite returns a tensor in memory with f applied to every cell. f is told
-// the cell's node in mode k, and must keep 0 as 0 and NaN as NaN.
+// Rewrite returns a tensor with f applied to every cell: in memory, unless x is
+// streamed. f is told the cell's node in mode k, and must keep 0 as 0 and NaN as NaN.
 func (x *Tensor) Rewrite(ctx context.Context, k int, f func(node int, v float64) float64) (*Tensor, error) {
 	cells, err := x.cells.rewrite(ctx, k, f)
 	if err != nil {
 		return nil, err
 	}
-	return &Tensor{Modes: x.Modes, Nodes: x.Nodes, cells: cells}, nil
+	return &Tensor{Modes: x.Modes, Nodes: x.Nodes, cells: cells, journal: x.journal}, nil
 }
 
 func (a *dense) rewrite(ctx context.Context, k int, f func(int, float64) float64) (storage, error) {
@@ -31,9 +31,14 @@ func (a *dense) rewrite(ctx context.Context, k int, f func(int, float64) float64
 
 func rewriteArray[T Float](ctx context.Context, values []T, nodes, across int, f func(int, float64) float64) ([]T, error) {
 	out := make([]T, len(values))
-	return out, parallel.For(ctx, pieces(len(values), taskCells), func(task int) {
+	return out, rewriteInto(ctx, out, values, 0, nodes, across, f)
+}
+
+// rewriteInto rewrites the values that an array has from the given offset on.
+func rewriteInto[T Float](ctx context.Context, out, values []T, offset, nodes, across int, f func(int, float64) float64) error {
+	return parallel.For(ctx, pieces(len(values), taskCells), func(task int) {
 		first := task * taskCells
-		node, within := first/across%nodes, first%across
+		node, within := (offset+first)/across%nodes, (offset+first)%across
 		for c, v := range values[first:min(first+taskCells, len(values))] {
 			out[first+c] = T(f(node, float64(v)))
 			if within++; within == across {
@@ -63,8 +68,12 @@ func (s *sparse) rewrite(ctx context.Context, k int, f func(int, float64) float6
 }
 
 // Rounding returns the relative error with which the cells are stored.
-func (x *Tensor) Rounding() float64 {
-	if a, ok := x.cells.(*dense); ok && a.values.F32 != nil {
+func (x *Tensor) Rounding() float64 { return x.cells.rounding() }
+
+func (s *sparse) rounding() float64 { return 0x1p-53 }
+
+func (a *dense) rounding() float64 {
+	if a.values.F32 != nil {
 		return 0x1p-24
 	}
 	return 0x1p-53

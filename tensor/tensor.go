@@ -51,7 +51,8 @@ type Tensor struct {
 	// Backing, if set, owns the memory of the cells: a mapped file, say.
 	Backing io.Closer
 
-	cells storage
+	cells   storage
+	journal *numbered // nil if passes are not kept
 }
 
 // Shape returns the number of nodes in each mode.

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/tenmix/tenmix/internal/kernel"
+	"github.com/tenmix/tenmix/internal/team"
 )
 
 // A View maps each cell to its residual from a fit, or to a function of that.
@@ -30,7 +31,7 @@ func (x *Tensor) View(v View) Passes {
 	if v.Presence {
 		v = View{Presence: true}
 	}
-	return x.cells.view(v)
+	return x.noted(x.cells.view(v), &v)
 }
 
 func (v *View) loss() kernel.Loss {
@@ -77,14 +78,7 @@ func (s *Split) weight(key uint64) float64 { return s.Weights[scramble(key)>>63]
 func (x *Tensor) Sample(n int, observed float64, seed uint64) Cells {
 	shape := x.Shape()
 	cells := Cells{Index: make([][]int32, len(shape)), Absent: Missing}
-	add := func(index []int, v float64) {
-		if !math.IsNaN(v) {
-			cells.Values = append(cells.Values, v)
-			for k, i := range index {
-				cells.Index[k] = append(cells.Index[k], int32(i))
-			}
-		}
-	}
+	holders, _ := x.Division()
 	index := make([]int, len(shape))
 	switch share := float64(n) / observed; {
 	case observed < x.Size()/16: // too few to find by chance
@@ -95,12 +89,13 @@ func (x *Tensor) Sample(n int, observed float64, seed uint64) Cells {
 				key += split.keys[k][i]
 			}
 			if float64(scramble(key)) <= share*0x1p64 {
-				add(index, v)
+				cells.add(index, v)
 			}
 		}
+		return pooledCells(holders, cells).observed()
 	case share >= 1:
 		for range int(x.Size()) {
-			add(index, x.At(index...))
+			cells.add(index, x.At(index...))
 			for k := len(shape) - 1; k >= 0; k-- {
 				if index[k] = (index[k] + 1) % shape[k]; index[k] > 0 {
 					break
@@ -113,8 +108,35 @@ func (x *Tensor) Sample(n int, observed float64, seed uint64) Cells {
 			for k, p := range shape {
 				index[k] = random.IntN(p)
 			}
-			add(index, x.At(index...))
+			cells.add(index, x.At(index...))
 		}
 	}
-	return cells
+	team.Sum(holders, cells.Values)
+	return cells.observed()
+}
+
+func (c *Cells) add(index []int, v float64) {
+	c.Values = append(c.Values, v)
+	for k, i := range index {
+		c.Index[k] = append(c.Index[k], int32(i))
+	}
+}
+
+// observed drops the missing cells, in place.
+func (c Cells) observed() Cells {
+	kept := 0
+	for cell, v := range c.Values {
+		if !math.IsNaN(v) {
+			for _, index := range c.Index {
+				index[kept] = index[cell]
+			}
+			c.Values[kept] = v
+			kept++
+		}
+	}
+	for k, index := range c.Index {
+		c.Index[k] = index[:kept]
+	}
+	c.Values = c.Values[:kept]
+	return c
 }
