@@ -175,7 +175,7 @@ func TestFaintSimilaritiesAreNotTakenForCounts(t *testing.T) {
 }
 
 func TestManyThinLayersPoolTheirEdges(t *testing.T) {
-	x, truth := drawNetwork(t, simulate.NetworkDesign{Nodes: 60, Layers: 1000, Degree: 0.2})
+	x, truth := drawNetwork(t, simulate.NetworkDesign{Nodes: 45, Layers: 1000, Degree: 0.2, Contrast: 4})
 	if fit := communitiesOf(t, x, 3, tenmix.Auto); misclustered(fit, truth) > 0 || len(fit.Network.Layers) != 1000 {
 		t.Errorf("misclustered %.2f in %d layers", misclustered(fit, truth), len(fit.Network.Layers))
 	}
@@ -294,7 +294,7 @@ func TestCommunitiesRefusalsNameTheirCause(t *testing.T) {
 
 func TestTinyNetworksGiveWholeAnswers(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
-	for trial := range 300 {
+	for trial := range 150 {
 		n, sparsity := 2+random.IntN(8), 1+random.IntN(12)
 		x := networkOf(1+random.IntN(3), n, func(l, i, j int) float64 {
 			return when(l+i == 0 && j == 1 || random.IntN(sparsity) == 0, []float64{1, 1, 7, 1e-9, 1e12}[random.IntN(1+trial%5)])

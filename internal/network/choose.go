@@ -1,6 +1,7 @@
 package network
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -11,9 +12,12 @@ import (
 // MostChosen bounds the number of communities that [Counts.Choose] considers.
 const MostChosen = 48
 
-// rungs are the numbers of communities that get starts of their own. Those
+// Rungs are the numbers of communities that get starts of their own. Those
 // between are reached by merging down from the next.
-var rungs = []int{2, 3, 4, 6, 8, 12, 16, 24, 32, MostChosen}
+var (
+	closeRungs = []int{2, 3, 4, 6, 8, surely, 16, 24, 32, MostChosen}
+	wideRungs  = []int{surely, 24, MostChosen}
+)
 
 const (
 	// surely is the rung up to which the search always goes: where communities are
@@ -21,14 +25,21 @@ const (
 	surely = 12
 	// doubt is the log odds by which more communities must be more likely.
 	doubt = 3
+	// trifle is the share of the mean community's gain that each must add. With
+	// enough edges, the least misfit of the Poisson law is beyond doubt.
+	trifle = 0.02
 )
 
 // Choose returns a partition into the fewest communities that are about as
 // likely as any number, with the model's parameters integrated out.
 func (g *Counts) Choose(ctx context.Context, s Search) (Partition, error) {
 	l := ladder{model: &model{Counts: g}, Search: s}
-	l.MaxSteps = s.Rough().MaxSteps
-	most := g.size() / 2
+	// A large network gets fewer starts and steps: each costs more, and shows more.
+	most, rungs, large := g.size()/2, closeRungs, g.work(1) > 1_000_000
+	if large {
+		rungs = wideRungs
+	}
+	l.MaxSteps = min(s.Rough().MaxSteps, max(5, 80_000_000/g.work(1)))
 	for _, k := range rungs {
 		if top := len(l.best); top >= most || top >= surely && 4*l.choice().K <= 3*top {
 			break
@@ -46,7 +57,7 @@ func (g *Counts) Choose(ctx context.Context, s Search) (Partition, error) {
 	if l.best == nil {
 		return l.whole(ctx), ctx.Err()
 	}
-	if z := l.choice(); z.K > 1 { // a second chance for the numbers around it
+	if z := l.choice(); z.K > 1 && !large { // a second chance for the numbers around it
 		l.split(ctx, l.Search, z, rand.New(rand.NewPCG(s.Seed, 2)))
 		l.descend(ctx, z.K-2, z.Start)
 	}
@@ -111,11 +122,15 @@ func (l *ladder) descend(ctx context.Context, k int, start string) {
 	}
 }
 
-// choice is the partition into the fewest communities that none clearly beats.
+// choice goes up the ladder, to each partition that clearly beats the last it took.
 func (l *ladder) choice() Partition {
-	highest := math.Inf(-1)
+	top := slices.MaxFunc(l.best, func(a, b Partition) int { return cmp.Compare(a.likelihood, b.likelihood) })
+	price := trifle * (top.likelihood - l.best[0].likelihood) / float64(top.K)
+	choice := l.best[0]
 	for _, z := range l.best {
-		highest = max(highest, z.likelihood)
+		if z.likelihood > choice.likelihood+doubt+price*float64(z.K-choice.K) {
+			choice = z
+		}
 	}
-	return l.best[slices.IndexFunc(l.best, func(z Partition) bool { return z.likelihood >= highest-doubt })]
+	return choice
 }
