@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/tenmix/tenmix/internal/kernel"
 	"github.com/tenmix/tenmix/tensor"
 )
@@ -44,6 +46,7 @@ func (p *problem) sample() *sample {
 		return p.sampled
 	}
 	all, zeros := p.x.Sample(size, p.observed, p.Seed), 0
+	_ = all.Sort(context.Background(), p.x.Shape()) // a fit is quicker to find at sorted cells; only a cancelled sort fails
 	s := &p.sampled.Cells
 	s.Index = make([][]int32, len(all.Index))
 	for c, v := range all.Values {
@@ -69,16 +72,9 @@ func (p *problem) sample() *sample {
 
 // residuals returns the fit at each sampled cell, and the cell less that.
 func (s *sample) residuals(t *tucker) (fit, residuals []float64) {
-	fit, residuals = make([]float64, len(s.Values)), make([]float64, len(s.Values))
-	cursor, index := t.Cursor(0), make([]int, len(s.Index))
-	for c, v := range s.Values {
-		for k := range index {
-			index[k] = int(s.Index[k][c])
-		}
-		fit[c] = cursor.At(index)
-		residuals[c] = v - fit[c]
-	}
-	return fit, residuals
+	fit = make([]float64, len(s.Values))
+	t.Cursor(0).Fill(fit, s.Index)
+	return fit, floats.SubTo(make([]float64, len(fit)), s.Values, fit)
 }
 
 // quantile returns the value that the given share of the values lie below, by

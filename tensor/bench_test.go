@@ -1,10 +1,14 @@
 package tensor
 
 import (
+	"bytes"
 	"fmt"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/tenmix/tenmix/internal/parallel"
 )
 
 // BenchmarkDense gives each pass's speed on arrays of 125 million cells.
@@ -29,16 +33,30 @@ func benchmarkDense[T Float](b *testing.B, shape []int, size int) {
 	benchmarkPasses(b, x, 3, size*len(values))
 }
 
+// BenchmarkBandwidth is the yardstick: the standard library's fastest scan, on all threads.
+func BenchmarkBandwidth(b *testing.B) {
+	const parts = 64
+	memory := bytes.Repeat([]byte{1}, 1e9)
+	b.SetBytes(int64(len(memory)))
+	for b.Loop() {
+		_ = parallel.For(b.Context(), parts, func(part int) {
+			if from, to := parallel.Share(len(memory), parts, part); bytes.IndexByte(memory[from:to], 0) >= 0 {
+				b.Error("found a byte that is not there")
+			}
+		})
+	}
+}
+
 // BenchmarkSparse gives each pass's speed on 2 million cells.
 func BenchmarkSparse(b *testing.B) {
 	xs, cells := storages(b, []int{1000, 1000, 100}, 0.02)
 	benchmarkPasses(b, xs["sparse"], 4, 16*len(cells.Values))
 }
 
-func benchmarkPasses(b *testing.B, x *Tensor, rank, bytes int) {
+func benchmarkPasses(b *testing.B, x *Tensor, rank, size int) {
 	run := func(name string, pass func() error) {
 		b.Run(name, func(b *testing.B) {
-			b.SetBytes(int64(bytes))
+			b.SetBytes(int64(size))
 			for b.Loop() {
 				if err := pass(); err != nil {
 					b.Fatal(err)
@@ -60,6 +78,11 @@ func benchmarkPasses(b *testing.B, x *Tensor, rank, bytes int) {
 	blocks[0] = nil // as in a fit, whose first update needs no start
 	run("gram", func() error {
 		_, err := gram(b.Context(), blocks)
+		return err
+	})
+	softened := x.View(View{Fit: &LowRank{Core: make([]float64, rank*rank*rank), Factors: slices.Clone(factors)}, Width: 1})
+	run("robust", func() error {
+		_, err := softened.Projector()(b.Context(), factors, 0)
 		return err
 	})
 	for k := range factors {

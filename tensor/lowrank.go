@@ -128,13 +128,31 @@ func (m *LowRank) Cursor(k int) *Cursor {
 
 // At returns the cell at the given node of each mode.
 func (c *Cursor) At(index []int) float64 {
-	last, moved := len(index)-1, false
-	for level, node := range index[:last] {
-		if moved = moved || node != c.nodes[level]; moved {
-			c.move(level, node)
-		}
+	columns, cell := make([][]int32, len(index)), make([]float64, 1)
+	for level, node := range index {
+		columns[level] = []int32{int32(node)}
 	}
-	return c.along(index[last])
+	c.Fill(cell, columns)
+	return cell[0]
+}
+
+// Fill sets values to the cells whose nodes are listed, mode by mode, in index.
+func (c *Cursor) Fill(values []float64, index [][]int32) {
+	last := len(index) - 1
+	u, weights, nodes := c.factors[last], c.partial[last], index[last][:len(values)]
+	for cell := range values {
+		for level, moved := 0, false; level < last; level++ {
+			if node := int(index[level][cell]); moved || node != c.nodes[level] {
+				c.move(level, node)
+				moved = true
+			}
+		}
+		sum := 0.0
+		for a, v := range u.Data[int(nodes[cell])*u.Stride:][:len(weights)] {
+			sum += v * weights[a]
+		}
+		values[cell] = sum
+	}
 }
 
 // move goes to a node of the mode at the given level. Later levels must follow.
@@ -153,14 +171,4 @@ func (c *Cursor) move(level, node int) {
 		}
 		to[j] = sum
 	}
-}
-
-// along returns the cell at a node of the last mode, in the current fibre.
-func (c *Cursor) along(node int) float64 {
-	last, sum := len(c.factors)-1, 0.0
-	u, weights := &c.factors[last], c.partial[last]
-	for a, v := range u.Data[node*u.Stride:][:len(weights)] {
-		sum += v * weights[a]
-	}
-	return sum
 }

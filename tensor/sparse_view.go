@@ -52,57 +52,73 @@ func (v *sparseView) mapped(ctx context.Context, k int, square bool, values []fl
 	if err := v.cells.sortAll(ctx); err != nil {
 		return ordering{}, err
 	}
-	o, d, loss := v.cells.byMode[k], len(v.cells.shape), v.loss()
+	const batch = 1024
+	o, loss := v.cells.byMode[k], v.loss()
 	loss.Square = loss.Square || square
 	values = slices.Grow(values[:0], len(o.values))[:len(o.values)]
-	tasks := countTasks(sparseWork*len(values), 0)
-	columns := slices.Concat(o.index[k+1:], o.index[:k])
-	err := parallel.For(ctx, tasks, func(task int) {
-		var fit *Cursor
+	type scratch struct {
+		cursor *Cursor
+		nodes  [batch]int32
+		fitted [batch]float64
+	}
+	err := parallel.With(ctx, pieces(len(values), batch), func(s *scratch, task int) {
+		from, to := task*batch, min(len(values), (task+1)*batch)
+		out, fitted := values[from:to], s.fitted[:to-from]
+		index := o.coordinates(k, s.nodes[:to-from], from)
 		if v.Fit != nil {
-			fit = v.Fit.Cursor(k)
+			if s.cursor == nil {
+				s.cursor = v.Fit.Cursor(k)
+			}
+			s.cursor.Fill(fitted, slices.Concat(index[k:], index[:k]))
 		}
-		from, to := parallel.Share(len(values), tasks, task)
-		node, index := o.node(from), make([]int, d)
-		for c := from; c < to; c++ {
-			for int(o.starts[node+1]) <= c {
-				node++
+		for c, x := range o.values[from:to] {
+			if out[c] = loss.Of(x - fitted[c]); v.zeros {
+				out[c] -= loss.Of(-fitted[c])
 			}
-			index[0] = node
-			for m, column := range columns {
-				index[m+1] = int(column[c])
-			}
-			fitted := 0.0
-			if fit != nil {
-				fitted = fit.At(index)
-			}
-			value := loss.Of(o.values[c] - fitted)
-			if v.Split != nil {
-				value *= v.Split.at(index, k, square)
-			}
-			if v.zeros {
-				value -= loss.Of(-fitted)
-			}
-			values[c] = value
+		}
+		if v.Split != nil {
+			v.Split.weighCells(out, index, square)
 		}
 	})
 	o.values = values
 	return o, err
 }
 
-// at returns the weight, or its square, of a cell whose index starts at mode k.
-func (s *Split) at(index []int, k int, square bool) float64 {
-	var key uint64
-	for _, node := range index {
-		key += s.keys[k][node]
-		if k++; k == len(index) {
-			k = 0
+// coordinates returns the index in each mode of the cells from the given one on,
+// as many as nodes holds. It spells out those in the ordering's own mode k there.
+func (o *ordering) coordinates(k int, nodes []int32, from int) [][]int32 {
+	node := o.node(from)
+	for c := range nodes {
+		for int(o.starts[node+1]) <= from+c {
+			node++
+		}
+		nodes[c] = int32(node)
+	}
+	index := make([][]int32, len(o.index))
+	for m, column := range o.index {
+		if index[m] = nodes; m != k {
+			index[m] = column[from:][:len(nodes)]
 		}
 	}
+	return index
+}
+
+// weighCells multiplies each listed cell by its weight, or by the square of that.
+func (s *Split) weighCells(values []float64, index [][]int32, square bool) {
+	var sums [256]uint64
 	if square {
-		return s.weight(key) * s.weight(key)
+		s = s.Weighed(s.Weights[0]*s.Weights[0], s.Weights[1]*s.Weights[1])
 	}
-	return s.weight(key)
+	for from := 0; from < len(values); from += len(sums) {
+		n := min(len(sums), len(values)-from)
+		clear(sums[:])
+		for k, keys := range s.keys {
+			for c, node := range index[k][from:][:n] {
+				sums[c] += keys[node]
+			}
+		}
+		s.weigh(values[from:][:n], 0, sums[:])
+	}
 }
 
 func (v *sparseView) Squares(ctx context.Context) ([][]float64, error) {

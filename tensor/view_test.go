@@ -19,6 +19,14 @@ func randomFit(shape []int) *LowRank {
 	return fit
 }
 
+func weightAt(s *Split, index ...int) float64 {
+	var key uint64
+	for k, node := range index {
+		key += s.keys[k][node]
+	}
+	return s.weight(key)
+}
+
 // spelledOut is the definition of a view, cell by cell.
 func spelledOut(x *Tensor, v View) *Tensor {
 	out := rowMajor(make([]float64, int(x.Size())), x.Shape())
@@ -30,7 +38,7 @@ func spelledOut(x *Tensor, v View) *Tensor {
 	for index := range out.stored() {
 		out.values.F64[cell] = v.loss().Of(x.At(index...) - fit[cell])
 		if v.Split != nil {
-			out.values.F64[cell] *= v.Split.at(index, 0, false)
+			out.values.F64[cell] *= weightAt(v.Split, index...)
 		}
 		cell++
 	}
@@ -98,7 +106,7 @@ func TestLowRankAgreesWithItsCells(t *testing.T) {
 func TestSplitIsEvenMirroredAndOfHighRank(t *testing.T) {
 	const p = 200
 	split, signs := NewSplit([]int{p, p}, []int{0, 1}, 3).Weighed(1, -1), mat.NewDense(p, p, nil)
-	signs.Apply(func(i, j int, _ float64) float64 { return split.at([]int{i, j}, 0, false) }, signs)
+	signs.Apply(func(i, j int, _ float64) float64 { return weightAt(split, i, j) }, signs)
 	var svd mat.SVD
 	svd.Factorize(signs, mat.SVDNone)
 	if top := svd.Values(nil)[0]; top > 2.1*math.Sqrt(p) || !mat.Equal(signs, signs.T()) {

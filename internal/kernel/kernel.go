@@ -29,7 +29,16 @@ func Over(data []float64, rows, cols int) Matrix {
 }
 
 // NewMatrix returns a matrix of zeros.
-func NewMatrix(rows, cols int) Matrix { return Over(make([]float64, rows*cols), rows, cols) }
+func NewMatrix(rows, cols int) Matrix {
+	// Kernels read a result before they write it. On a fresh page that would cost
+	// a second fault, which interrupts every other core.
+	const page = 512
+	data := make([]float64, rows*cols)
+	for i := 0; i < len(data); i += page {
+		data[i] = 0
+	}
+	return Over(data, rows, cols)
+}
 
 // From returns d as a Matrix on the same memory.
 func From(d *mat.Dense) Matrix { return Matrix(d.RawMatrix()) }

@@ -6193,13 +6193,14 @@ TEXT ·outerAVX512(SB), NOSPLIT, $0-112
 
 loop340:
 	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
 	MOVQ   starts+32(FP), SI
 	MOVL   (SI), DI
 	MOVL   4(SI), SI
 	CMPQ   DI, SI
-	JGE    done343
+	JGE    done344
 
-loop342:
+loop343:
 	MOVL         (CX)(DI*4), R8
 	IMULQ        bStride+96(FP), R8
 	VMOVUPD.Z    (DX)(R8*1), K1, Z8
@@ -6207,9 +6208,19 @@ loop342:
 	VFMADD231PD  Z9, Z8, Z0
 	INCQ         DI
 	CMPQ         DI, SI
-	JLT          loop342
+	JGE          summed342
+	MOVL         (CX)(DI*4), R8
+	IMULQ        bStride+96(FP), R8
+	VMOVUPD.Z    (DX)(R8*1), K1, Z8
+	VBROADCASTSD (AX)(DI*8), Z9
+	VFMADD231PD  Z9, Z8, Z1
+	INCQ         DI
+	CMPQ         DI, SI
+	JLT          loop343
 
-done343:
+done344:
+summed342:
+	VADDPD    Z1, Z0, Z0
 	MOVQ      c+8(FP), SI
 	VMOVUPD.Z (SI), K1, Z9
 	VADDPD    Z9, Z0, Z0
@@ -6230,7 +6241,7 @@ done341:
 
 taller339:
 	CMPQ    height+0(FP), $+1
-	JNE     taller344
+	JNE     taller345
 	MOVQ    cols+104(FP), AX
 	MOVQ    $+8, CX
 	CMPQ    AX, CX
@@ -6245,17 +6256,18 @@ taller339:
 	MOVQ    b+88(FP), SI
 	MOVQ    groups+40(FP), DI
 	CMPQ    DI, $+1
-	JLT     done346
+	JLT     done347
 
-loop345:
+loop346:
 	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
 	MOVQ   starts+32(FP), R8
 	MOVL   (R8), R9
 	MOVL   4(R8), R8
 	CMPQ   R9, R8
-	JGE    done348
+	JGE    done350
 
-loop347:
+loop349:
 	MOVL         (BX)(R9*4), R10
 	IMULQ        bStride+96(FP), R10
 	VMOVUPD.Z    (SI)(R10*1), K1, Z8
@@ -6267,9 +6279,23 @@ loop347:
 	VFMADD231PD  Z9, Z8, Z0
 	INCQ         R9
 	CMPQ         R9, R8
-	JLT          loop347
+	JGE          summed348
+	MOVL         (BX)(R9*4), R10
+	IMULQ        bStride+96(FP), R10
+	VMOVUPD.Z    (SI)(R10*1), K1, Z8
+	VBROADCASTSD (AX)(R9*8), Z9
+	VMULPD       Z9, Z8, Z8
+	MOVL         (CX)(R9*4), R10
+	IMULQ        aStride+72(FP), R10
+	VBROADCASTSD (DX)(R10*1), Z9
+	VFMADD231PD  Z9, Z8, Z1
+	INCQ         R9
+	CMPQ         R9, R8
+	JLT          loop349
 
-done348:
+done350:
+summed348:
+	VADDPD    Z1, Z0, Z0
 	MOVQ      c+8(FP), R8
 	VMOVUPD.Z (R8), K1, Z9
 	VADDPD    Z9, Z0, Z0
@@ -6282,15 +6308,15 @@ done348:
 	ADDQ      $0x04, starts+32(FP)
 	SUBQ      $0x01, DI
 	CMPQ      DI, $+1
-	JGE       loop345
+	JGE       loop346
 
-done346:
+done347:
 	VZEROUPPER
 	RET
 
-taller344:
+taller345:
 	CMPQ    height+0(FP), $+2
-	JNE     taller349
+	JNE     taller351
 	MOVQ    cols+104(FP), AX
 	MOVQ    $+8, CX
 	CMPQ    AX, CX
@@ -6305,18 +6331,20 @@ taller344:
 	MOVQ    b+88(FP), SI
 	MOVQ    groups+40(FP), DI
 	CMPQ    DI, $+1
-	JLT     done351
+	JLT     done353
 
-loop350:
+loop352:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
 	MOVQ   starts+32(FP), R8
 	MOVL   (R8), R9
 	MOVL   4(R8), R8
 	CMPQ   R9, R8
-	JGE    done353
+	JGE    done356
 
-loop352:
+loop355:
 	MOVL         (BX)(R9*4), R10
 	IMULQ        bStride+96(FP), R10
 	VMOVUPD.Z    (SI)(R10*1), K1, Z8
@@ -6330,9 +6358,26 @@ loop352:
 	VFMADD231PD  Z9, Z8, Z1
 	INCQ         R9
 	CMPQ         R9, R8
-	JLT          loop352
+	JGE          summed354
+	MOVL         (BX)(R9*4), R10
+	IMULQ        bStride+96(FP), R10
+	VMOVUPD.Z    (SI)(R10*1), K1, Z8
+	VBROADCASTSD (AX)(R9*8), Z9
+	VMULPD       Z9, Z8, Z8
+	MOVL         (CX)(R9*4), R10
+	IMULQ        aStride+72(FP), R10
+	VBROADCASTSD (DX)(R10*1), Z9
+	VFMADD231PD  Z9, Z8, Z2
+	VBROADCASTSD 8(DX)(R10*1), Z9
+	VFMADD231PD  Z9, Z8, Z3
+	INCQ         R9
+	CMPQ         R9, R8
+	JLT          loop355
 
-done353:
+done356:
+summed354:
+	VADDPD    Z2, Z0, Z0
+	VADDPD    Z3, Z1, Z1
 	MOVQ      c+8(FP), R8
 	VMOVUPD.Z (R8), K1, Z9
 	VADDPD    Z9, Z0, Z0
@@ -6350,15 +6395,15 @@ done353:
 	ADDQ      $0x04, starts+32(FP)
 	SUBQ      $0x01, DI
 	CMPQ      DI, $+1
-	JGE       loop350
+	JGE       loop352
 
-done351:
+done353:
 	VZEROUPPER
 	RET
 
-taller349:
+taller351:
 	CMPQ    height+0(FP), $+3
-	JNE     taller354
+	JNE     taller357
 	MOVQ    cols+104(FP), AX
 	MOVQ    $+8, CX
 	CMPQ    AX, CX
@@ -6373,19 +6418,22 @@ taller349:
 	MOVQ    b+88(FP), SI
 	MOVQ    groups+40(FP), DI
 	CMPQ    DI, $+1
-	JLT     done356
+	JLT     done359
 
-loop355:
+loop358:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
 	MOVQ   starts+32(FP), R8
 	MOVL   (R8), R9
 	MOVL   4(R8), R8
 	CMPQ   R9, R8
-	JGE    done358
+	JGE    done362
 
-loop357:
+loop361:
 	MOVL         (BX)(R9*4), R10
 	IMULQ        bStride+96(FP), R10
 	VMOVUPD.Z    (SI)(R10*1), K1, Z8
@@ -6401,9 +6449,29 @@ loop357:
 	VFMADD231PD  Z9, Z8, Z2
 	INCQ         R9
 	CMPQ         R9, R8
-	JLT          loop357
+	JGE          summed360
+	MOVL         (BX)(R9*4), R10
+	IMULQ        bStride+96(FP), R10
+	VMOVUPD.Z    (SI)(R10*1), K1, Z8
+	VBROADCASTSD (AX)(R9*8), Z9
+	VMULPD       Z9, Z8, Z8
+	MOVL         (CX)(R9*4), R10
+	IMULQ        aStride+72(FP), R10
+	VBROADCASTSD (DX)(R10*1), Z9
+	VFMADD231PD  Z9, Z8, Z3
+	VBROADCASTSD 8(DX)(R10*1), Z9
+	VFMADD231PD  Z9, Z8, Z4
+	VBROADCASTSD 16(DX)(R10*1), Z9
+	VFMADD231PD  Z9, Z8, Z5
+	INCQ         R9
+	CMPQ         R9, R8
+	JLT          loop361
 
-done358:
+done362:
+summed360:
+	VADDPD    Z3, Z0, Z0
+	VADDPD    Z4, Z1, Z1
+	VADDPD    Z5, Z2, Z2
 	MOVQ      c+8(FP), R8
 	VMOVUPD.Z (R8), K1, Z9
 	VADDPD    Z9, Z0, Z0
@@ -6426,15 +6494,15 @@ done358:
 	ADDQ      $0x04, starts+32(FP)
 	SUBQ      $0x01, DI
 	CMPQ      DI, $+1
-	JGE       loop355
+	JGE       loop358
 
-done356:
+done359:
 	VZEROUPPER
 	RET
 
-taller354:
+taller357:
 	CMPQ    height+0(FP), $+4
-	JNE     taller359
+	JNE     taller363
 	MOVQ    cols+104(FP), AX
 	MOVQ    $+8, CX
 	CMPQ    AX, CX
@@ -6449,20 +6517,24 @@ taller354:
 	MOVQ    b+88(FP), SI
 	MOVQ    groups+40(FP), DI
 	CMPQ    DI, $+1
-	JLT     done361
+	JLT     done365
 
-loop360:
+loop364:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
 	MOVQ   starts+32(FP), R8
 	MOVL   (R8), R9
 	MOVL   4(R8), R8
 	CMPQ   R9, R8
-	JGE    done363
+	JGE    done368
 
-loop362:
+loop367:
 	MOVL         (BX)(R9*4), R10
 	IMULQ        bStride+96(FP), R10
 	VMOVUPD.Z    (SI)(R10*1), K1, Z8
@@ -6480,9 +6552,32 @@ loop362:
 	VFMADD231PD  Z9, Z8, Z3
 	INCQ         R9
 	CMPQ         R9, R8
-	JLT          loop362
+	JGE          summed366
+	MOVL         (BX)(R9*4), R10
+	IMULQ        bStride+96(FP), R10
+	VMOVUPD.Z    (SI)(R10*1), K1, Z8
+	VBROADCASTSD (AX)(R9*8), Z9
+	VMULPD       Z9, Z8, Z8
+	MOVL         (CX)(R9*4), R10
+	IMULQ        aStride+72(FP), R10
+	VBROADCASTSD (DX)(R10*1), Z9
+	VFMADD231PD  Z9, Z8, Z4
+	VBROADCASTSD 8(DX)(R10*1), Z9
+	VFMADD231PD  Z9, Z8, Z5
+	VBROADCASTSD 16(DX)(R10*1), Z9
+	VFMADD231PD  Z9, Z8, Z6
+	VBROADCASTSD 24(DX)(R10*1), Z9
+	VFMADD231PD  Z9, Z8, Z7
+	INCQ         R9
+	CMPQ         R9, R8
+	JLT          loop367
 
-done363:
+done368:
+summed366:
+	VADDPD    Z4, Z0, Z0
+	VADDPD    Z5, Z1, Z1
+	VADDPD    Z6, Z2, Z2
+	VADDPD    Z7, Z3, Z3
 	MOVQ      c+8(FP), R8
 	VMOVUPD.Z (R8), K1, Z9
 	VADDPD    Z9, Z0, Z0
@@ -6510,15 +6605,15 @@ done363:
 	ADDQ      $0x04, starts+32(FP)
 	SUBQ      $0x01, DI
 	CMPQ      DI, $+1
-	JGE       loop360
+	JGE       loop364
 
-done361:
+done365:
 	VZEROUPPER
 	RET
 
-taller359:
+taller363:
 	CMPQ    height+0(FP), $+5
-	JNE     taller364
+	JNE     taller369
 	MOVQ    cols+104(FP), AX
 	MOVQ    $+8, CX
 	CMPQ    AX, CX
@@ -6533,9 +6628,9 @@ taller359:
 	MOVQ    b+88(FP), SI
 	MOVQ    groups+40(FP), DI
 	CMPQ    DI, $+1
-	JLT     done366
+	JLT     done371
 
-loop365:
+loop370:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -6545,9 +6640,9 @@ loop365:
 	MOVL   (R8), R9
 	MOVL   4(R8), R8
 	CMPQ   R9, R8
-	JGE    done368
+	JGE    done374
 
-loop367:
+loop373:
 	MOVL         (BX)(R9*4), R10
 	IMULQ        bStride+96(FP), R10
 	VMOVUPD.Z    (SI)(R10*1), K1, Z8
@@ -6567,9 +6662,9 @@ loop367:
 	VFMADD231PD  Z9, Z8, Z4
 	INCQ         R9
 	CMPQ         R9, R8
-	JLT          loop367
+	JLT          loop373
 
-done368:
+done374:
 	MOVQ      c+8(FP), R8
 	VMOVUPD.Z (R8), K1, Z9
 	VADDPD    Z9, Z0, Z0
@@ -6602,15 +6697,15 @@ done368:
 	ADDQ      $0x04, starts+32(FP)
 	SUBQ      $0x01, DI
 	CMPQ      DI, $+1
-	JGE       loop365
+	JGE       loop370
 
-done366:
+done371:
 	VZEROUPPER
 	RET
 
-taller364:
+taller369:
 	CMPQ    height+0(FP), $+6
-	JNE     taller369
+	JNE     taller375
 	MOVQ    cols+104(FP), AX
 	MOVQ    $+8, CX
 	CMPQ    AX, CX
@@ -6625,9 +6720,9 @@ taller364:
 	MOVQ    b+88(FP), SI
 	MOVQ    groups+40(FP), DI
 	CMPQ    DI, $+1
-	JLT     done371
+	JLT     done377
 
-loop370:
+loop376:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -6638,9 +6733,9 @@ loop370:
 	MOVL   (R8), R9
 	MOVL   4(R8), R8
 	CMPQ   R9, R8
-	JGE    done373
+	JGE    done380
 
-loop372:
+loop379:
 	MOVL         (BX)(R9*4), R10
 	IMULQ        bStride+96(FP), R10
 	VMOVUPD.Z    (SI)(R10*1), K1, Z8
@@ -6662,9 +6757,9 @@ loop372:
 	VFMADD231PD  Z9, Z8, Z5
 	INCQ         R9
 	CMPQ         R9, R8
-	JLT          loop372
+	JLT          loop379
 
-done373:
+done380:
 	MOVQ      c+8(FP), R8
 	VMOVUPD.Z (R8), K1, Z9
 	VADDPD    Z9, Z0, Z0
@@ -6702,15 +6797,15 @@ done373:
 	ADDQ      $0x04, starts+32(FP)
 	SUBQ      $0x01, DI
 	CMPQ      DI, $+1
-	JGE       loop370
+	JGE       loop376
 
-done371:
+done377:
 	VZEROUPPER
 	RET
 
-taller369:
+taller375:
 	CMPQ    height+0(FP), $+7
-	JNE     taller374
+	JNE     taller381
 	MOVQ    cols+104(FP), AX
 	MOVQ    $+8, CX
 	CMPQ    AX, CX
@@ -6725,9 +6820,9 @@ taller369:
 	MOVQ    b+88(FP), SI
 	MOVQ    groups+40(FP), DI
 	CMPQ    DI, $+1
-	JLT     done376
+	JLT     done383
 
-loop375:
+loop382:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -6739,9 +6834,9 @@ loop375:
 	MOVL   (R8), R9
 	MOVL   4(R8), R8
 	CMPQ   R9, R8
-	JGE    done378
+	JGE    done386
 
-loop377:
+loop385:
 	MOVL         (BX)(R9*4), R10
 	IMULQ        bStride+96(FP), R10
 	VMOVUPD.Z    (SI)(R10*1), K1, Z8
@@ -6765,9 +6860,9 @@ loop377:
 	VFMADD231PD  Z9, Z8, Z6
 	INCQ         R9
 	CMPQ         R9, R8
-	JLT          loop377
+	JLT          loop385
 
-done378:
+done386:
 	MOVQ      c+8(FP), R8
 	VMOVUPD.Z (R8), K1, Z9
 	VADDPD    Z9, Z0, Z0
@@ -6810,15 +6905,15 @@ done378:
 	ADDQ      $0x04, starts+32(FP)
 	SUBQ      $0x01, DI
 	CMPQ      DI, $+1
-	JGE       loop375
+	JGE       loop382
 
-done376:
+done383:
 	VZEROUPPER
 	RET
 
-taller374:
+taller381:
 	CMPQ    height+0(FP), $+8
-	JNE     taller379
+	JNE     taller387
 	MOVQ    cols+104(FP), AX
 	MOVQ    $+8, CX
 	CMPQ    AX, CX
@@ -6833,9 +6928,9 @@ taller374:
 	MOVQ    b+88(FP), SI
 	MOVQ    groups+40(FP), DI
 	CMPQ    DI, $+1
-	JLT     done381
+	JLT     done389
 
-loop380:
+loop388:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -6848,9 +6943,9 @@ loop380:
 	MOVL   (R8), R9
 	MOVL   4(R8), R8
 	CMPQ   R9, R8
-	JGE    done383
+	JGE    done392
 
-loop382:
+loop391:
 	MOVL         (BX)(R9*4), R10
 	IMULQ        bStride+96(FP), R10
 	VMOVUPD.Z    (SI)(R10*1), K1, Z8
@@ -6876,9 +6971,9 @@ loop382:
 	VFMADD231PD  Z9, Z8, Z7
 	INCQ         R9
 	CMPQ         R9, R8
-	JLT          loop382
+	JLT          loop391
 
-done383:
+done392:
 	MOVQ      c+8(FP), R8
 	VMOVUPD.Z (R8), K1, Z9
 	VADDPD    Z9, Z0, Z0
@@ -6926,13 +7021,13 @@ done383:
 	ADDQ      $0x04, starts+32(FP)
 	SUBQ      $0x01, DI
 	CMPQ      DI, $+1
-	JGE       loop380
+	JGE       loop388
 
-done381:
+done389:
 	VZEROUPPER
 	RET
 
-taller379:
+taller387:
 	RET
 
 // func fibresAVX512(c *float64, v *float64, stride int, spans *int32, count int, values *float64, index *int32)
@@ -6946,31 +7041,31 @@ TEXT ·fibresAVX512(SB), NOSPLIT, $0-56
 	MOVQ index+48(FP), DI
 	MOVQ count+32(FP), R8
 	CMPQ R8, $+1
-	JLT  done385
+	JLT  done394
 
-loop384:
+loop393:
 	VXORPD Z0, Z0, Z0
 	MOVL   (BX), R9
 	MOVL   4(BX), R10
 	CMPQ   R9, R10
-	JGE    done387
+	JGE    done396
 
-loop386:
+loop395:
 	MOVL         (DI)(R9*4), R11
 	IMULQ        DX, R11
 	VBROADCASTSD (SI)(R9*8), Z1
 	VFMADD231PD  (CX)(R11*1), Z1, Z0
 	INCQ         R9
 	CMPQ         R9, R10
-	JLT          loop386
+	JLT          loop395
 
-done387:
+done396:
 	MOVL (BX), R9
 	MOVL 4(BX), R10
 	CMPQ R9, R10
-	JGE  done389
+	JGE  done398
 
-loop388:
+loop397:
 	MOVL         (DI)(R9*4), R11
 	IMULQ        DX, R11
 	VBROADCASTSD (SI)(R9*8), Z1
@@ -6980,15 +7075,15 @@ loop388:
 	VMOVUPD      Z2, (AX)(R11*1)
 	INCQ         R9
 	CMPQ         R9, R10
-	JLT          loop388
+	JLT          loop397
 
-done389:
+done398:
 	ADDQ $0x08, BX
 	SUBQ $0x01, R8
 	CMPQ R8, $+1
-	JGE  loop384
+	JGE  loop393
 
-done385:
+done394:
 	VZEROUPPER
 	RET
 
@@ -6996,7 +7091,7 @@ done385:
 // Requires: AVX, AVX512DQ, AVX512F, BMI2, CMOV, MMX+
 TEXT ·neighboursAVX512(SB), NOSPLIT, $0-88
 	CMPQ    height+0(FP), $+0
-	JNE     taller390
+	JNE     taller399
 	MOVQ    cols+80(FP), AX
 	MOVQ    $+8, CX
 	CMPQ    AX, CX
@@ -7013,16 +7108,16 @@ TEXT ·neighboursAVX512(SB), NOSPLIT, $0-88
 	MOVQ    vStride+72(FP), DI
 	MOVQ    groups+32(FP), R8
 	CMPQ    R8, $+1
-	JLT     done392
+	JLT     done401
 
-loop391:
+loop400:
 	VXORPD Z0, Z0, Z0
 	MOVL   (CX), R9
 	MOVL   4(CX), R10
 	CMPQ   R9, R10
-	JGE    done394
+	JGE    done403
 
-loop393:
+loop402:
 	MOVL       (BX)(R9*4), R11
 	IMULQ      DI, R11
 	PREFETCHT0 (SI)(R11*1)
@@ -7032,9 +7127,9 @@ loop393:
 	VADDPD     Z1, Z0, Z0
 	INCQ       R9
 	CMPQ       R9, R10
-	JLT        loop393
+	JLT        loop402
 
-done394:
+done403:
 	VMOVUPD.Z (AX), K1, Z1
 	VADDPD    Z1, Z0, Z0
 	VMOVUPD   Z0, K1, (AX)
@@ -7042,15 +7137,15 @@ done394:
 	ADDQ      $0x04, CX
 	SUBQ      $0x01, R8
 	CMPQ      R8, $+1
-	JGE       loop391
+	JGE       loop400
 
-done392:
+done401:
 	VZEROUPPER
 	RET
 
-taller390:
+taller399:
 	CMPQ    height+0(FP), $+1
-	JNE     taller395
+	JNE     taller404
 	MOVQ    cols+80(FP), AX
 	MOVQ    $+8, CX
 	CMPQ    AX, CX
@@ -7067,16 +7162,16 @@ taller390:
 	MOVQ    vStride+72(FP), R8
 	MOVQ    groups+32(FP), R9
 	CMPQ    R9, $+1
-	JLT     done397
+	JLT     done406
 
-loop396:
+loop405:
 	VXORPD Z0, Z0, Z0
 	MOVL   (CX), R10
 	MOVL   4(CX), R11
 	CMPQ   R10, R11
-	JGE    done399
+	JGE    done408
 
-loop398:
+loop407:
 	MOVL         (SI)(R10*4), R12
 	IMULQ        R8, R12
 	PREFETCHT0   (DI)(R12*1)
@@ -7087,9 +7182,9 @@ loop398:
 	VFMADD231PD  Z2, Z1, Z0
 	INCQ         R10
 	CMPQ         R10, R11
-	JLT          loop398
+	JLT          loop407
 
-done399:
+done408:
 	VMOVUPD.Z (AX), K1, Z1
 	VADDPD    Z1, Z0, Z0
 	VMOVUPD   Z0, K1, (AX)
@@ -7097,25 +7192,25 @@ done399:
 	ADDQ      $0x04, CX
 	SUBQ      $0x01, R9
 	CMPQ      R9, $+1
-	JGE       loop396
+	JGE       loop405
 
-done397:
+done406:
 	VZEROUPPER
 	RET
 
-taller395:
+taller404:
 	RET
 
 // func dotsAVX2F64(height int, c *float64, cStride int, a *float64, aStride int, aStep int, x *byte, xStride int, rows int, cols int, ahead int)
 // Requires: AVX, CMOV, FMA3, MMX+
 TEXT ·dotsAVX2F64(SB), NOSPLIT, $0-88
 	CMPQ height+0(FP), $+1
-	JNE  taller400
+	JNE  taller409
 	MOVQ rows+64(FP), AX
 	CMPQ AX, $+1
-	JLT  done402
+	JLT  done411
 
-loop401:
+loop410:
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
@@ -7136,9 +7231,9 @@ loop401:
 	MOVQ    ahead+80(FP), R8
 	MOVQ    cols+72(FP), R9
 	CMPQ    R9, $+4
-	JLT     done404
+	JLT     done413
 
-loop403:
+loop412:
 	VMOVUPD     (DI), Y4
 	PREFETCHT0  (CX)(R8*1)
 	VMOVUPD     (CX), Y5
@@ -7159,13 +7254,13 @@ loop403:
 	ADDQ        $0x20, DI
 	SUBQ        $0x04, R9
 	CMPQ        R9, $+4
-	JGE         loop403
+	JGE         loop412
 
-done404:
+done413:
 	CMPQ R9, $+1
-	JLT  done406
+	JLT  done415
 
-loop405:
+loop414:
 	MOVQ        $+4, R10
 	CMPQ        R9, R10
 	CMOVQLT     R9, R10
@@ -7197,9 +7292,9 @@ loop405:
 	ADDQ        $0x20, DI
 	SUBQ        $0x04, R9
 	CMPQ        R9, $+1
-	JGE         loop405
+	JGE         loop414
 
-done406:
+done415:
 	MOVQ       c+8(FP), CX
 	MOVQ       cStride+16(FP), DX
 	VUNPCKHPD  Y1, Y0, Y5
@@ -7212,12 +7307,12 @@ done406:
 	VPERM2F128 $0x20, Y2, Y0, Y0
 	VADDPD     Y5, Y0, Y0
 	CMPQ       AX, $+4
-	JLT        last407
+	JLT        last416
 	VADDPD     (CX), Y0, Y0
 	VMOVUPD    Y0, (CX)
-	JMP        next408
+	JMP        next417
 
-last407:
+last416:
 	MOVQ       $+4, DX
 	CMPQ       AX, DX
 	CMOVQLT    AX, DX
@@ -7230,27 +7325,27 @@ last407:
 	VMOVUPD    (BX), Y5
 	VMASKMOVPD Y0, Y5, (CX)
 
-next408:
+next417:
 	MOVQ xStride+56(FP), CX
 	SHLQ $0x02, CX
 	ADDQ CX, x+48(FP)
 	ADDQ $0x20, c+8(FP)
 	SUBQ $0x04, AX
 	CMPQ AX, $+1
-	JGE  loop401
+	JGE  loop410
 
-done402:
+done411:
 	VZEROUPPER
 	RET
 
-taller400:
+taller409:
 	CMPQ height+0(FP), $+2
-	JNE  taller409
+	JNE  taller418
 	MOVQ rows+64(FP), AX
 	CMPQ AX, $+1
-	JLT  done411
+	JLT  done420
 
-loop410:
+loop419:
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
@@ -7275,9 +7370,9 @@ loop410:
 	MOVQ    ahead+80(FP), R9
 	MOVQ    cols+72(FP), R10
 	CMPQ    R10, $+4
-	JLT     done413
+	JLT     done422
 
-loop412:
+loop421:
 	VMOVUPD     (DI), Y8
 	VMOVUPD     (DI)(R8*1), Y9
 	PREFETCHT0  (CX)(R9*1)
@@ -7303,13 +7398,13 @@ loop412:
 	ADDQ        $0x20, DI
 	SUBQ        $0x04, R10
 	CMPQ        R10, $+4
-	JGE         loop412
+	JGE         loop421
 
-done413:
+done422:
 	CMPQ R10, $+1
-	JLT  done415
+	JLT  done424
 
-loop414:
+loop423:
 	MOVQ        $+4, R11
 	CMPQ        R10, R11
 	CMOVQLT     R10, R11
@@ -7347,9 +7442,9 @@ loop414:
 	ADDQ        $0x20, DI
 	SUBQ        $0x04, R10
 	CMPQ        R10, $+1
-	JGE         loop414
+	JGE         loop423
 
-done415:
+done424:
 	MOVQ       c+8(FP), CX
 	MOVQ       cStride+16(FP), DX
 	VUNPCKHPD  Y1, Y0, Y10
@@ -7371,14 +7466,14 @@ done415:
 	VPERM2F128 $0x20, Y6, Y4, Y4
 	VADDPD     Y10, Y4, Y4
 	CMPQ       AX, $+4
-	JLT        last416
+	JLT        last425
 	VADDPD     (CX), Y0, Y0
 	VMOVUPD    Y0, (CX)
 	VADDPD     (CX)(DX*1), Y4, Y4
 	VMOVUPD    Y4, (CX)(DX*1)
-	JMP        next417
+	JMP        next426
 
-last416:
+last425:
 	MOVQ       $+4, BX
 	CMPQ       AX, BX
 	CMOVQLT    AX, BX
@@ -7396,27 +7491,27 @@ last416:
 	VMOVUPD    (SI), Y10
 	VMASKMOVPD Y4, Y10, (CX)(DX*1)
 
-next417:
+next426:
 	MOVQ xStride+56(FP), CX
 	SHLQ $0x02, CX
 	ADDQ CX, x+48(FP)
 	ADDQ $0x20, c+8(FP)
 	SUBQ $0x04, AX
 	CMPQ AX, $+1
-	JGE  loop410
+	JGE  loop419
 
-done411:
+done420:
 	VZEROUPPER
 	RET
 
-taller409:
+taller418:
 	CMPQ height+0(FP), $+3
-	JNE  taller418
+	JNE  taller427
 	MOVQ rows+64(FP), AX
 	CMPQ AX, $+1
-	JLT  done420
+	JLT  done429
 
-loop419:
+loop428:
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
@@ -7445,9 +7540,9 @@ loop419:
 	MOVQ    ahead+80(FP), R9
 	MOVQ    cols+72(FP), R10
 	CMPQ    R10, $+4
-	JLT     done422
+	JLT     done431
 
-loop421:
+loop430:
 	VMOVUPD     (DI), Y12
 	VMOVUPD     (DI)(R8*1), Y13
 	VMOVUPD     (DI)(R8*2), Y14
@@ -7478,13 +7573,13 @@ loop421:
 	ADDQ        $0x20, DI
 	SUBQ        $0x04, R10
 	CMPQ        R10, $+4
-	JGE         loop421
+	JGE         loop430
 
-done422:
+done431:
 	CMPQ R10, $+1
-	JLT  done424
+	JLT  done433
 
-loop423:
+loop432:
 	MOVQ        $+4, R11
 	CMPQ        R10, R11
 	CMOVQLT     R10, R11
@@ -7528,9 +7623,9 @@ loop423:
 	ADDQ        $0x20, DI
 	SUBQ        $0x04, R10
 	CMPQ        R10, $+1
-	JGE         loop423
+	JGE         loop432
 
-done424:
+done433:
 	MOVQ       c+8(FP), CX
 	MOVQ       cStride+16(FP), DX
 	VUNPCKHPD  Y1, Y0, Y15
@@ -7561,16 +7656,16 @@ done424:
 	VPERM2F128 $0x20, Y10, Y8, Y8
 	VADDPD     Y15, Y8, Y8
 	CMPQ       AX, $+4
-	JLT        last425
+	JLT        last434
 	VADDPD     (CX), Y0, Y0
 	VMOVUPD    Y0, (CX)
 	VADDPD     (CX)(DX*1), Y4, Y4
 	VMOVUPD    Y4, (CX)(DX*1)
 	VADDPD     (CX)(DX*2), Y8, Y8
 	VMOVUPD    Y8, (CX)(DX*2)
-	JMP        next426
+	JMP        next435
 
-last425:
+last434:
 	MOVQ       $+4, BX
 	CMPQ       AX, BX
 	CMOVQLT    AX, BX
@@ -7593,32 +7688,32 @@ last425:
 	VMOVUPD    (SI), Y15
 	VMASKMOVPD Y8, Y15, (CX)(DX*2)
 
-next426:
+next435:
 	MOVQ xStride+56(FP), CX
 	SHLQ $0x02, CX
 	ADDQ CX, x+48(FP)
 	ADDQ $0x20, c+8(FP)
 	SUBQ $0x04, AX
 	CMPQ AX, $+1
-	JGE  loop419
+	JGE  loop428
 
-done420:
+done429:
 	VZEROUPPER
 	RET
 
-taller418:
+taller427:
 	RET
 
 // func mulAVX2F64(height int, c *float64, cStride int, a *float64, aStride int, aStep int, x *byte, xStride int, rows int, cols int, ahead int)
 // Requires: AVX, CMOV, FMA3, MMX+
 TEXT ·mulAVX2F64(SB), NOSPLIT, $0-88
 	CMPQ height+0(FP), $+1
-	JNE  taller427
+	JNE  taller436
 	MOVQ cols+72(FP), AX
 	CMPQ AX, $+16
-	JLT  done429
+	JLT  done438
 
-loop428:
+loop437:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	VMOVUPD (CX), Y0
@@ -7633,9 +7728,9 @@ loop428:
 	MOVQ    ahead+80(FP), DI
 	MOVQ    rows+64(FP), R8
 	CMPQ    R8, $+1
-	JLT     done431
+	JLT     done440
 
-loop430:
+loop439:
 	VBROADCASTSD (CX), Y4
 	PREFETCHT0   (BX)(DI*1)
 	VMOVUPD      (BX), Y5
@@ -7651,122 +7746,6 @@ loop430:
 	ADDQ         SI, BX
 	SUBQ         $0x01, R8
 	CMPQ         R8, $+1
-	JGE          loop430
-
-done431:
-	MOVQ    c+8(FP), CX
-	MOVQ    cStride+16(FP), DX
-	VMOVUPD Y0, (CX)
-	VMOVUPD Y1, 32(CX)
-	VMOVUPD Y2, 64(CX)
-	VMOVUPD Y3, 96(CX)
-	ADDQ    $+128, x+48(FP)
-	ADDQ    $+128, c+8(FP)
-	SUBQ    $0x10, AX
-	CMPQ    AX, $+16
-	JGE     loop428
-
-done429:
-	CMPQ AX, $+1
-	JLT  done433
-
-loop432:
-	MOVQ       $+4, CX
-	CMPQ       AX, CX
-	CMOVQLT    AX, CX
-	LEAQ       masks<>+32(SB), DX
-	SHLQ       $0x03, CX
-	SUBQ       CX, DX
-	MOVQ       c+8(FP), CX
-	MOVQ       cStride+16(FP), BX
-	VMOVUPD    (DX), Y0
-	VMASKMOVPD (CX), Y0, Y0
-	MOVQ       a+24(FP), CX
-	MOVQ       aStride+32(FP), BX
-	MOVQ       aStep+40(FP), BX
-	MOVQ       x+48(FP), SI
-	MOVQ       xStride+56(FP), DI
-	MOVQ       ahead+80(FP), R8
-	MOVQ       rows+64(FP), R9
-	CMPQ       R9, $+1
-	JLT        done435
-
-loop434:
-	VBROADCASTSD (CX), Y4
-	PREFETCHT0   (SI)(R8*1)
-	VMOVUPD      (DX), Y5
-	VMASKMOVPD   (SI), Y5, Y5
-	VFMADD231PD  Y5, Y4, Y0
-	ADDQ         BX, CX
-	ADDQ         DI, SI
-	SUBQ         $0x01, R9
-	CMPQ         R9, $+1
-	JGE          loop434
-
-done435:
-	MOVQ       c+8(FP), CX
-	MOVQ       cStride+16(FP), BX
-	VMOVUPD    (DX), Y5
-	VMASKMOVPD Y0, Y5, (CX)
-	ADDQ       $+32, x+48(FP)
-	ADDQ       $+32, c+8(FP)
-	SUBQ       $0x04, AX
-	CMPQ       AX, $+1
-	JGE        loop432
-
-done433:
-	VZEROUPPER
-	RET
-
-taller427:
-	CMPQ height+0(FP), $+2
-	JNE  taller436
-	MOVQ cols+72(FP), AX
-	CMPQ AX, $+16
-	JLT  done438
-
-loop437:
-	MOVQ    c+8(FP), CX
-	MOVQ    cStride+16(FP), DX
-	VMOVUPD (CX), Y0
-	VMOVUPD 32(CX), Y1
-	VMOVUPD 64(CX), Y2
-	VMOVUPD 96(CX), Y3
-	VMOVUPD (CX)(DX*1), Y4
-	VMOVUPD 32(CX)(DX*1), Y5
-	VMOVUPD 64(CX)(DX*1), Y6
-	VMOVUPD 96(CX)(DX*1), Y7
-	MOVQ    a+24(FP), CX
-	MOVQ    aStride+32(FP), DX
-	MOVQ    aStep+40(FP), BX
-	MOVQ    x+48(FP), SI
-	MOVQ    xStride+56(FP), DI
-	MOVQ    ahead+80(FP), R8
-	MOVQ    rows+64(FP), R9
-	CMPQ    R9, $+1
-	JLT     done440
-
-loop439:
-	VBROADCASTSD (CX), Y8
-	VBROADCASTSD (CX)(DX*1), Y9
-	PREFETCHT0   (SI)(R8*1)
-	VMOVUPD      (SI), Y10
-	VFMADD231PD  Y10, Y8, Y0
-	VFMADD231PD  Y10, Y9, Y4
-	VMOVUPD      32(SI), Y10
-	VFMADD231PD  Y10, Y8, Y1
-	VFMADD231PD  Y10, Y9, Y5
-	PREFETCHT0   64(SI)(R8*1)
-	VMOVUPD      64(SI), Y10
-	VFMADD231PD  Y10, Y8, Y2
-	VFMADD231PD  Y10, Y9, Y6
-	VMOVUPD      96(SI), Y10
-	VFMADD231PD  Y10, Y8, Y3
-	VFMADD231PD  Y10, Y9, Y7
-	ADDQ         BX, CX
-	ADDQ         DI, SI
-	SUBQ         $0x01, R9
-	CMPQ         R9, $+1
 	JGE          loop439
 
 done440:
@@ -7776,10 +7755,6 @@ done440:
 	VMOVUPD Y1, 32(CX)
 	VMOVUPD Y2, 64(CX)
 	VMOVUPD Y3, 96(CX)
-	VMOVUPD Y4, (CX)(DX*1)
-	VMOVUPD Y5, 32(CX)(DX*1)
-	VMOVUPD Y6, 64(CX)(DX*1)
-	VMOVUPD Y7, 96(CX)(DX*1)
 	ADDQ    $+128, x+48(FP)
 	ADDQ    $+128, c+8(FP)
 	SUBQ    $0x10, AX
@@ -7801,39 +7776,33 @@ loop441:
 	MOVQ       cStride+16(FP), BX
 	VMOVUPD    (DX), Y0
 	VMASKMOVPD (CX), Y0, Y0
-	VMOVUPD    (DX), Y4
-	VMASKMOVPD (CX)(BX*1), Y4, Y4
 	MOVQ       a+24(FP), CX
 	MOVQ       aStride+32(FP), BX
-	MOVQ       aStep+40(FP), SI
-	MOVQ       x+48(FP), DI
-	MOVQ       xStride+56(FP), R8
-	MOVQ       ahead+80(FP), R9
-	MOVQ       rows+64(FP), R10
-	CMPQ       R10, $+1
+	MOVQ       aStep+40(FP), BX
+	MOVQ       x+48(FP), SI
+	MOVQ       xStride+56(FP), DI
+	MOVQ       ahead+80(FP), R8
+	MOVQ       rows+64(FP), R9
+	CMPQ       R9, $+1
 	JLT        done444
 
 loop443:
-	VBROADCASTSD (CX), Y8
-	VBROADCASTSD (CX)(BX*1), Y9
-	PREFETCHT0   (DI)(R9*1)
-	VMOVUPD      (DX), Y10
-	VMASKMOVPD   (DI), Y10, Y10
-	VFMADD231PD  Y10, Y8, Y0
-	VFMADD231PD  Y10, Y9, Y4
-	ADDQ         SI, CX
-	ADDQ         R8, DI
-	SUBQ         $0x01, R10
-	CMPQ         R10, $+1
+	VBROADCASTSD (CX), Y4
+	PREFETCHT0   (SI)(R8*1)
+	VMOVUPD      (DX), Y5
+	VMASKMOVPD   (SI), Y5, Y5
+	VFMADD231PD  Y5, Y4, Y0
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	SUBQ         $0x01, R9
+	CMPQ         R9, $+1
 	JGE          loop443
 
 done444:
 	MOVQ       c+8(FP), CX
 	MOVQ       cStride+16(FP), BX
-	VMOVUPD    (DX), Y10
-	VMASKMOVPD Y0, Y10, (CX)
-	VMOVUPD    (DX), Y10
-	VMASKMOVPD Y4, Y10, (CX)(BX*1)
+	VMOVUPD    (DX), Y5
+	VMASKMOVPD Y0, Y5, (CX)
 	ADDQ       $+32, x+48(FP)
 	ADDQ       $+32, c+8(FP)
 	SUBQ       $0x04, AX
@@ -7845,13 +7814,139 @@ done442:
 	RET
 
 taller436:
-	CMPQ height+0(FP), $+3
+	CMPQ height+0(FP), $+2
 	JNE  taller445
 	MOVQ cols+72(FP), AX
 	CMPQ AX, $+16
 	JLT  done447
 
 loop446:
+	MOVQ    c+8(FP), CX
+	MOVQ    cStride+16(FP), DX
+	VMOVUPD (CX), Y0
+	VMOVUPD 32(CX), Y1
+	VMOVUPD 64(CX), Y2
+	VMOVUPD 96(CX), Y3
+	VMOVUPD (CX)(DX*1), Y4
+	VMOVUPD 32(CX)(DX*1), Y5
+	VMOVUPD 64(CX)(DX*1), Y6
+	VMOVUPD 96(CX)(DX*1), Y7
+	MOVQ    a+24(FP), CX
+	MOVQ    aStride+32(FP), DX
+	MOVQ    aStep+40(FP), BX
+	MOVQ    x+48(FP), SI
+	MOVQ    xStride+56(FP), DI
+	MOVQ    ahead+80(FP), R8
+	MOVQ    rows+64(FP), R9
+	CMPQ    R9, $+1
+	JLT     done449
+
+loop448:
+	VBROADCASTSD (CX), Y8
+	VBROADCASTSD (CX)(DX*1), Y9
+	PREFETCHT0   (SI)(R8*1)
+	VMOVUPD      (SI), Y10
+	VFMADD231PD  Y10, Y8, Y0
+	VFMADD231PD  Y10, Y9, Y4
+	VMOVUPD      32(SI), Y10
+	VFMADD231PD  Y10, Y8, Y1
+	VFMADD231PD  Y10, Y9, Y5
+	PREFETCHT0   64(SI)(R8*1)
+	VMOVUPD      64(SI), Y10
+	VFMADD231PD  Y10, Y8, Y2
+	VFMADD231PD  Y10, Y9, Y6
+	VMOVUPD      96(SI), Y10
+	VFMADD231PD  Y10, Y8, Y3
+	VFMADD231PD  Y10, Y9, Y7
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	SUBQ         $0x01, R9
+	CMPQ         R9, $+1
+	JGE          loop448
+
+done449:
+	MOVQ    c+8(FP), CX
+	MOVQ    cStride+16(FP), DX
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	VMOVUPD Y2, 64(CX)
+	VMOVUPD Y3, 96(CX)
+	VMOVUPD Y4, (CX)(DX*1)
+	VMOVUPD Y5, 32(CX)(DX*1)
+	VMOVUPD Y6, 64(CX)(DX*1)
+	VMOVUPD Y7, 96(CX)(DX*1)
+	ADDQ    $+128, x+48(FP)
+	ADDQ    $+128, c+8(FP)
+	SUBQ    $0x10, AX
+	CMPQ    AX, $+16
+	JGE     loop446
+
+done447:
+	CMPQ AX, $+1
+	JLT  done451
+
+loop450:
+	MOVQ       $+4, CX
+	CMPQ       AX, CX
+	CMOVQLT    AX, CX
+	LEAQ       masks<>+32(SB), DX
+	SHLQ       $0x03, CX
+	SUBQ       CX, DX
+	MOVQ       c+8(FP), CX
+	MOVQ       cStride+16(FP), BX
+	VMOVUPD    (DX), Y0
+	VMASKMOVPD (CX), Y0, Y0
+	VMOVUPD    (DX), Y4
+	VMASKMOVPD (CX)(BX*1), Y4, Y4
+	MOVQ       a+24(FP), CX
+	MOVQ       aStride+32(FP), BX
+	MOVQ       aStep+40(FP), SI
+	MOVQ       x+48(FP), DI
+	MOVQ       xStride+56(FP), R8
+	MOVQ       ahead+80(FP), R9
+	MOVQ       rows+64(FP), R10
+	CMPQ       R10, $+1
+	JLT        done453
+
+loop452:
+	VBROADCASTSD (CX), Y8
+	VBROADCASTSD (CX)(BX*1), Y9
+	PREFETCHT0   (DI)(R9*1)
+	VMOVUPD      (DX), Y10
+	VMASKMOVPD   (DI), Y10, Y10
+	VFMADD231PD  Y10, Y8, Y0
+	VFMADD231PD  Y10, Y9, Y4
+	ADDQ         SI, CX
+	ADDQ         R8, DI
+	SUBQ         $0x01, R10
+	CMPQ         R10, $+1
+	JGE          loop452
+
+done453:
+	MOVQ       c+8(FP), CX
+	MOVQ       cStride+16(FP), BX
+	VMOVUPD    (DX), Y10
+	VMASKMOVPD Y0, Y10, (CX)
+	VMOVUPD    (DX), Y10
+	VMASKMOVPD Y4, Y10, (CX)(BX*1)
+	ADDQ       $+32, x+48(FP)
+	ADDQ       $+32, c+8(FP)
+	SUBQ       $0x04, AX
+	CMPQ       AX, $+1
+	JGE        loop450
+
+done451:
+	VZEROUPPER
+	RET
+
+taller445:
+	CMPQ height+0(FP), $+3
+	JNE  taller454
+	MOVQ cols+72(FP), AX
+	CMPQ AX, $+16
+	JLT  done456
+
+loop455:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	VMOVUPD (CX), Y0
@@ -7874,9 +7969,9 @@ loop446:
 	MOVQ    ahead+80(FP), R8
 	MOVQ    rows+64(FP), R9
 	CMPQ    R9, $+1
-	JLT     done449
+	JLT     done458
 
-loop448:
+loop457:
 	VBROADCASTSD (CX), Y12
 	VBROADCASTSD (CX)(DX*1), Y13
 	VBROADCASTSD (CX)(DX*2), Y14
@@ -7902,9 +7997,9 @@ loop448:
 	ADDQ         DI, SI
 	SUBQ         $0x01, R9
 	CMPQ         R9, $+1
-	JGE          loop448
+	JGE          loop457
 
-done449:
+done458:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	VMOVUPD Y0, (CX)
@@ -7923,13 +8018,13 @@ done449:
 	ADDQ    $+128, c+8(FP)
 	SUBQ    $0x10, AX
 	CMPQ    AX, $+16
-	JGE     loop446
+	JGE     loop455
 
-done447:
+done456:
 	CMPQ AX, $+1
-	JLT  done451
+	JLT  done460
 
-loop450:
+loop459:
 	MOVQ       $+4, CX
 	CMPQ       AX, CX
 	CMOVQLT    AX, CX
@@ -7952,9 +8047,9 @@ loop450:
 	MOVQ       ahead+80(FP), R9
 	MOVQ       rows+64(FP), R10
 	CMPQ       R10, $+1
-	JLT        done453
+	JLT        done462
 
-loop452:
+loop461:
 	VBROADCASTSD (CX), Y12
 	VBROADCASTSD (CX)(BX*1), Y13
 	VBROADCASTSD (CX)(BX*2), Y14
@@ -7968,9 +8063,9 @@ loop452:
 	ADDQ         R8, DI
 	SUBQ         $0x01, R10
 	CMPQ         R10, $+1
-	JGE          loop452
+	JGE          loop461
 
-done453:
+done462:
 	MOVQ       c+8(FP), CX
 	MOVQ       cStride+16(FP), BX
 	VMOVUPD    (DX), Y15
@@ -7983,13 +8078,13 @@ done453:
 	ADDQ       $+32, c+8(FP)
 	SUBQ       $0x04, AX
 	CMPQ       AX, $+1
-	JGE        loop450
+	JGE        loop459
 
-done451:
+done460:
 	VZEROUPPER
 	RET
 
-taller445:
+taller454:
 	RET
 
 // func squaresAVX2F64(byRow *float64, byColumn *float64, x *byte, xStride int, rows int, cols int, ahead int)
@@ -8000,9 +8095,9 @@ TEXT ·squaresAVX2F64(SB), NOSPLIT, $0-56
 	MOVQ ahead+48(FP), DX
 	MOVQ rows+32(FP), BX
 	CMPQ BX, $+1
-	JLT  done455
+	JLT  done464
 
-loop454:
+loop463:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -8011,9 +8106,9 @@ loop454:
 	MOVQ   byColumn+8(FP), DI
 	MOVQ   cols+40(FP), R8
 	CMPQ   R8, $+16
-	JLT    done457
+	JLT    done466
 
-loop456:
+loop465:
 	PREFETCHT0 (SI)(DX*1)
 	VMOVUPD    (SI), Y4
 	VMULPD     Y4, Y4, Y5
@@ -8044,13 +8139,13 @@ loop456:
 	ADDQ       $+128, DI
 	SUBQ       $0x10, R8
 	CMPQ       R8, $+16
-	JGE        loop456
+	JGE        loop465
 
-done457:
+done466:
 	CMPQ R8, $+1
-	JLT  done459
+	JLT  done468
 
-loop458:
+loop467:
 	MOVQ       $+4, R9
 	CMPQ       R8, R9
 	CMOVQLT    R8, R9
@@ -8071,9 +8166,9 @@ loop458:
 	ADDQ       $+32, DI
 	SUBQ       $0x04, R8
 	CMPQ       R8, $+1
-	JGE        loop458
+	JGE        loop467
 
-done459:
+done468:
 	VUNPCKHPD    Y1, Y0, Y6
 	VUNPCKLPD    Y1, Y0, Y0
 	VADDPD       Y6, Y0, Y0
@@ -8092,9 +8187,9 @@ done459:
 	ADDQ         xStride+24(FP), CX
 	SUBQ         $0x01, BX
 	CMPQ         BX, $+1
-	JGE          loop454
+	JGE          loop463
 
-done455:
+done464:
 	VZEROUPPER
 	RET
 
@@ -8102,7 +8197,7 @@ done455:
 // Requires: AVX, AVX2, CMOV, FMA3, MMX+
 TEXT ·residualsAVX2F64(SB), NOSPLIT, $0-112
 	CMPQ         height+0(FP), $+0
-	JNE          taller460
+	JNE          taller469
 	VBROADCASTSD inverseWidth+104(FP), Y8
 	MOVQ         $0x3ff0000000000000, AX
 	VMOVQ        AX, X9
@@ -8117,17 +8212,17 @@ TEXT ·residualsAVX2F64(SB), NOSPLIT, $0-112
 	MOVQ         bStride+96(FP), CX
 	MOVQ         rows+40(FP), DX
 	CMPQ         DX, $+1
-	JLT          done462
+	JLT          done471
 
-loop461:
+loop470:
 	MOVQ x+24(FP), BX
 	MOVQ out+8(FP), SI
 	MOVQ b+88(FP), DI
 	MOVQ cols+48(FP), R8
 	CMPQ R8, $+16
-	JLT  done464
+	JLT  done473
 
-loop463:
+loop472:
 	PREFETCHT0 (BX)(AX*1)
 	VMOVUPD    (BX), Y0
 	VMOVUPD    32(BX), Y1
@@ -8138,9 +8233,9 @@ loop463:
 	MOVQ       DI, R10
 	MOVQ       terms+80(FP), R11
 	CMPQ       R11, $+1
-	JLT        done466
+	JLT        done475
 
-loop465:
+loop474:
 	VBROADCASTSD (R9), Y4
 	VMOVUPD      (R10), Y5
 	VFNMADD231PD Y5, Y4, Y0
@@ -8154,9 +8249,9 @@ loop465:
 	ADDQ         CX, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $+1
-	JGE          loop465
+	JGE          loop474
 
-done466:
+done475:
 	VCMPPD  $0x07, Y0, Y0, Y4
 	VANDPD  Y4, Y0, Y0
 	VMOVUPD Y0, (SI)
@@ -8174,13 +8269,13 @@ done466:
 	ADDQ    $+128, DI
 	SUBQ    $0x10, R8
 	CMPQ    R8, $+16
-	JGE     loop463
+	JGE     loop472
 
-done464:
+done473:
 	CMPQ R8, $+1
-	JLT  done468
+	JLT  done477
 
-loop467:
+loop476:
 	MOVQ       $+4, R9
 	CMPQ       R8, R9
 	CMOVQLT    R8, R9
@@ -8194,9 +8289,9 @@ loop467:
 	MOVQ       DI, R11
 	MOVQ       terms+80(FP), R12
 	CMPQ       R12, $+1
-	JLT        done470
+	JLT        done479
 
-loop469:
+loop478:
 	VBROADCASTSD (R9), Y4
 	VMOVUPD      (R10), Y5
 	VMASKMOVPD   (R11), Y5, Y5
@@ -8205,9 +8300,9 @@ loop469:
 	ADDQ         CX, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $+1
-	JGE          loop469
+	JGE          loop478
 
-done470:
+done479:
 	VCMPPD     $0x07, Y0, Y0, Y4
 	VANDPD     Y4, Y0, Y0
 	VMOVUPD    (R10), Y4
@@ -8217,9 +8312,9 @@ done470:
 	ADDQ       $+32, DI
 	SUBQ       $0x04, R8
 	CMPQ       R8, $+1
-	JGE        loop467
+	JGE        loop476
 
-done468:
+done477:
 	MOVQ xStride+32(FP), BX
 	ADDQ BX, x+24(FP)
 	MOVQ outStride+16(FP), BX
@@ -8228,15 +8323,15 @@ done468:
 	ADDQ BX, a+64(FP)
 	SUBQ $0x01, DX
 	CMPQ DX, $+1
-	JGE  loop461
+	JGE  loop470
 
-done462:
+done471:
 	VZEROUPPER
 	RET
 
-taller460:
+taller469:
 	CMPQ         height+0(FP), $+1
-	JNE          taller471
+	JNE          taller480
 	VBROADCASTSD inverseWidth+104(FP), Y8
 	MOVQ         $0x3ff0000000000000, AX
 	VMOVQ        AX, X9
@@ -8251,17 +8346,17 @@ taller460:
 	MOVQ         bStride+96(FP), CX
 	MOVQ         rows+40(FP), DX
 	CMPQ         DX, $+1
-	JLT          done473
+	JLT          done482
 
-loop472:
+loop481:
 	MOVQ x+24(FP), BX
 	MOVQ out+8(FP), SI
 	MOVQ b+88(FP), DI
 	MOVQ cols+48(FP), R8
 	CMPQ R8, $+16
-	JLT  done475
+	JLT  done484
 
-loop474:
+loop483:
 	PREFETCHT0 (BX)(AX*1)
 	VMOVUPD    (BX), Y0
 	VMOVUPD    32(BX), Y1
@@ -8272,9 +8367,9 @@ loop474:
 	MOVQ       DI, R10
 	MOVQ       terms+80(FP), R11
 	CMPQ       R11, $+1
-	JLT        done477
+	JLT        done486
 
-loop476:
+loop485:
 	VBROADCASTSD (R9), Y4
 	VMOVUPD      (R10), Y5
 	VFNMADD231PD Y5, Y4, Y0
@@ -8288,9 +8383,9 @@ loop476:
 	ADDQ         CX, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $+1
-	JGE          loop476
+	JGE          loop485
 
-done477:
+done486:
 	VCMPPD      $0x07, Y0, Y0, Y4
 	VANDPD      Y4, Y0, Y0
 	VMULPD      Y8, Y0, Y4
@@ -8324,13 +8419,13 @@ done477:
 	ADDQ        $+128, DI
 	SUBQ        $0x10, R8
 	CMPQ        R8, $+16
-	JGE         loop474
+	JGE         loop483
 
-done475:
+done484:
 	CMPQ R8, $+1
-	JLT  done479
+	JLT  done488
 
-loop478:
+loop487:
 	MOVQ       $+4, R9
 	CMPQ       R8, R9
 	CMOVQLT    R8, R9
@@ -8344,9 +8439,9 @@ loop478:
 	MOVQ       DI, R11
 	MOVQ       terms+80(FP), R12
 	CMPQ       R12, $+1
-	JLT        done481
+	JLT        done490
 
-loop480:
+loop489:
 	VBROADCASTSD (R9), Y4
 	VMOVUPD      (R10), Y5
 	VMASKMOVPD   (R11), Y5, Y5
@@ -8355,9 +8450,9 @@ loop480:
 	ADDQ         CX, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $+1
-	JGE          loop480
+	JGE          loop489
 
-done481:
+done490:
 	VCMPPD      $0x07, Y0, Y0, Y4
 	VANDPD      Y4, Y0, Y0
 	VMULPD      Y8, Y0, Y4
@@ -8371,9 +8466,9 @@ done481:
 	ADDQ        $+32, DI
 	SUBQ        $0x04, R8
 	CMPQ        R8, $+1
-	JGE         loop478
+	JGE         loop487
 
-done479:
+done488:
 	MOVQ xStride+32(FP), BX
 	ADDQ BX, x+24(FP)
 	MOVQ outStride+16(FP), BX
@@ -8382,15 +8477,15 @@ done479:
 	ADDQ BX, a+64(FP)
 	SUBQ $0x01, DX
 	CMPQ DX, $+1
-	JGE  loop472
+	JGE  loop481
 
-done473:
+done482:
 	VZEROUPPER
 	RET
 
-taller471:
+taller480:
 	CMPQ         height+0(FP), $+2
-	JNE          taller482
+	JNE          taller491
 	VBROADCASTSD inverseWidth+104(FP), Y8
 	MOVQ         $0x3ff0000000000000, AX
 	VMOVQ        AX, X9
@@ -8405,17 +8500,17 @@ taller471:
 	MOVQ         bStride+96(FP), CX
 	MOVQ         rows+40(FP), DX
 	CMPQ         DX, $+1
-	JLT          done484
+	JLT          done493
 
-loop483:
+loop492:
 	MOVQ x+24(FP), BX
 	MOVQ out+8(FP), SI
 	MOVQ b+88(FP), DI
 	MOVQ cols+48(FP), R8
 	CMPQ R8, $+16
-	JLT  done486
+	JLT  done495
 
-loop485:
+loop494:
 	PREFETCHT0 (BX)(AX*1)
 	VMOVUPD    (BX), Y0
 	VMOVUPD    32(BX), Y1
@@ -8426,9 +8521,9 @@ loop485:
 	MOVQ       DI, R10
 	MOVQ       terms+80(FP), R11
 	CMPQ       R11, $+1
-	JLT        done488
+	JLT        done497
 
-loop487:
+loop496:
 	VBROADCASTSD (R9), Y4
 	VMOVUPD      (R10), Y5
 	VFNMADD231PD Y5, Y4, Y0
@@ -8442,9 +8537,9 @@ loop487:
 	ADDQ         CX, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $+1
-	JGE          loop487
+	JGE          loop496
 
-done488:
+done497:
 	VCMPPD  $0x07, Y0, Y0, Y4
 	VANDPD  Y4, Y0, Y0
 	VMULPD  Y0, Y0, Y0
@@ -8466,13 +8561,13 @@ done488:
 	ADDQ    $+128, DI
 	SUBQ    $0x10, R8
 	CMPQ    R8, $+16
-	JGE     loop485
+	JGE     loop494
 
-done486:
+done495:
 	CMPQ R8, $+1
-	JLT  done490
+	JLT  done499
 
-loop489:
+loop498:
 	MOVQ       $+4, R9
 	CMPQ       R8, R9
 	CMOVQLT    R8, R9
@@ -8486,9 +8581,9 @@ loop489:
 	MOVQ       DI, R11
 	MOVQ       terms+80(FP), R12
 	CMPQ       R12, $+1
-	JLT        done492
+	JLT        done501
 
-loop491:
+loop500:
 	VBROADCASTSD (R9), Y4
 	VMOVUPD      (R10), Y5
 	VMASKMOVPD   (R11), Y5, Y5
@@ -8497,9 +8592,9 @@ loop491:
 	ADDQ         CX, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $+1
-	JGE          loop491
+	JGE          loop500
 
-done492:
+done501:
 	VCMPPD     $0x07, Y0, Y0, Y4
 	VANDPD     Y4, Y0, Y0
 	VMULPD     Y0, Y0, Y0
@@ -8510,9 +8605,9 @@ done492:
 	ADDQ       $+32, DI
 	SUBQ       $0x04, R8
 	CMPQ       R8, $+1
-	JGE        loop489
+	JGE        loop498
 
-done490:
+done499:
 	MOVQ xStride+32(FP), BX
 	ADDQ BX, x+24(FP)
 	MOVQ outStride+16(FP), BX
@@ -8521,15 +8616,15 @@ done490:
 	ADDQ BX, a+64(FP)
 	SUBQ $0x01, DX
 	CMPQ DX, $+1
-	JGE  loop483
+	JGE  loop492
 
-done484:
+done493:
 	VZEROUPPER
 	RET
 
-taller482:
+taller491:
 	CMPQ         height+0(FP), $+3
-	JNE          taller493
+	JNE          taller502
 	VBROADCASTSD inverseWidth+104(FP), Y8
 	MOVQ         $0x3ff0000000000000, AX
 	VMOVQ        AX, X9
@@ -8544,17 +8639,17 @@ taller482:
 	MOVQ         bStride+96(FP), CX
 	MOVQ         rows+40(FP), DX
 	CMPQ         DX, $+1
-	JLT          done495
+	JLT          done504
 
-loop494:
+loop503:
 	MOVQ x+24(FP), BX
 	MOVQ out+8(FP), SI
 	MOVQ b+88(FP), DI
 	MOVQ cols+48(FP), R8
 	CMPQ R8, $+16
-	JLT  done497
+	JLT  done506
 
-loop496:
+loop505:
 	PREFETCHT0 (BX)(AX*1)
 	VMOVUPD    (BX), Y0
 	VMOVUPD    32(BX), Y1
@@ -8565,9 +8660,9 @@ loop496:
 	MOVQ       DI, R10
 	MOVQ       terms+80(FP), R11
 	CMPQ       R11, $+1
-	JLT        done499
+	JLT        done508
 
-loop498:
+loop507:
 	VBROADCASTSD (R9), Y4
 	VMOVUPD      (R10), Y5
 	VFNMADD231PD Y5, Y4, Y0
@@ -8581,9 +8676,9 @@ loop498:
 	ADDQ         CX, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $+1
-	JGE          loop498
+	JGE          loop507
 
-done499:
+done508:
 	VCMPPD      $0x07, Y0, Y0, Y4
 	VANDPD      Y4, Y0, Y0
 	VMULPD      Y8, Y0, Y4
@@ -8621,13 +8716,13 @@ done499:
 	ADDQ        $+128, DI
 	SUBQ        $0x10, R8
 	CMPQ        R8, $+16
-	JGE         loop496
+	JGE         loop505
 
-done497:
+done506:
 	CMPQ R8, $+1
-	JLT  done501
+	JLT  done510
 
-loop500:
+loop509:
 	MOVQ       $+4, R9
 	CMPQ       R8, R9
 	CMOVQLT    R8, R9
@@ -8641,9 +8736,9 @@ loop500:
 	MOVQ       DI, R11
 	MOVQ       terms+80(FP), R12
 	CMPQ       R12, $+1
-	JLT        done503
+	JLT        done512
 
-loop502:
+loop511:
 	VBROADCASTSD (R9), Y4
 	VMOVUPD      (R10), Y5
 	VMASKMOVPD   (R11), Y5, Y5
@@ -8652,9 +8747,9 @@ loop502:
 	ADDQ         CX, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $+1
-	JGE          loop502
+	JGE          loop511
 
-done503:
+done512:
 	VCMPPD      $0x07, Y0, Y0, Y4
 	VANDPD      Y4, Y0, Y0
 	VMULPD      Y8, Y0, Y4
@@ -8669,9 +8764,9 @@ done503:
 	ADDQ        $+32, DI
 	SUBQ        $0x04, R8
 	CMPQ        R8, $+1
-	JGE         loop500
+	JGE         loop509
 
-done501:
+done510:
 	MOVQ xStride+32(FP), BX
 	ADDQ BX, x+24(FP)
 	MOVQ outStride+16(FP), BX
@@ -8680,15 +8775,15 @@ done501:
 	ADDQ BX, a+64(FP)
 	SUBQ $0x01, DX
 	CMPQ DX, $+1
-	JGE  loop494
+	JGE  loop503
 
-done495:
+done504:
 	VZEROUPPER
 	RET
 
-taller493:
+taller502:
 	CMPQ         height+0(FP), $+4
-	JNE          taller504
+	JNE          taller513
 	VBROADCASTSD inverseWidth+104(FP), Y8
 	MOVQ         $0x3ff0000000000000, AX
 	VMOVQ        AX, X9
@@ -8703,17 +8798,17 @@ taller493:
 	MOVQ         bStride+96(FP), CX
 	MOVQ         rows+40(FP), DX
 	CMPQ         DX, $+1
-	JLT          done506
+	JLT          done515
 
-loop505:
+loop514:
 	MOVQ x+24(FP), BX
 	MOVQ out+8(FP), SI
 	MOVQ b+88(FP), DI
 	MOVQ cols+48(FP), R8
 	CMPQ R8, $+16
-	JLT  done508
+	JLT  done517
 
-loop507:
+loop516:
 	PREFETCHT0 (BX)(AX*1)
 	VMOVUPD    (BX), Y0
 	VMOVUPD    32(BX), Y1
@@ -8724,9 +8819,9 @@ loop507:
 	MOVQ       DI, R10
 	MOVQ       terms+80(FP), R11
 	CMPQ       R11, $+1
-	JLT        done510
+	JLT        done519
 
-loop509:
+loop518:
 	VBROADCASTSD (R9), Y4
 	VMOVUPD      (R10), Y5
 	VFNMADD231PD Y5, Y4, Y0
@@ -8740,9 +8835,9 @@ loop509:
 	ADDQ         CX, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $+1
-	JGE          loop509
+	JGE          loop518
 
-done510:
+done519:
 	VCMPPD  $0x07, Y0, Y0, Y4
 	VANDPD  Y4, Y9, Y0
 	VMOVUPD Y0, (SI)
@@ -8760,13 +8855,13 @@ done510:
 	ADDQ    $+128, DI
 	SUBQ    $0x10, R8
 	CMPQ    R8, $+16
-	JGE     loop507
+	JGE     loop516
 
-done508:
+done517:
 	CMPQ R8, $+1
-	JLT  done512
+	JLT  done521
 
-loop511:
+loop520:
 	MOVQ       $+4, R9
 	CMPQ       R8, R9
 	CMOVQLT    R8, R9
@@ -8780,9 +8875,9 @@ loop511:
 	MOVQ       DI, R11
 	MOVQ       terms+80(FP), R12
 	CMPQ       R12, $+1
-	JLT        done514
+	JLT        done523
 
-loop513:
+loop522:
 	VBROADCASTSD (R9), Y4
 	VMOVUPD      (R10), Y5
 	VMASKMOVPD   (R11), Y5, Y5
@@ -8791,9 +8886,9 @@ loop513:
 	ADDQ         CX, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $+1
-	JGE          loop513
+	JGE          loop522
 
-done514:
+done523:
 	VCMPPD     $0x07, Y0, Y0, Y4
 	VANDPD     Y4, Y9, Y0
 	VMOVUPD    (R10), Y4
@@ -8803,9 +8898,9 @@ done514:
 	ADDQ       $+32, DI
 	SUBQ       $0x04, R8
 	CMPQ       R8, $+1
-	JGE        loop511
+	JGE        loop520
 
-done512:
+done521:
 	MOVQ xStride+32(FP), BX
 	ADDQ BX, x+24(FP)
 	MOVQ outStride+16(FP), BX
@@ -8814,25 +8909,25 @@ done512:
 	ADDQ BX, a+64(FP)
 	SUBQ $0x01, DX
 	CMPQ DX, $+1
-	JGE  loop505
+	JGE  loop514
 
-done506:
+done515:
 	VZEROUPPER
 	RET
 
-taller504:
+taller513:
 	RET
 
 // func dotsAVX2F32(height int, c *float64, cStride int, a *float64, aStride int, aStep int, x *byte, xStride int, rows int, cols int, ahead int)
 // Requires: AVX, CMOV, FMA3, MMX+
 TEXT ·dotsAVX2F32(SB), NOSPLIT, $0-88
 	CMPQ height+0(FP), $+1
-	JNE  taller515
+	JNE  taller524
 	MOVQ rows+64(FP), AX
 	CMPQ AX, $+1
-	JLT  done517
+	JLT  done526
 
-loop516:
+loop525:
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
@@ -8853,9 +8948,9 @@ loop516:
 	MOVQ    ahead+80(FP), R8
 	MOVQ    cols+72(FP), R9
 	CMPQ    R9, $+4
-	JLT     done519
+	JLT     done528
 
-loop518:
+loop527:
 	VMOVUPD     (DI), Y4
 	PREFETCHT0  (CX)(R8*1)
 	VCVTPS2PD   (CX), Y5
@@ -8876,13 +8971,13 @@ loop518:
 	ADDQ        $0x20, DI
 	SUBQ        $0x04, R9
 	CMPQ        R9, $+4
-	JGE         loop518
+	JGE         loop527
 
-done519:
+done528:
 	CMPQ R9, $+1
-	JLT  done521
+	JLT  done530
 
-loop520:
+loop529:
 	MOVQ        $+4, R10
 	CMPQ        R9, R10
 	CMOVQLT     R9, R10
@@ -8922,9 +9017,9 @@ loop520:
 	ADDQ        $0x20, DI
 	SUBQ        $0x04, R9
 	CMPQ        R9, $+1
-	JGE         loop520
+	JGE         loop529
 
-done521:
+done530:
 	MOVQ       c+8(FP), CX
 	MOVQ       cStride+16(FP), DX
 	VUNPCKHPD  Y1, Y0, Y5
@@ -8937,12 +9032,12 @@ done521:
 	VPERM2F128 $0x20, Y2, Y0, Y0
 	VADDPD     Y5, Y0, Y0
 	CMPQ       AX, $+4
-	JLT        last522
+	JLT        last531
 	VADDPD     (CX), Y0, Y0
 	VMOVUPD    Y0, (CX)
-	JMP        next523
+	JMP        next532
 
-last522:
+last531:
 	MOVQ       $+4, DX
 	CMPQ       AX, DX
 	CMOVQLT    AX, DX
@@ -8955,27 +9050,27 @@ last522:
 	VMOVUPD    (BX), Y5
 	VMASKMOVPD Y0, Y5, (CX)
 
-next523:
+next532:
 	MOVQ xStride+56(FP), CX
 	SHLQ $0x02, CX
 	ADDQ CX, x+48(FP)
 	ADDQ $0x20, c+8(FP)
 	SUBQ $0x04, AX
 	CMPQ AX, $+1
-	JGE  loop516
+	JGE  loop525
 
-done517:
+done526:
 	VZEROUPPER
 	RET
 
-taller515:
+taller524:
 	CMPQ height+0(FP), $+2
-	JNE  taller524
+	JNE  taller533
 	MOVQ rows+64(FP), AX
 	CMPQ AX, $+1
-	JLT  done526
+	JLT  done535
 
-loop525:
+loop534:
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
@@ -9000,9 +9095,9 @@ loop525:
 	MOVQ    ahead+80(FP), R9
 	MOVQ    cols+72(FP), R10
 	CMPQ    R10, $+4
-	JLT     done528
+	JLT     done537
 
-loop527:
+loop536:
 	VMOVUPD     (DI), Y8
 	VMOVUPD     (DI)(R8*1), Y9
 	PREFETCHT0  (CX)(R9*1)
@@ -9028,13 +9123,13 @@ loop527:
 	ADDQ        $0x20, DI
 	SUBQ        $0x04, R10
 	CMPQ        R10, $+4
-	JGE         loop527
+	JGE         loop536
 
-done528:
+done537:
 	CMPQ R10, $+1
-	JLT  done530
+	JLT  done539
 
-loop529:
+loop538:
 	MOVQ        $+4, R11
 	CMPQ        R10, R11
 	CMOVQLT     R10, R11
@@ -9080,9 +9175,9 @@ loop529:
 	ADDQ        $0x20, DI
 	SUBQ        $0x04, R10
 	CMPQ        R10, $+1
-	JGE         loop529
+	JGE         loop538
 
-done530:
+done539:
 	MOVQ       c+8(FP), CX
 	MOVQ       cStride+16(FP), DX
 	VUNPCKHPD  Y1, Y0, Y10
@@ -9104,14 +9199,14 @@ done530:
 	VPERM2F128 $0x20, Y6, Y4, Y4
 	VADDPD     Y10, Y4, Y4
 	CMPQ       AX, $+4
-	JLT        last531
+	JLT        last540
 	VADDPD     (CX), Y0, Y0
 	VMOVUPD    Y0, (CX)
 	VADDPD     (CX)(DX*1), Y4, Y4
 	VMOVUPD    Y4, (CX)(DX*1)
-	JMP        next532
+	JMP        next541
 
-last531:
+last540:
 	MOVQ       $+4, BX
 	CMPQ       AX, BX
 	CMOVQLT    AX, BX
@@ -9129,27 +9224,27 @@ last531:
 	VMOVUPD    (SI), Y10
 	VMASKMOVPD Y4, Y10, (CX)(DX*1)
 
-next532:
+next541:
 	MOVQ xStride+56(FP), CX
 	SHLQ $0x02, CX
 	ADDQ CX, x+48(FP)
 	ADDQ $0x20, c+8(FP)
 	SUBQ $0x04, AX
 	CMPQ AX, $+1
-	JGE  loop525
+	JGE  loop534
 
-done526:
+done535:
 	VZEROUPPER
 	RET
 
-taller524:
+taller533:
 	CMPQ height+0(FP), $+3
-	JNE  taller533
+	JNE  taller542
 	MOVQ rows+64(FP), AX
 	CMPQ AX, $+1
-	JLT  done535
+	JLT  done544
 
-loop534:
+loop543:
 	VXORPD  Y0, Y0, Y0
 	VXORPD  Y1, Y1, Y1
 	VXORPD  Y2, Y2, Y2
@@ -9178,9 +9273,9 @@ loop534:
 	MOVQ    ahead+80(FP), R9
 	MOVQ    cols+72(FP), R10
 	CMPQ    R10, $+4
-	JLT     done537
+	JLT     done546
 
-loop536:
+loop545:
 	VMOVUPD     (DI), Y12
 	VMOVUPD     (DI)(R8*1), Y13
 	VMOVUPD     (DI)(R8*2), Y14
@@ -9211,13 +9306,13 @@ loop536:
 	ADDQ        $0x20, DI
 	SUBQ        $0x04, R10
 	CMPQ        R10, $+4
-	JGE         loop536
+	JGE         loop545
 
-done537:
+done546:
 	CMPQ R10, $+1
-	JLT  done539
+	JLT  done548
 
-loop538:
+loop547:
 	MOVQ        $+4, R11
 	CMPQ        R10, R11
 	CMOVQLT     R10, R11
@@ -9269,9 +9364,9 @@ loop538:
 	ADDQ        $0x20, DI
 	SUBQ        $0x04, R10
 	CMPQ        R10, $+1
-	JGE         loop538
+	JGE         loop547
 
-done539:
+done548:
 	MOVQ       c+8(FP), CX
 	MOVQ       cStride+16(FP), DX
 	VUNPCKHPD  Y1, Y0, Y15
@@ -9302,16 +9397,16 @@ done539:
 	VPERM2F128 $0x20, Y10, Y8, Y8
 	VADDPD     Y15, Y8, Y8
 	CMPQ       AX, $+4
-	JLT        last540
+	JLT        last549
 	VADDPD     (CX), Y0, Y0
 	VMOVUPD    Y0, (CX)
 	VADDPD     (CX)(DX*1), Y4, Y4
 	VMOVUPD    Y4, (CX)(DX*1)
 	VADDPD     (CX)(DX*2), Y8, Y8
 	VMOVUPD    Y8, (CX)(DX*2)
-	JMP        next541
+	JMP        next550
 
-last540:
+last549:
 	MOVQ       $+4, BX
 	CMPQ       AX, BX
 	CMOVQLT    AX, BX
@@ -9334,32 +9429,32 @@ last540:
 	VMOVUPD    (SI), Y15
 	VMASKMOVPD Y8, Y15, (CX)(DX*2)
 
-next541:
+next550:
 	MOVQ xStride+56(FP), CX
 	SHLQ $0x02, CX
 	ADDQ CX, x+48(FP)
 	ADDQ $0x20, c+8(FP)
 	SUBQ $0x04, AX
 	CMPQ AX, $+1
-	JGE  loop534
+	JGE  loop543
 
-done535:
+done544:
 	VZEROUPPER
 	RET
 
-taller533:
+taller542:
 	RET
 
 // func mulAVX2F32(height int, c *float64, cStride int, a *float64, aStride int, aStep int, x *byte, xStride int, rows int, cols int, ahead int)
 // Requires: AVX, CMOV, FMA3, MMX+
 TEXT ·mulAVX2F32(SB), NOSPLIT, $0-88
 	CMPQ height+0(FP), $+1
-	JNE  taller542
+	JNE  taller551
 	MOVQ cols+72(FP), AX
 	CMPQ AX, $+16
-	JLT  done544
+	JLT  done553
 
-loop543:
+loop552:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	VMOVUPD (CX), Y0
@@ -9374,9 +9469,9 @@ loop543:
 	MOVQ    ahead+80(FP), DI
 	MOVQ    rows+64(FP), R8
 	CMPQ    R8, $+1
-	JLT     done546
+	JLT     done555
 
-loop545:
+loop554:
 	VBROADCASTSD (CX), Y4
 	PREFETCHT0   (BX)(DI*1)
 	VCVTPS2PD    (BX), Y5
@@ -9391,123 +9486,6 @@ loop545:
 	ADDQ         SI, BX
 	SUBQ         $0x01, R8
 	CMPQ         R8, $+1
-	JGE          loop545
-
-done546:
-	MOVQ    c+8(FP), CX
-	MOVQ    cStride+16(FP), DX
-	VMOVUPD Y0, (CX)
-	VMOVUPD Y1, 32(CX)
-	VMOVUPD Y2, 64(CX)
-	VMOVUPD Y3, 96(CX)
-	ADDQ    $+64, x+48(FP)
-	ADDQ    $+128, c+8(FP)
-	SUBQ    $0x10, AX
-	CMPQ    AX, $+16
-	JGE     loop543
-
-done544:
-	CMPQ AX, $+1
-	JLT  done548
-
-loop547:
-	MOVQ       $+4, CX
-	CMPQ       AX, CX
-	CMOVQLT    AX, CX
-	LEAQ       masks<>+32(SB), DX
-	SHLQ       $0x03, CX
-	SUBQ       CX, DX
-	MOVQ       c+8(FP), CX
-	MOVQ       cStride+16(FP), BX
-	VMOVUPD    (DX), Y0
-	VMASKMOVPD (CX), Y0, Y0
-	MOVQ       a+24(FP), CX
-	MOVQ       aStride+32(FP), BX
-	MOVQ       aStep+40(FP), BX
-	MOVQ       x+48(FP), SI
-	MOVQ       xStride+56(FP), DI
-	MOVQ       ahead+80(FP), R8
-	MOVQ       rows+64(FP), R9
-	CMPQ       R9, $+1
-	JLT        done550
-
-loop549:
-	VBROADCASTSD (CX), Y4
-	PREFETCHT0   (SI)(R8*1)
-	VMOVUPS      (DX), X5
-	VSHUFPS      $0x88, 16(DX), X5, X5
-	VMASKMOVPS   (SI), X5, X5
-	VCVTPS2PD    X5, Y5
-	VFMADD231PD  Y5, Y4, Y0
-	ADDQ         BX, CX
-	ADDQ         DI, SI
-	SUBQ         $0x01, R9
-	CMPQ         R9, $+1
-	JGE          loop549
-
-done550:
-	MOVQ       c+8(FP), CX
-	MOVQ       cStride+16(FP), BX
-	VMOVUPD    (DX), Y5
-	VMASKMOVPD Y0, Y5, (CX)
-	ADDQ       $+16, x+48(FP)
-	ADDQ       $+32, c+8(FP)
-	SUBQ       $0x04, AX
-	CMPQ       AX, $+1
-	JGE        loop547
-
-done548:
-	VZEROUPPER
-	RET
-
-taller542:
-	CMPQ height+0(FP), $+2
-	JNE  taller551
-	MOVQ cols+72(FP), AX
-	CMPQ AX, $+16
-	JLT  done553
-
-loop552:
-	MOVQ    c+8(FP), CX
-	MOVQ    cStride+16(FP), DX
-	VMOVUPD (CX), Y0
-	VMOVUPD 32(CX), Y1
-	VMOVUPD 64(CX), Y2
-	VMOVUPD 96(CX), Y3
-	VMOVUPD (CX)(DX*1), Y4
-	VMOVUPD 32(CX)(DX*1), Y5
-	VMOVUPD 64(CX)(DX*1), Y6
-	VMOVUPD 96(CX)(DX*1), Y7
-	MOVQ    a+24(FP), CX
-	MOVQ    aStride+32(FP), DX
-	MOVQ    aStep+40(FP), BX
-	MOVQ    x+48(FP), SI
-	MOVQ    xStride+56(FP), DI
-	MOVQ    ahead+80(FP), R8
-	MOVQ    rows+64(FP), R9
-	CMPQ    R9, $+1
-	JLT     done555
-
-loop554:
-	VBROADCASTSD (CX), Y8
-	VBROADCASTSD (CX)(DX*1), Y9
-	PREFETCHT0   (SI)(R8*1)
-	VCVTPS2PD    (SI), Y10
-	VFMADD231PD  Y10, Y8, Y0
-	VFMADD231PD  Y10, Y9, Y4
-	VCVTPS2PD    16(SI), Y10
-	VFMADD231PD  Y10, Y8, Y1
-	VFMADD231PD  Y10, Y9, Y5
-	VCVTPS2PD    32(SI), Y10
-	VFMADD231PD  Y10, Y8, Y2
-	VFMADD231PD  Y10, Y9, Y6
-	VCVTPS2PD    48(SI), Y10
-	VFMADD231PD  Y10, Y8, Y3
-	VFMADD231PD  Y10, Y9, Y7
-	ADDQ         BX, CX
-	ADDQ         DI, SI
-	SUBQ         $0x01, R9
-	CMPQ         R9, $+1
 	JGE          loop554
 
 done555:
@@ -9517,10 +9495,6 @@ done555:
 	VMOVUPD Y1, 32(CX)
 	VMOVUPD Y2, 64(CX)
 	VMOVUPD Y3, 96(CX)
-	VMOVUPD Y4, (CX)(DX*1)
-	VMOVUPD Y5, 32(CX)(DX*1)
-	VMOVUPD Y6, 64(CX)(DX*1)
-	VMOVUPD Y7, 96(CX)(DX*1)
 	ADDQ    $+64, x+48(FP)
 	ADDQ    $+128, c+8(FP)
 	SUBQ    $0x10, AX
@@ -9542,6 +9516,127 @@ loop556:
 	MOVQ       cStride+16(FP), BX
 	VMOVUPD    (DX), Y0
 	VMASKMOVPD (CX), Y0, Y0
+	MOVQ       a+24(FP), CX
+	MOVQ       aStride+32(FP), BX
+	MOVQ       aStep+40(FP), BX
+	MOVQ       x+48(FP), SI
+	MOVQ       xStride+56(FP), DI
+	MOVQ       ahead+80(FP), R8
+	MOVQ       rows+64(FP), R9
+	CMPQ       R9, $+1
+	JLT        done559
+
+loop558:
+	VBROADCASTSD (CX), Y4
+	PREFETCHT0   (SI)(R8*1)
+	VMOVUPS      (DX), X5
+	VSHUFPS      $0x88, 16(DX), X5, X5
+	VMASKMOVPS   (SI), X5, X5
+	VCVTPS2PD    X5, Y5
+	VFMADD231PD  Y5, Y4, Y0
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	SUBQ         $0x01, R9
+	CMPQ         R9, $+1
+	JGE          loop558
+
+done559:
+	MOVQ       c+8(FP), CX
+	MOVQ       cStride+16(FP), BX
+	VMOVUPD    (DX), Y5
+	VMASKMOVPD Y0, Y5, (CX)
+	ADDQ       $+16, x+48(FP)
+	ADDQ       $+32, c+8(FP)
+	SUBQ       $0x04, AX
+	CMPQ       AX, $+1
+	JGE        loop556
+
+done557:
+	VZEROUPPER
+	RET
+
+taller551:
+	CMPQ height+0(FP), $+2
+	JNE  taller560
+	MOVQ cols+72(FP), AX
+	CMPQ AX, $+16
+	JLT  done562
+
+loop561:
+	MOVQ    c+8(FP), CX
+	MOVQ    cStride+16(FP), DX
+	VMOVUPD (CX), Y0
+	VMOVUPD 32(CX), Y1
+	VMOVUPD 64(CX), Y2
+	VMOVUPD 96(CX), Y3
+	VMOVUPD (CX)(DX*1), Y4
+	VMOVUPD 32(CX)(DX*1), Y5
+	VMOVUPD 64(CX)(DX*1), Y6
+	VMOVUPD 96(CX)(DX*1), Y7
+	MOVQ    a+24(FP), CX
+	MOVQ    aStride+32(FP), DX
+	MOVQ    aStep+40(FP), BX
+	MOVQ    x+48(FP), SI
+	MOVQ    xStride+56(FP), DI
+	MOVQ    ahead+80(FP), R8
+	MOVQ    rows+64(FP), R9
+	CMPQ    R9, $+1
+	JLT     done564
+
+loop563:
+	VBROADCASTSD (CX), Y8
+	VBROADCASTSD (CX)(DX*1), Y9
+	PREFETCHT0   (SI)(R8*1)
+	VCVTPS2PD    (SI), Y10
+	VFMADD231PD  Y10, Y8, Y0
+	VFMADD231PD  Y10, Y9, Y4
+	VCVTPS2PD    16(SI), Y10
+	VFMADD231PD  Y10, Y8, Y1
+	VFMADD231PD  Y10, Y9, Y5
+	VCVTPS2PD    32(SI), Y10
+	VFMADD231PD  Y10, Y8, Y2
+	VFMADD231PD  Y10, Y9, Y6
+	VCVTPS2PD    48(SI), Y10
+	VFMADD231PD  Y10, Y8, Y3
+	VFMADD231PD  Y10, Y9, Y7
+	ADDQ         BX, CX
+	ADDQ         DI, SI
+	SUBQ         $0x01, R9
+	CMPQ         R9, $+1
+	JGE          loop563
+
+done564:
+	MOVQ    c+8(FP), CX
+	MOVQ    cStride+16(FP), DX
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	VMOVUPD Y2, 64(CX)
+	VMOVUPD Y3, 96(CX)
+	VMOVUPD Y4, (CX)(DX*1)
+	VMOVUPD Y5, 32(CX)(DX*1)
+	VMOVUPD Y6, 64(CX)(DX*1)
+	VMOVUPD Y7, 96(CX)(DX*1)
+	ADDQ    $+64, x+48(FP)
+	ADDQ    $+128, c+8(FP)
+	SUBQ    $0x10, AX
+	CMPQ    AX, $+16
+	JGE     loop561
+
+done562:
+	CMPQ AX, $+1
+	JLT  done566
+
+loop565:
+	MOVQ       $+4, CX
+	CMPQ       AX, CX
+	CMOVQLT    AX, CX
+	LEAQ       masks<>+32(SB), DX
+	SHLQ       $0x03, CX
+	SUBQ       CX, DX
+	MOVQ       c+8(FP), CX
+	MOVQ       cStride+16(FP), BX
+	VMOVUPD    (DX), Y0
+	VMASKMOVPD (CX), Y0, Y0
 	VMOVUPD    (DX), Y4
 	VMASKMOVPD (CX)(BX*1), Y4, Y4
 	MOVQ       a+24(FP), CX
@@ -9552,9 +9647,9 @@ loop556:
 	MOVQ       ahead+80(FP), R9
 	MOVQ       rows+64(FP), R10
 	CMPQ       R10, $+1
-	JLT        done559
+	JLT        done568
 
-loop558:
+loop567:
 	VBROADCASTSD (CX), Y8
 	VBROADCASTSD (CX)(BX*1), Y9
 	PREFETCHT0   (DI)(R9*1)
@@ -9568,9 +9663,9 @@ loop558:
 	ADDQ         R8, DI
 	SUBQ         $0x01, R10
 	CMPQ         R10, $+1
-	JGE          loop558
+	JGE          loop567
 
-done559:
+done568:
 	MOVQ       c+8(FP), CX
 	MOVQ       cStride+16(FP), BX
 	VMOVUPD    (DX), Y10
@@ -9581,20 +9676,20 @@ done559:
 	ADDQ       $+32, c+8(FP)
 	SUBQ       $0x04, AX
 	CMPQ       AX, $+1
-	JGE        loop556
+	JGE        loop565
 
-done557:
+done566:
 	VZEROUPPER
 	RET
 
-taller551:
+taller560:
 	CMPQ height+0(FP), $+3
-	JNE  taller560
+	JNE  taller569
 	MOVQ cols+72(FP), AX
 	CMPQ AX, $+16
-	JLT  done562
+	JLT  done571
 
-loop561:
+loop570:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	VMOVUPD (CX), Y0
@@ -9617,9 +9712,9 @@ loop561:
 	MOVQ    ahead+80(FP), R8
 	MOVQ    rows+64(FP), R9
 	CMPQ    R9, $+1
-	JLT     done564
+	JLT     done573
 
-loop563:
+loop572:
 	VBROADCASTSD (CX), Y12
 	VBROADCASTSD (CX)(DX*1), Y13
 	VBROADCASTSD (CX)(DX*2), Y14
@@ -9644,9 +9739,9 @@ loop563:
 	ADDQ         DI, SI
 	SUBQ         $0x01, R9
 	CMPQ         R9, $+1
-	JGE          loop563
+	JGE          loop572
 
-done564:
+done573:
 	MOVQ    c+8(FP), CX
 	MOVQ    cStride+16(FP), DX
 	VMOVUPD Y0, (CX)
@@ -9665,13 +9760,13 @@ done564:
 	ADDQ    $+128, c+8(FP)
 	SUBQ    $0x10, AX
 	CMPQ    AX, $+16
-	JGE     loop561
+	JGE     loop570
 
-done562:
+done571:
 	CMPQ AX, $+1
-	JLT  done566
+	JLT  done575
 
-loop565:
+loop574:
 	MOVQ       $+4, CX
 	CMPQ       AX, CX
 	CMOVQLT    AX, CX
@@ -9694,9 +9789,9 @@ loop565:
 	MOVQ       ahead+80(FP), R9
 	MOVQ       rows+64(FP), R10
 	CMPQ       R10, $+1
-	JLT        done568
+	JLT        done577
 
-loop567:
+loop576:
 	VBROADCASTSD (CX), Y12
 	VBROADCASTSD (CX)(BX*1), Y13
 	VBROADCASTSD (CX)(BX*2), Y14
@@ -9712,9 +9807,9 @@ loop567:
 	ADDQ         R8, DI
 	SUBQ         $0x01, R10
 	CMPQ         R10, $+1
-	JGE          loop567
+	JGE          loop576
 
-done568:
+done577:
 	MOVQ       c+8(FP), CX
 	MOVQ       cStride+16(FP), BX
 	VMOVUPD    (DX), Y15
@@ -9727,13 +9822,13 @@ done568:
 	ADDQ       $+32, c+8(FP)
 	SUBQ       $0x04, AX
 	CMPQ       AX, $+1
-	JGE        loop565
+	JGE        loop574
 
-done566:
+done575:
 	VZEROUPPER
 	RET
 
-taller560:
+taller569:
 	RET
 
 // func squaresAVX2F32(byRow *float64, byColumn *float64, x *byte, xStride int, rows int, cols int, ahead int)
@@ -9744,9 +9839,9 @@ TEXT ·squaresAVX2F32(SB), NOSPLIT, $0-56
 	MOVQ ahead+48(FP), DX
 	MOVQ rows+32(FP), BX
 	CMPQ BX, $+1
-	JLT  done570
+	JLT  done579
 
-loop569:
+loop578:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -9755,9 +9850,9 @@ loop569:
 	MOVQ   byColumn+8(FP), DI
 	MOVQ   cols+40(FP), R8
 	CMPQ   R8, $+16
-	JLT    done572
+	JLT    done581
 
-loop571:
+loop580:
 	PREFETCHT0 (SI)(DX*1)
 	VCVTPS2PD  (SI), Y4
 	VMULPD     Y4, Y4, Y5
@@ -9787,13 +9882,13 @@ loop571:
 	ADDQ       $+128, DI
 	SUBQ       $0x10, R8
 	CMPQ       R8, $+16
-	JGE        loop571
+	JGE        loop580
 
-done572:
+done581:
 	CMPQ R8, $+1
-	JLT  done574
+	JLT  done583
 
-loop573:
+loop582:
 	MOVQ       $+4, R9
 	CMPQ       R8, R9
 	CMOVQLT    R8, R9
@@ -9816,9 +9911,9 @@ loop573:
 	ADDQ       $+32, DI
 	SUBQ       $0x04, R8
 	CMPQ       R8, $+1
-	JGE        loop573
+	JGE        loop582
 
-done574:
+done583:
 	VUNPCKHPD    Y1, Y0, Y6
 	VUNPCKLPD    Y1, Y0, Y0
 	VADDPD       Y6, Y0, Y0
@@ -9837,9 +9932,9 @@ done574:
 	ADDQ         xStride+24(FP), CX
 	SUBQ         $0x01, BX
 	CMPQ         BX, $+1
-	JGE          loop569
+	JGE          loop578
 
-done570:
+done579:
 	VZEROUPPER
 	RET
 
@@ -9847,7 +9942,7 @@ done570:
 // Requires: AVX, AVX2, CMOV, FMA3, MMX+
 TEXT ·residualsAVX2F32(SB), NOSPLIT, $0-112
 	CMPQ         height+0(FP), $+0
-	JNE          taller575
+	JNE          taller584
 	VBROADCASTSD inverseWidth+104(FP), Y8
 	MOVQ         $0x3ff0000000000000, AX
 	VMOVQ        AX, X9
@@ -9862,17 +9957,17 @@ TEXT ·residualsAVX2F32(SB), NOSPLIT, $0-112
 	MOVQ         bStride+96(FP), CX
 	MOVQ         rows+40(FP), DX
 	CMPQ         DX, $+1
-	JLT          done577
+	JLT          done586
 
-loop576:
+loop585:
 	MOVQ x+24(FP), BX
 	MOVQ out+8(FP), SI
 	MOVQ b+88(FP), DI
 	MOVQ cols+48(FP), R8
 	CMPQ R8, $+16
-	JLT  done579
+	JLT  done588
 
-loop578:
+loop587:
 	PREFETCHT0 (BX)(AX*1)
 	VCVTPS2PD  (BX), Y0
 	VCVTPS2PD  16(BX), Y1
@@ -9882,9 +9977,9 @@ loop578:
 	MOVQ       DI, R10
 	MOVQ       terms+80(FP), R11
 	CMPQ       R11, $+1
-	JLT        done581
+	JLT        done590
 
-loop580:
+loop589:
 	VBROADCASTSD (R9), Y4
 	VMOVUPD      (R10), Y5
 	VFNMADD231PD Y5, Y4, Y0
@@ -9898,9 +9993,9 @@ loop580:
 	ADDQ         CX, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $+1
-	JGE          loop580
+	JGE          loop589
 
-done581:
+done590:
 	VCMPPD  $0x07, Y0, Y0, Y4
 	VANDPD  Y4, Y0, Y0
 	VMOVUPD Y0, (SI)
@@ -9918,13 +10013,13 @@ done581:
 	ADDQ    $+128, DI
 	SUBQ    $0x10, R8
 	CMPQ    R8, $+16
-	JGE     loop578
+	JGE     loop587
 
-done579:
+done588:
 	CMPQ R8, $+1
-	JLT  done583
+	JLT  done592
 
-loop582:
+loop591:
 	MOVQ       $+4, R9
 	CMPQ       R8, R9
 	CMOVQLT    R8, R9
@@ -9940,9 +10035,9 @@ loop582:
 	MOVQ       DI, R11
 	MOVQ       terms+80(FP), R12
 	CMPQ       R12, $+1
-	JLT        done585
+	JLT        done594
 
-loop584:
+loop593:
 	VBROADCASTSD (R9), Y4
 	VMOVUPD      (R10), Y5
 	VMASKMOVPD   (R11), Y5, Y5
@@ -9951,9 +10046,9 @@ loop584:
 	ADDQ         CX, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $+1
-	JGE          loop584
+	JGE          loop593
 
-done585:
+done594:
 	VCMPPD     $0x07, Y0, Y0, Y4
 	VANDPD     Y4, Y0, Y0
 	VMOVUPD    (R10), Y4
@@ -9963,9 +10058,9 @@ done585:
 	ADDQ       $+32, DI
 	SUBQ       $0x04, R8
 	CMPQ       R8, $+1
-	JGE        loop582
+	JGE        loop591
 
-done583:
+done592:
 	MOVQ xStride+32(FP), BX
 	ADDQ BX, x+24(FP)
 	MOVQ outStride+16(FP), BX
@@ -9974,15 +10069,15 @@ done583:
 	ADDQ BX, a+64(FP)
 	SUBQ $0x01, DX
 	CMPQ DX, $+1
-	JGE  loop576
+	JGE  loop585
 
-done577:
+done586:
 	VZEROUPPER
 	RET
 
-taller575:
+taller584:
 	CMPQ         height+0(FP), $+1
-	JNE          taller586
+	JNE          taller595
 	VBROADCASTSD inverseWidth+104(FP), Y8
 	MOVQ         $0x3ff0000000000000, AX
 	VMOVQ        AX, X9
@@ -9997,17 +10092,17 @@ taller575:
 	MOVQ         bStride+96(FP), CX
 	MOVQ         rows+40(FP), DX
 	CMPQ         DX, $+1
-	JLT          done588
+	JLT          done597
 
-loop587:
+loop596:
 	MOVQ x+24(FP), BX
 	MOVQ out+8(FP), SI
 	MOVQ b+88(FP), DI
 	MOVQ cols+48(FP), R8
 	CMPQ R8, $+16
-	JLT  done590
+	JLT  done599
 
-loop589:
+loop598:
 	PREFETCHT0 (BX)(AX*1)
 	VCVTPS2PD  (BX), Y0
 	VCVTPS2PD  16(BX), Y1
@@ -10017,9 +10112,9 @@ loop589:
 	MOVQ       DI, R10
 	MOVQ       terms+80(FP), R11
 	CMPQ       R11, $+1
-	JLT        done592
+	JLT        done601
 
-loop591:
+loop600:
 	VBROADCASTSD (R9), Y4
 	VMOVUPD      (R10), Y5
 	VFNMADD231PD Y5, Y4, Y0
@@ -10033,9 +10128,9 @@ loop591:
 	ADDQ         CX, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $+1
-	JGE          loop591
+	JGE          loop600
 
-done592:
+done601:
 	VCMPPD      $0x07, Y0, Y0, Y4
 	VANDPD      Y4, Y0, Y0
 	VMULPD      Y8, Y0, Y4
@@ -10069,13 +10164,13 @@ done592:
 	ADDQ        $+128, DI
 	SUBQ        $0x10, R8
 	CMPQ        R8, $+16
-	JGE         loop589
+	JGE         loop598
 
-done590:
+done599:
 	CMPQ R8, $+1
-	JLT  done594
+	JLT  done603
 
-loop593:
+loop602:
 	MOVQ       $+4, R9
 	CMPQ       R8, R9
 	CMOVQLT    R8, R9
@@ -10091,9 +10186,9 @@ loop593:
 	MOVQ       DI, R11
 	MOVQ       terms+80(FP), R12
 	CMPQ       R12, $+1
-	JLT        done596
+	JLT        done605
 
-loop595:
+loop604:
 	VBROADCASTSD (R9), Y4
 	VMOVUPD      (R10), Y5
 	VMASKMOVPD   (R11), Y5, Y5
@@ -10102,9 +10197,9 @@ loop595:
 	ADDQ         CX, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $+1
-	JGE          loop595
+	JGE          loop604
 
-done596:
+done605:
 	VCMPPD      $0x07, Y0, Y0, Y4
 	VANDPD      Y4, Y0, Y0
 	VMULPD      Y8, Y0, Y4
@@ -10118,9 +10213,9 @@ done596:
 	ADDQ        $+32, DI
 	SUBQ        $0x04, R8
 	CMPQ        R8, $+1
-	JGE         loop593
+	JGE         loop602
 
-done594:
+done603:
 	MOVQ xStride+32(FP), BX
 	ADDQ BX, x+24(FP)
 	MOVQ outStride+16(FP), BX
@@ -10129,15 +10224,15 @@ done594:
 	ADDQ BX, a+64(FP)
 	SUBQ $0x01, DX
 	CMPQ DX, $+1
-	JGE  loop587
+	JGE  loop596
 
-done588:
+done597:
 	VZEROUPPER
 	RET
 
-taller586:
+taller595:
 	CMPQ         height+0(FP), $+2
-	JNE          taller597
+	JNE          taller606
 	VBROADCASTSD inverseWidth+104(FP), Y8
 	MOVQ         $0x3ff0000000000000, AX
 	VMOVQ        AX, X9
@@ -10152,17 +10247,17 @@ taller586:
 	MOVQ         bStride+96(FP), CX
 	MOVQ         rows+40(FP), DX
 	CMPQ         DX, $+1
-	JLT          done599
+	JLT          done608
 
-loop598:
+loop607:
 	MOVQ x+24(FP), BX
 	MOVQ out+8(FP), SI
 	MOVQ b+88(FP), DI
 	MOVQ cols+48(FP), R8
 	CMPQ R8, $+16
-	JLT  done601
+	JLT  done610
 
-loop600:
+loop609:
 	PREFETCHT0 (BX)(AX*1)
 	VCVTPS2PD  (BX), Y0
 	VCVTPS2PD  16(BX), Y1
@@ -10172,9 +10267,9 @@ loop600:
 	MOVQ       DI, R10
 	MOVQ       terms+80(FP), R11
 	CMPQ       R11, $+1
-	JLT        done603
+	JLT        done612
 
-loop602:
+loop611:
 	VBROADCASTSD (R9), Y4
 	VMOVUPD      (R10), Y5
 	VFNMADD231PD Y5, Y4, Y0
@@ -10188,9 +10283,9 @@ loop602:
 	ADDQ         CX, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $+1
-	JGE          loop602
+	JGE          loop611
 
-done603:
+done612:
 	VCMPPD  $0x07, Y0, Y0, Y4
 	VANDPD  Y4, Y0, Y0
 	VMULPD  Y0, Y0, Y0
@@ -10212,13 +10307,13 @@ done603:
 	ADDQ    $+128, DI
 	SUBQ    $0x10, R8
 	CMPQ    R8, $+16
-	JGE     loop600
+	JGE     loop609
 
-done601:
+done610:
 	CMPQ R8, $+1
-	JLT  done605
+	JLT  done614
 
-loop604:
+loop613:
 	MOVQ       $+4, R9
 	CMPQ       R8, R9
 	CMOVQLT    R8, R9
@@ -10234,9 +10329,9 @@ loop604:
 	MOVQ       DI, R11
 	MOVQ       terms+80(FP), R12
 	CMPQ       R12, $+1
-	JLT        done607
+	JLT        done616
 
-loop606:
+loop615:
 	VBROADCASTSD (R9), Y4
 	VMOVUPD      (R10), Y5
 	VMASKMOVPD   (R11), Y5, Y5
@@ -10245,9 +10340,9 @@ loop606:
 	ADDQ         CX, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $+1
-	JGE          loop606
+	JGE          loop615
 
-done607:
+done616:
 	VCMPPD     $0x07, Y0, Y0, Y4
 	VANDPD     Y4, Y0, Y0
 	VMULPD     Y0, Y0, Y0
@@ -10258,9 +10353,9 @@ done607:
 	ADDQ       $+32, DI
 	SUBQ       $0x04, R8
 	CMPQ       R8, $+1
-	JGE        loop604
+	JGE        loop613
 
-done605:
+done614:
 	MOVQ xStride+32(FP), BX
 	ADDQ BX, x+24(FP)
 	MOVQ outStride+16(FP), BX
@@ -10269,15 +10364,15 @@ done605:
 	ADDQ BX, a+64(FP)
 	SUBQ $0x01, DX
 	CMPQ DX, $+1
-	JGE  loop598
+	JGE  loop607
 
-done599:
+done608:
 	VZEROUPPER
 	RET
 
-taller597:
+taller606:
 	CMPQ         height+0(FP), $+3
-	JNE          taller608
+	JNE          taller617
 	VBROADCASTSD inverseWidth+104(FP), Y8
 	MOVQ         $0x3ff0000000000000, AX
 	VMOVQ        AX, X9
@@ -10292,17 +10387,17 @@ taller597:
 	MOVQ         bStride+96(FP), CX
 	MOVQ         rows+40(FP), DX
 	CMPQ         DX, $+1
-	JLT          done610
+	JLT          done619
 
-loop609:
+loop618:
 	MOVQ x+24(FP), BX
 	MOVQ out+8(FP), SI
 	MOVQ b+88(FP), DI
 	MOVQ cols+48(FP), R8
 	CMPQ R8, $+16
-	JLT  done612
+	JLT  done621
 
-loop611:
+loop620:
 	PREFETCHT0 (BX)(AX*1)
 	VCVTPS2PD  (BX), Y0
 	VCVTPS2PD  16(BX), Y1
@@ -10312,9 +10407,9 @@ loop611:
 	MOVQ       DI, R10
 	MOVQ       terms+80(FP), R11
 	CMPQ       R11, $+1
-	JLT        done614
+	JLT        done623
 
-loop613:
+loop622:
 	VBROADCASTSD (R9), Y4
 	VMOVUPD      (R10), Y5
 	VFNMADD231PD Y5, Y4, Y0
@@ -10328,9 +10423,9 @@ loop613:
 	ADDQ         CX, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $+1
-	JGE          loop613
+	JGE          loop622
 
-done614:
+done623:
 	VCMPPD      $0x07, Y0, Y0, Y4
 	VANDPD      Y4, Y0, Y0
 	VMULPD      Y8, Y0, Y4
@@ -10368,13 +10463,13 @@ done614:
 	ADDQ        $+128, DI
 	SUBQ        $0x10, R8
 	CMPQ        R8, $+16
-	JGE         loop611
+	JGE         loop620
 
-done612:
+done621:
 	CMPQ R8, $+1
-	JLT  done616
+	JLT  done625
 
-loop615:
+loop624:
 	MOVQ       $+4, R9
 	CMPQ       R8, R9
 	CMOVQLT    R8, R9
@@ -10390,9 +10485,9 @@ loop615:
 	MOVQ       DI, R11
 	MOVQ       terms+80(FP), R12
 	CMPQ       R12, $+1
-	JLT        done618
+	JLT        done627
 
-loop617:
+loop626:
 	VBROADCASTSD (R9), Y4
 	VMOVUPD      (R10), Y5
 	VMASKMOVPD   (R11), Y5, Y5
@@ -10401,9 +10496,9 @@ loop617:
 	ADDQ         CX, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $+1
-	JGE          loop617
+	JGE          loop626
 
-done618:
+done627:
 	VCMPPD      $0x07, Y0, Y0, Y4
 	VANDPD      Y4, Y0, Y0
 	VMULPD      Y8, Y0, Y4
@@ -10418,9 +10513,9 @@ done618:
 	ADDQ        $+32, DI
 	SUBQ        $0x04, R8
 	CMPQ        R8, $+1
-	JGE         loop615
+	JGE         loop624
 
-done616:
+done625:
 	MOVQ xStride+32(FP), BX
 	ADDQ BX, x+24(FP)
 	MOVQ outStride+16(FP), BX
@@ -10429,15 +10524,15 @@ done616:
 	ADDQ BX, a+64(FP)
 	SUBQ $0x01, DX
 	CMPQ DX, $+1
-	JGE  loop609
+	JGE  loop618
 
-done610:
+done619:
 	VZEROUPPER
 	RET
 
-taller608:
+taller617:
 	CMPQ         height+0(FP), $+4
-	JNE          taller619
+	JNE          taller628
 	VBROADCASTSD inverseWidth+104(FP), Y8
 	MOVQ         $0x3ff0000000000000, AX
 	VMOVQ        AX, X9
@@ -10452,17 +10547,17 @@ taller608:
 	MOVQ         bStride+96(FP), CX
 	MOVQ         rows+40(FP), DX
 	CMPQ         DX, $+1
-	JLT          done621
+	JLT          done630
 
-loop620:
+loop629:
 	MOVQ x+24(FP), BX
 	MOVQ out+8(FP), SI
 	MOVQ b+88(FP), DI
 	MOVQ cols+48(FP), R8
 	CMPQ R8, $+16
-	JLT  done623
+	JLT  done632
 
-loop622:
+loop631:
 	PREFETCHT0 (BX)(AX*1)
 	VCVTPS2PD  (BX), Y0
 	VCVTPS2PD  16(BX), Y1
@@ -10472,9 +10567,9 @@ loop622:
 	MOVQ       DI, R10
 	MOVQ       terms+80(FP), R11
 	CMPQ       R11, $+1
-	JLT        done625
+	JLT        done634
 
-loop624:
+loop633:
 	VBROADCASTSD (R9), Y4
 	VMOVUPD      (R10), Y5
 	VFNMADD231PD Y5, Y4, Y0
@@ -10488,9 +10583,9 @@ loop624:
 	ADDQ         CX, R10
 	SUBQ         $0x01, R11
 	CMPQ         R11, $+1
-	JGE          loop624
+	JGE          loop633
 
-done625:
+done634:
 	VCMPPD  $0x07, Y0, Y0, Y4
 	VANDPD  Y4, Y9, Y0
 	VMOVUPD Y0, (SI)
@@ -10508,13 +10603,13 @@ done625:
 	ADDQ    $+128, DI
 	SUBQ    $0x10, R8
 	CMPQ    R8, $+16
-	JGE     loop622
+	JGE     loop631
 
-done623:
+done632:
 	CMPQ R8, $+1
-	JLT  done627
+	JLT  done636
 
-loop626:
+loop635:
 	MOVQ       $+4, R9
 	CMPQ       R8, R9
 	CMOVQLT    R8, R9
@@ -10530,9 +10625,9 @@ loop626:
 	MOVQ       DI, R11
 	MOVQ       terms+80(FP), R12
 	CMPQ       R12, $+1
-	JLT        done629
+	JLT        done638
 
-loop628:
+loop637:
 	VBROADCASTSD (R9), Y4
 	VMOVUPD      (R10), Y5
 	VMASKMOVPD   (R11), Y5, Y5
@@ -10541,9 +10636,9 @@ loop628:
 	ADDQ         CX, R11
 	SUBQ         $0x01, R12
 	CMPQ         R12, $+1
-	JGE          loop628
+	JGE          loop637
 
-done629:
+done638:
 	VCMPPD     $0x07, Y0, Y0, Y4
 	VANDPD     Y4, Y9, Y0
 	VMOVUPD    (R10), Y4
@@ -10553,9 +10648,9 @@ done629:
 	ADDQ       $+32, DI
 	SUBQ       $0x04, R8
 	CMPQ       R8, $+1
-	JGE        loop626
+	JGE        loop635
 
-done627:
+done636:
 	MOVQ xStride+32(FP), BX
 	ADDQ BX, x+24(FP)
 	MOVQ outStride+16(FP), BX
@@ -10564,20 +10659,20 @@ done627:
 	ADDQ BX, a+64(FP)
 	SUBQ $0x01, DX
 	CMPQ DX, $+1
-	JGE  loop620
+	JGE  loop629
 
-done621:
+done630:
 	VZEROUPPER
 	RET
 
-taller619:
+taller628:
 	RET
 
 // func outerAVX2(height int, c *float64, cStride int, cStep int, starts *int32, groups int, values *float64, i *int32, a *float64, aStride int, j *int32, b *float64, bStride int, cols int)
 // Requires: AVX, CMOV, FMA3
 TEXT ·outerAVX2(SB), NOSPLIT, $0-112
 	CMPQ    height+0(FP), $+0
-	JNE     taller630
+	JNE     taller639
 	MOVQ    cols+104(FP), AX
 	MOVQ    $+4, CX
 	CMPQ    AX, CX
@@ -10593,17 +10688,18 @@ TEXT ·outerAVX2(SB), NOSPLIT, $0-112
 	MOVQ    b+88(FP), BX
 	MOVQ    groups+40(FP), SI
 	CMPQ    SI, $+1
-	JLT     done632
+	JLT     done641
 
-loop631:
+loop640:
 	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
 	MOVQ   starts+32(FP), DI
 	MOVL   (DI), R8
 	MOVL   4(DI), DI
 	CMPQ   R8, DI
-	JGE    done634
+	JGE    done644
 
-loop633:
+loop643:
 	MOVL         (DX)(R8*4), R9
 	IMULQ        bStride+96(FP), R9
 	VMASKMOVPD   (BX)(R9*1), Y10, Y8
@@ -10611,9 +10707,19 @@ loop633:
 	VFMADD231PD  Y9, Y8, Y0
 	INCQ         R8
 	CMPQ         R8, DI
-	JLT          loop633
+	JGE          summed642
+	MOVL         (DX)(R8*4), R9
+	IMULQ        bStride+96(FP), R9
+	VMASKMOVPD   (BX)(R9*1), Y10, Y8
+	VBROADCASTSD (CX)(R8*8), Y9
+	VFMADD231PD  Y9, Y8, Y1
+	INCQ         R8
+	CMPQ         R8, DI
+	JLT          loop643
 
-done634:
+done644:
+summed642:
+	VADDPD     Y1, Y0, Y0
 	MOVQ       c+8(FP), DI
 	VMASKMOVPD (DI), Y10, Y9
 	VADDPD     Y9, Y0, Y0
@@ -10627,147 +10733,14 @@ done634:
 	ADDQ       $0x04, starts+32(FP)
 	SUBQ       $0x01, SI
 	CMPQ       SI, $+1
-	JGE        loop631
+	JGE        loop640
 
-done632:
+done641:
 	VZEROUPPER
 	RET
 
-taller630:
+taller639:
 	CMPQ    height+0(FP), $+1
-	JNE     taller635
-	MOVQ    cols+104(FP), AX
-	MOVQ    $+4, CX
-	CMPQ    AX, CX
-	CMOVQLT AX, CX
-	LEAQ    masks<>+32(SB), AX
-	SHLQ    $0x03, CX
-	SUBQ    CX, AX
-	VMOVUPD (AX), Y10
-	MOVQ    values+48(FP), CX
-	MOVQ    i+56(FP), DX
-	MOVQ    a+64(FP), BX
-	MOVQ    j+80(FP), SI
-	MOVQ    b+88(FP), DI
-	MOVQ    groups+40(FP), R8
-	CMPQ    R8, $+1
-	JLT     done637
-
-loop636:
-	VXORPD Y0, Y0, Y0
-	MOVQ   starts+32(FP), R9
-	MOVL   (R9), R10
-	MOVL   4(R9), R9
-	CMPQ   R10, R9
-	JGE    done639
-
-loop638:
-	MOVL         (SI)(R10*4), R11
-	IMULQ        bStride+96(FP), R11
-	VMASKMOVPD   (DI)(R11*1), Y10, Y8
-	VBROADCASTSD (CX)(R10*8), Y9
-	VMULPD       Y9, Y8, Y8
-	MOVL         (DX)(R10*4), R11
-	IMULQ        aStride+72(FP), R11
-	VBROADCASTSD (BX)(R11*1), Y9
-	VFMADD231PD  Y9, Y8, Y0
-	INCQ         R10
-	CMPQ         R10, R9
-	JLT          loop638
-
-done639:
-	MOVQ       c+8(FP), R9
-	VMASKMOVPD (R9), Y10, Y9
-	VADDPD     Y9, Y0, Y0
-	ADDQ       cStep+24(FP), R9
-	MOVQ       c+8(FP), R9
-	VMOVUPD    (AX), Y9
-	VMASKMOVPD Y0, Y9, (R9)
-	ADDQ       cStep+24(FP), R9
-	MOVQ       cStride+16(FP), R9
-	ADDQ       R9, c+8(FP)
-	ADDQ       $0x04, starts+32(FP)
-	SUBQ       $0x01, R8
-	CMPQ       R8, $+1
-	JGE        loop636
-
-done637:
-	VZEROUPPER
-	RET
-
-taller635:
-	CMPQ    height+0(FP), $+2
-	JNE     taller640
-	MOVQ    cols+104(FP), AX
-	MOVQ    $+4, CX
-	CMPQ    AX, CX
-	CMOVQLT AX, CX
-	LEAQ    masks<>+32(SB), AX
-	SHLQ    $0x03, CX
-	SUBQ    CX, AX
-	VMOVUPD (AX), Y10
-	MOVQ    values+48(FP), CX
-	MOVQ    i+56(FP), DX
-	MOVQ    a+64(FP), BX
-	MOVQ    j+80(FP), SI
-	MOVQ    b+88(FP), DI
-	MOVQ    groups+40(FP), R8
-	CMPQ    R8, $+1
-	JLT     done642
-
-loop641:
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	MOVQ   starts+32(FP), R9
-	MOVL   (R9), R10
-	MOVL   4(R9), R9
-	CMPQ   R10, R9
-	JGE    done644
-
-loop643:
-	MOVL         (SI)(R10*4), R11
-	IMULQ        bStride+96(FP), R11
-	VMASKMOVPD   (DI)(R11*1), Y10, Y8
-	VBROADCASTSD (CX)(R10*8), Y9
-	VMULPD       Y9, Y8, Y8
-	MOVL         (DX)(R10*4), R11
-	IMULQ        aStride+72(FP), R11
-	VBROADCASTSD (BX)(R11*1), Y9
-	VFMADD231PD  Y9, Y8, Y0
-	VBROADCASTSD 8(BX)(R11*1), Y9
-	VFMADD231PD  Y9, Y8, Y1
-	INCQ         R10
-	CMPQ         R10, R9
-	JLT          loop643
-
-done644:
-	MOVQ       c+8(FP), R9
-	VMASKMOVPD (R9), Y10, Y9
-	VADDPD     Y9, Y0, Y0
-	ADDQ       cStep+24(FP), R9
-	VMASKMOVPD (R9), Y10, Y9
-	VADDPD     Y9, Y1, Y1
-	ADDQ       cStep+24(FP), R9
-	MOVQ       c+8(FP), R9
-	VMOVUPD    (AX), Y9
-	VMASKMOVPD Y0, Y9, (R9)
-	ADDQ       cStep+24(FP), R9
-	VMOVUPD    (AX), Y9
-	VMASKMOVPD Y1, Y9, (R9)
-	ADDQ       cStep+24(FP), R9
-	MOVQ       cStride+16(FP), R9
-	ADDQ       R9, c+8(FP)
-	ADDQ       $0x04, starts+32(FP)
-	SUBQ       $0x01, R8
-	CMPQ       R8, $+1
-	JGE        loop641
-
-done642:
-	VZEROUPPER
-	RET
-
-taller640:
-	CMPQ    height+0(FP), $+3
 	JNE     taller645
 	MOVQ    cols+104(FP), AX
 	MOVQ    $+4, CX
@@ -10789,14 +10762,184 @@ taller640:
 loop646:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
 	MOVQ   starts+32(FP), R9
 	MOVL   (R9), R10
 	MOVL   4(R9), R9
 	CMPQ   R10, R9
-	JGE    done649
+	JGE    done650
 
-loop648:
+loop649:
+	MOVL         (SI)(R10*4), R11
+	IMULQ        bStride+96(FP), R11
+	VMASKMOVPD   (DI)(R11*1), Y10, Y8
+	VBROADCASTSD (CX)(R10*8), Y9
+	VMULPD       Y9, Y8, Y8
+	MOVL         (DX)(R10*4), R11
+	IMULQ        aStride+72(FP), R11
+	VBROADCASTSD (BX)(R11*1), Y9
+	VFMADD231PD  Y9, Y8, Y0
+	INCQ         R10
+	CMPQ         R10, R9
+	JGE          summed648
+	MOVL         (SI)(R10*4), R11
+	IMULQ        bStride+96(FP), R11
+	VMASKMOVPD   (DI)(R11*1), Y10, Y8
+	VBROADCASTSD (CX)(R10*8), Y9
+	VMULPD       Y9, Y8, Y8
+	MOVL         (DX)(R10*4), R11
+	IMULQ        aStride+72(FP), R11
+	VBROADCASTSD (BX)(R11*1), Y9
+	VFMADD231PD  Y9, Y8, Y1
+	INCQ         R10
+	CMPQ         R10, R9
+	JLT          loop649
+
+done650:
+summed648:
+	VADDPD     Y1, Y0, Y0
+	MOVQ       c+8(FP), R9
+	VMASKMOVPD (R9), Y10, Y9
+	VADDPD     Y9, Y0, Y0
+	ADDQ       cStep+24(FP), R9
+	MOVQ       c+8(FP), R9
+	VMOVUPD    (AX), Y9
+	VMASKMOVPD Y0, Y9, (R9)
+	ADDQ       cStep+24(FP), R9
+	MOVQ       cStride+16(FP), R9
+	ADDQ       R9, c+8(FP)
+	ADDQ       $0x04, starts+32(FP)
+	SUBQ       $0x01, R8
+	CMPQ       R8, $+1
+	JGE        loop646
+
+done647:
+	VZEROUPPER
+	RET
+
+taller645:
+	CMPQ    height+0(FP), $+2
+	JNE     taller651
+	MOVQ    cols+104(FP), AX
+	MOVQ    $+4, CX
+	CMPQ    AX, CX
+	CMOVQLT AX, CX
+	LEAQ    masks<>+32(SB), AX
+	SHLQ    $0x03, CX
+	SUBQ    CX, AX
+	VMOVUPD (AX), Y10
+	MOVQ    values+48(FP), CX
+	MOVQ    i+56(FP), DX
+	MOVQ    a+64(FP), BX
+	MOVQ    j+80(FP), SI
+	MOVQ    b+88(FP), DI
+	MOVQ    groups+40(FP), R8
+	CMPQ    R8, $+1
+	JLT     done653
+
+loop652:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVQ   starts+32(FP), R9
+	MOVL   (R9), R10
+	MOVL   4(R9), R9
+	CMPQ   R10, R9
+	JGE    done656
+
+loop655:
+	MOVL         (SI)(R10*4), R11
+	IMULQ        bStride+96(FP), R11
+	VMASKMOVPD   (DI)(R11*1), Y10, Y8
+	VBROADCASTSD (CX)(R10*8), Y9
+	VMULPD       Y9, Y8, Y8
+	MOVL         (DX)(R10*4), R11
+	IMULQ        aStride+72(FP), R11
+	VBROADCASTSD (BX)(R11*1), Y9
+	VFMADD231PD  Y9, Y8, Y0
+	VBROADCASTSD 8(BX)(R11*1), Y9
+	VFMADD231PD  Y9, Y8, Y1
+	INCQ         R10
+	CMPQ         R10, R9
+	JGE          summed654
+	MOVL         (SI)(R10*4), R11
+	IMULQ        bStride+96(FP), R11
+	VMASKMOVPD   (DI)(R11*1), Y10, Y8
+	VBROADCASTSD (CX)(R10*8), Y9
+	VMULPD       Y9, Y8, Y8
+	MOVL         (DX)(R10*4), R11
+	IMULQ        aStride+72(FP), R11
+	VBROADCASTSD (BX)(R11*1), Y9
+	VFMADD231PD  Y9, Y8, Y2
+	VBROADCASTSD 8(BX)(R11*1), Y9
+	VFMADD231PD  Y9, Y8, Y3
+	INCQ         R10
+	CMPQ         R10, R9
+	JLT          loop655
+
+done656:
+summed654:
+	VADDPD     Y2, Y0, Y0
+	VADDPD     Y3, Y1, Y1
+	MOVQ       c+8(FP), R9
+	VMASKMOVPD (R9), Y10, Y9
+	VADDPD     Y9, Y0, Y0
+	ADDQ       cStep+24(FP), R9
+	VMASKMOVPD (R9), Y10, Y9
+	VADDPD     Y9, Y1, Y1
+	ADDQ       cStep+24(FP), R9
+	MOVQ       c+8(FP), R9
+	VMOVUPD    (AX), Y9
+	VMASKMOVPD Y0, Y9, (R9)
+	ADDQ       cStep+24(FP), R9
+	VMOVUPD    (AX), Y9
+	VMASKMOVPD Y1, Y9, (R9)
+	ADDQ       cStep+24(FP), R9
+	MOVQ       cStride+16(FP), R9
+	ADDQ       R9, c+8(FP)
+	ADDQ       $0x04, starts+32(FP)
+	SUBQ       $0x01, R8
+	CMPQ       R8, $+1
+	JGE        loop652
+
+done653:
+	VZEROUPPER
+	RET
+
+taller651:
+	CMPQ    height+0(FP), $+3
+	JNE     taller657
+	MOVQ    cols+104(FP), AX
+	MOVQ    $+4, CX
+	CMPQ    AX, CX
+	CMOVQLT AX, CX
+	LEAQ    masks<>+32(SB), AX
+	SHLQ    $0x03, CX
+	SUBQ    CX, AX
+	VMOVUPD (AX), Y10
+	MOVQ    values+48(FP), CX
+	MOVQ    i+56(FP), DX
+	MOVQ    a+64(FP), BX
+	MOVQ    j+80(FP), SI
+	MOVQ    b+88(FP), DI
+	MOVQ    groups+40(FP), R8
+	CMPQ    R8, $+1
+	JLT     done659
+
+loop658:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	MOVQ   starts+32(FP), R9
+	MOVL   (R9), R10
+	MOVL   4(R9), R9
+	CMPQ   R10, R9
+	JGE    done662
+
+loop661:
 	MOVL         (SI)(R10*4), R11
 	IMULQ        bStride+96(FP), R11
 	VMASKMOVPD   (DI)(R11*1), Y10, Y8
@@ -10812,9 +10955,29 @@ loop648:
 	VFMADD231PD  Y9, Y8, Y2
 	INCQ         R10
 	CMPQ         R10, R9
-	JLT          loop648
+	JGE          summed660
+	MOVL         (SI)(R10*4), R11
+	IMULQ        bStride+96(FP), R11
+	VMASKMOVPD   (DI)(R11*1), Y10, Y8
+	VBROADCASTSD (CX)(R10*8), Y9
+	VMULPD       Y9, Y8, Y8
+	MOVL         (DX)(R10*4), R11
+	IMULQ        aStride+72(FP), R11
+	VBROADCASTSD (BX)(R11*1), Y9
+	VFMADD231PD  Y9, Y8, Y3
+	VBROADCASTSD 8(BX)(R11*1), Y9
+	VFMADD231PD  Y9, Y8, Y4
+	VBROADCASTSD 16(BX)(R11*1), Y9
+	VFMADD231PD  Y9, Y8, Y5
+	INCQ         R10
+	CMPQ         R10, R9
+	JLT          loop661
 
-done649:
+done662:
+summed660:
+	VADDPD     Y3, Y0, Y0
+	VADDPD     Y4, Y1, Y1
+	VADDPD     Y5, Y2, Y2
 	MOVQ       c+8(FP), R9
 	VMASKMOVPD (R9), Y10, Y9
 	VADDPD     Y9, Y0, Y0
@@ -10840,15 +11003,15 @@ done649:
 	ADDQ       $0x04, starts+32(FP)
 	SUBQ       $0x01, R8
 	CMPQ       R8, $+1
-	JGE        loop646
+	JGE        loop658
 
-done647:
+done659:
 	VZEROUPPER
 	RET
 
-taller645:
+taller657:
 	CMPQ    height+0(FP), $+4
-	JNE     taller650
+	JNE     taller663
 	MOVQ    cols+104(FP), AX
 	MOVQ    $+4, CX
 	CMPQ    AX, CX
@@ -10864,20 +11027,24 @@ taller645:
 	MOVQ    b+88(FP), DI
 	MOVQ    groups+40(FP), R8
 	CMPQ    R8, $+1
-	JLT     done652
+	JLT     done665
 
-loop651:
+loop664:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
 	MOVQ   starts+32(FP), R9
 	MOVL   (R9), R10
 	MOVL   4(R9), R9
 	CMPQ   R10, R9
-	JGE    done654
+	JGE    done668
 
-loop653:
+loop667:
 	MOVL         (SI)(R10*4), R11
 	IMULQ        bStride+96(FP), R11
 	VMASKMOVPD   (DI)(R11*1), Y10, Y8
@@ -10895,9 +11062,32 @@ loop653:
 	VFMADD231PD  Y9, Y8, Y3
 	INCQ         R10
 	CMPQ         R10, R9
-	JLT          loop653
+	JGE          summed666
+	MOVL         (SI)(R10*4), R11
+	IMULQ        bStride+96(FP), R11
+	VMASKMOVPD   (DI)(R11*1), Y10, Y8
+	VBROADCASTSD (CX)(R10*8), Y9
+	VMULPD       Y9, Y8, Y8
+	MOVL         (DX)(R10*4), R11
+	IMULQ        aStride+72(FP), R11
+	VBROADCASTSD (BX)(R11*1), Y9
+	VFMADD231PD  Y9, Y8, Y4
+	VBROADCASTSD 8(BX)(R11*1), Y9
+	VFMADD231PD  Y9, Y8, Y5
+	VBROADCASTSD 16(BX)(R11*1), Y9
+	VFMADD231PD  Y9, Y8, Y6
+	VBROADCASTSD 24(BX)(R11*1), Y9
+	VFMADD231PD  Y9, Y8, Y7
+	INCQ         R10
+	CMPQ         R10, R9
+	JLT          loop667
 
-done654:
+done668:
+summed666:
+	VADDPD     Y4, Y0, Y0
+	VADDPD     Y5, Y1, Y1
+	VADDPD     Y6, Y2, Y2
+	VADDPD     Y7, Y3, Y3
 	MOVQ       c+8(FP), R9
 	VMASKMOVPD (R9), Y10, Y9
 	VADDPD     Y9, Y0, Y0
@@ -10929,15 +11119,15 @@ done654:
 	ADDQ       $0x04, starts+32(FP)
 	SUBQ       $0x01, R8
 	CMPQ       R8, $+1
-	JGE        loop651
+	JGE        loop664
 
-done652:
+done665:
 	VZEROUPPER
 	RET
 
-taller650:
+taller663:
 	CMPQ    height+0(FP), $+5
-	JNE     taller655
+	JNE     taller669
 	MOVQ    cols+104(FP), AX
 	MOVQ    $+4, CX
 	CMPQ    AX, CX
@@ -10953,9 +11143,9 @@ taller650:
 	MOVQ    b+88(FP), DI
 	MOVQ    groups+40(FP), R8
 	CMPQ    R8, $+1
-	JLT     done657
+	JLT     done671
 
-loop656:
+loop670:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -10965,9 +11155,9 @@ loop656:
 	MOVL   (R9), R10
 	MOVL   4(R9), R9
 	CMPQ   R10, R9
-	JGE    done659
+	JGE    done674
 
-loop658:
+loop673:
 	MOVL         (SI)(R10*4), R11
 	IMULQ        bStride+96(FP), R11
 	VMASKMOVPD   (DI)(R11*1), Y10, Y8
@@ -10987,9 +11177,9 @@ loop658:
 	VFMADD231PD  Y9, Y8, Y4
 	INCQ         R10
 	CMPQ         R10, R9
-	JLT          loop658
+	JLT          loop673
 
-done659:
+done674:
 	MOVQ       c+8(FP), R9
 	VMASKMOVPD (R9), Y10, Y9
 	VADDPD     Y9, Y0, Y0
@@ -11027,15 +11217,15 @@ done659:
 	ADDQ       $0x04, starts+32(FP)
 	SUBQ       $0x01, R8
 	CMPQ       R8, $+1
-	JGE        loop656
+	JGE        loop670
 
-done657:
+done671:
 	VZEROUPPER
 	RET
 
-taller655:
+taller669:
 	CMPQ    height+0(FP), $+6
-	JNE     taller660
+	JNE     taller675
 	MOVQ    cols+104(FP), AX
 	MOVQ    $+4, CX
 	CMPQ    AX, CX
@@ -11051,9 +11241,9 @@ taller655:
 	MOVQ    b+88(FP), DI
 	MOVQ    groups+40(FP), R8
 	CMPQ    R8, $+1
-	JLT     done662
+	JLT     done677
 
-loop661:
+loop676:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -11064,9 +11254,9 @@ loop661:
 	MOVL   (R9), R10
 	MOVL   4(R9), R9
 	CMPQ   R10, R9
-	JGE    done664
+	JGE    done680
 
-loop663:
+loop679:
 	MOVL         (SI)(R10*4), R11
 	IMULQ        bStride+96(FP), R11
 	VMASKMOVPD   (DI)(R11*1), Y10, Y8
@@ -11088,9 +11278,9 @@ loop663:
 	VFMADD231PD  Y9, Y8, Y5
 	INCQ         R10
 	CMPQ         R10, R9
-	JLT          loop663
+	JLT          loop679
 
-done664:
+done680:
 	MOVQ       c+8(FP), R9
 	VMASKMOVPD (R9), Y10, Y9
 	VADDPD     Y9, Y0, Y0
@@ -11134,15 +11324,15 @@ done664:
 	ADDQ       $0x04, starts+32(FP)
 	SUBQ       $0x01, R8
 	CMPQ       R8, $+1
-	JGE        loop661
+	JGE        loop676
 
-done662:
+done677:
 	VZEROUPPER
 	RET
 
-taller660:
+taller675:
 	CMPQ    height+0(FP), $+7
-	JNE     taller665
+	JNE     taller681
 	MOVQ    cols+104(FP), AX
 	MOVQ    $+4, CX
 	CMPQ    AX, CX
@@ -11158,9 +11348,9 @@ taller660:
 	MOVQ    b+88(FP), DI
 	MOVQ    groups+40(FP), R8
 	CMPQ    R8, $+1
-	JLT     done667
+	JLT     done683
 
-loop666:
+loop682:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -11172,9 +11362,9 @@ loop666:
 	MOVL   (R9), R10
 	MOVL   4(R9), R9
 	CMPQ   R10, R9
-	JGE    done669
+	JGE    done686
 
-loop668:
+loop685:
 	MOVL         (SI)(R10*4), R11
 	IMULQ        bStride+96(FP), R11
 	VMASKMOVPD   (DI)(R11*1), Y10, Y8
@@ -11198,9 +11388,9 @@ loop668:
 	VFMADD231PD  Y9, Y8, Y6
 	INCQ         R10
 	CMPQ         R10, R9
-	JLT          loop668
+	JLT          loop685
 
-done669:
+done686:
 	MOVQ       c+8(FP), R9
 	VMASKMOVPD (R9), Y10, Y9
 	VADDPD     Y9, Y0, Y0
@@ -11250,15 +11440,15 @@ done669:
 	ADDQ       $0x04, starts+32(FP)
 	SUBQ       $0x01, R8
 	CMPQ       R8, $+1
-	JGE        loop666
+	JGE        loop682
 
-done667:
+done683:
 	VZEROUPPER
 	RET
 
-taller665:
+taller681:
 	CMPQ    height+0(FP), $+8
-	JNE     taller670
+	JNE     taller687
 	MOVQ    cols+104(FP), AX
 	MOVQ    $+4, CX
 	CMPQ    AX, CX
@@ -11274,9 +11464,9 @@ taller665:
 	MOVQ    b+88(FP), DI
 	MOVQ    groups+40(FP), R8
 	CMPQ    R8, $+1
-	JLT     done672
+	JLT     done689
 
-loop671:
+loop688:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -11289,9 +11479,9 @@ loop671:
 	MOVL   (R9), R10
 	MOVL   4(R9), R9
 	CMPQ   R10, R9
-	JGE    done674
+	JGE    done692
 
-loop673:
+loop691:
 	MOVL         (SI)(R10*4), R11
 	IMULQ        bStride+96(FP), R11
 	VMASKMOVPD   (DI)(R11*1), Y10, Y8
@@ -11317,9 +11507,9 @@ loop673:
 	VFMADD231PD  Y9, Y8, Y7
 	INCQ         R10
 	CMPQ         R10, R9
-	JLT          loop673
+	JLT          loop691
 
-done674:
+done692:
 	MOVQ       c+8(FP), R9
 	VMASKMOVPD (R9), Y10, Y9
 	VADDPD     Y9, Y0, Y0
@@ -11375,13 +11565,13 @@ done674:
 	ADDQ       $0x04, starts+32(FP)
 	SUBQ       $0x01, R8
 	CMPQ       R8, $+1
-	JGE        loop671
+	JGE        loop688
 
-done672:
+done689:
 	VZEROUPPER
 	RET
 
-taller670:
+taller687:
 	RET
 
 // func fibresAVX2(c *float64, v *float64, stride int, spans *int32, count int, values *float64, index *int32)
@@ -11395,31 +11585,31 @@ TEXT ·fibresAVX2(SB), NOSPLIT, $0-56
 	MOVQ index+48(FP), DI
 	MOVQ count+32(FP), R8
 	CMPQ R8, $+1
-	JLT  done676
+	JLT  done694
 
-loop675:
+loop693:
 	VXORPD Y0, Y0, Y0
 	MOVL   (BX), R9
 	MOVL   4(BX), R10
 	CMPQ   R9, R10
-	JGE    done678
+	JGE    done696
 
-loop677:
+loop695:
 	MOVL         (DI)(R9*4), R11
 	IMULQ        DX, R11
 	VBROADCASTSD (SI)(R9*8), Y1
 	VFMADD231PD  (CX)(R11*1), Y1, Y0
 	INCQ         R9
 	CMPQ         R9, R10
-	JLT          loop677
+	JLT          loop695
 
-done678:
+done696:
 	MOVL (BX), R9
 	MOVL 4(BX), R10
 	CMPQ R9, R10
-	JGE  done680
+	JGE  done698
 
-loop679:
+loop697:
 	MOVL         (DI)(R9*4), R11
 	IMULQ        DX, R11
 	VBROADCASTSD (SI)(R9*8), Y1
@@ -11429,15 +11619,15 @@ loop679:
 	VMOVUPD      Y2, (AX)(R11*1)
 	INCQ         R9
 	CMPQ         R9, R10
-	JLT          loop679
+	JLT          loop697
 
-done680:
+done698:
 	ADDQ $0x08, BX
 	SUBQ $0x01, R8
 	CMPQ R8, $+1
-	JGE  loop675
+	JGE  loop693
 
-done676:
+done694:
 	VZEROUPPER
 	RET
 
@@ -11445,7 +11635,7 @@ done676:
 // Requires: AVX, CMOV, FMA3, MMX+
 TEXT ·neighboursAVX2(SB), NOSPLIT, $0-88
 	CMPQ    height+0(FP), $+0
-	JNE     taller681
+	JNE     taller699
 	MOVQ    cols+80(FP), AX
 	MOVQ    $+4, CX
 	CMPQ    AX, CX
@@ -11463,16 +11653,16 @@ TEXT ·neighboursAVX2(SB), NOSPLIT, $0-88
 	MOVQ    vStride+72(FP), R8
 	MOVQ    groups+32(FP), R9
 	CMPQ    R9, $+1
-	JLT     done683
+	JLT     done701
 
-loop682:
+loop700:
 	VXORPD Y0, Y0, Y0
 	MOVL   (DX), R10
 	MOVL   4(DX), R11
 	CMPQ   R10, R11
-	JGE    done685
+	JGE    done703
 
-loop684:
+loop702:
 	MOVL       (SI)(R10*4), R12
 	IMULQ      R8, R12
 	PREFETCHT0 (DI)(R12*1)
@@ -11482,9 +11672,9 @@ loop684:
 	VADDPD     Y1, Y0, Y0
 	INCQ       R10
 	CMPQ       R10, R11
-	JLT        loop684
+	JLT        loop702
 
-done685:
+done703:
 	VMASKMOVPD (CX), Y3, Y1
 	VADDPD     Y1, Y0, Y0
 	VMOVUPD    (AX), Y1
@@ -11493,15 +11683,15 @@ done685:
 	ADDQ       $0x04, DX
 	SUBQ       $0x01, R9
 	CMPQ       R9, $+1
-	JGE        loop682
+	JGE        loop700
 
-done683:
+done701:
 	VZEROUPPER
 	RET
 
-taller681:
+taller699:
 	CMPQ    height+0(FP), $+1
-	JNE     taller686
+	JNE     taller704
 	MOVQ    cols+80(FP), AX
 	MOVQ    $+4, CX
 	CMPQ    AX, CX
@@ -11519,16 +11709,16 @@ taller681:
 	MOVQ    vStride+72(FP), R9
 	MOVQ    groups+32(FP), R10
 	CMPQ    R10, $+1
-	JLT     done688
+	JLT     done706
 
-loop687:
+loop705:
 	VXORPD Y0, Y0, Y0
 	MOVL   (DX), R11
 	MOVL   4(DX), R12
 	CMPQ   R11, R12
-	JGE    done690
+	JGE    done708
 
-loop689:
+loop707:
 	MOVL         (DI)(R11*4), R13
 	IMULQ        R9, R13
 	PREFETCHT0   (R8)(R13*1)
@@ -11539,9 +11729,9 @@ loop689:
 	VFMADD231PD  Y2, Y1, Y0
 	INCQ         R11
 	CMPQ         R11, R12
-	JLT          loop689
+	JLT          loop707
 
-done690:
+done708:
 	VMASKMOVPD (CX), Y3, Y1
 	VADDPD     Y1, Y0, Y0
 	VMOVUPD    (AX), Y1
@@ -11550,11 +11740,11 @@ done690:
 	ADDQ       $0x04, DX
 	SUBQ       $0x01, R10
 	CMPQ       R10, $+1
-	JGE        loop687
+	JGE        loop705
 
-done688:
+done706:
 	VZEROUPPER
 	RET
 
-taller686:
+taller704:
 	RET

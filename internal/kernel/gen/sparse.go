@@ -33,30 +33,49 @@ func outer(s isa) {
 		s.hold(m, held)
 		values, i, a, j, b := arg("values"), arg("i"), arg("a"), arg("j"), arg("b")
 		countDown(arg("groups"), 1, func() {
-			for sum := range max(height, 1) {
+			// Few sums would each wait for their last addition, so alternate cells get their own.
+			sums, banks := max(height, 1), 1
+			if 2*sums <= outerHeight {
+				banks = 2
+			}
+			for sum := range banks * sums {
 				s.zero(sum)
 			}
-			starts := arg("starts")
+			starts, done := arg("starts"), newLabel("summed")
 			cell, end := int32At(Mem{Base: starts}), int32At(Mem{Base: starts, Disp: 4})
-			countUp(cell, end, func() {
+			add := func(first int) {
 				s.load(float64s, Mem{Base: b, Index: rowOffset(j, cell, inFrame("bStride")), Scale: 1}, scaled, m)
 				VBROADCASTSD(Mem{Base: values, Index: cell, Scale: 8}, s.vector(factor))
 				if height == 0 {
-					VFMADD231PD(s.vector(factor), s.vector(scaled), s.vector(0))
+					VFMADD231PD(s.vector(factor), s.vector(scaled), s.vector(first))
 					return
 				}
 				VMULPD(s.vector(factor), s.vector(scaled), s.vector(scaled))
 				row := rowOffset(i, cell, inFrame("aStride"))
 				for sum := range height {
 					VBROADCASTSD(Mem{Base: a, Index: row, Scale: 1, Disp: 8 * sum}, s.vector(factor))
-					VFMADD231PD(s.vector(factor), s.vector(scaled), s.vector(sum))
+					VFMADD231PD(s.vector(factor), s.vector(scaled), s.vector(first+sum))
+				}
+			}
+			countUp(cell, end, func() {
+				if add(0); banks > 1 {
+					INCQ(cell)
+					CMPQ(cell, end)
+					JGE(done)
+					add(sums)
 				}
 			})
+			if banks > 1 {
+				Label(string(done))
+				for sum := range sums {
+					VADDPD(s.vector(sums+sum), s.vector(sum), s.vector(sum))
+				}
+			}
 
 			// All loads come first: one that overlaps a masked store has to wait for it.
 			eachSum := func(do func(sum int, at Mem)) {
 				c := arg("c")
-				for sum := range max(height, 1) {
+				for sum := range sums {
 					do(sum, Mem{Base: c})
 					ADDQ(inFrame("cStep"), c)
 				}
