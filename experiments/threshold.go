@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -26,7 +27,7 @@ var starts = []start{
 
 // threshold finds the least signal from which each start recovers the loadings.
 func threshold(ctx context.Context, l *lab) error {
-	sizes := effort(l, []float64{32, 48, 72, 108, 162}, []float64{20, 30})
+	sizes := effort(l, []float64{40, 60, 90, 135, 200}, []float64{20, 30})
 	last := len(sizes) - 1
 	t := newTable("threshold", "Data", "Start", "Slope", "λ/σ over p^(3/4), p = "+plain(sizes[0]), "p = "+plain(sizes[last]))
 	theory := each(sizes, func(p float64) float64 { return math.Pow(p, 0.75) })
@@ -35,9 +36,9 @@ func threshold(ctx context.Context, l *lab) error {
 		name   string
 		design simulate.Design
 	}{
-		{"the paper's noise", simulate.Design{}},
-		{"noisy nodes", simulate.Design{NoiseSpread: 0.25}},
-		{"flat margins", simulate.Design{FlatMargins: true}},
+		{"orthogonal core", simulate.Design{Core: orthogonalCore()}},
+		{"Gaussian core", simulate.Design{}},
+		{"Gaussian core, noisy nodes", simulate.Design{NoiseSpread: 0.25}},
 	} {
 		outcomes, err := along(ctx, effort(l, 10, 2), sizes, func(draw uint64, p float64) ([]float64, error) {
 			d := data.design
@@ -61,6 +62,20 @@ func threshold(ctx context.Context, l *lab) error {
 		return err
 	}
 	return l.show(t)
+}
+
+// orthogonalCore is the hard case: a constant plus the cubes of two orthogonal
+// contrasts. No direction helps to find another, and the margins are flat.
+func orthogonalCore() []float64 {
+	core := slices.Repeat([]float64{1}, rank*rank*rank)
+	for _, v := range [][]float64{{1, -1, 0}, {1, 1, -2}} {
+		// Dirichlet memberships shrink a contrast by sqrt(12), so all three parts end as strong.
+		floats.Scale(math.Sqrt(12)/floats.Norm(v, 2), v)
+		for c := range core {
+			core[c] += v[c/rank/rank] * v[c/rank%rank] * v[c%rank]
+		}
+	}
+	return core
 }
 
 // breakdowns returns for each start the ratio at which it fails on one specimen:
