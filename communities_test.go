@@ -65,7 +65,7 @@ func communitiesOf(t testing.TB, x *tensor.Tensor, k int, method tenmix.Method) 
 	return fit
 }
 
-func misclustered(fit *tenmix.Fit, truth []int) float64 {
+func misplaced(fit *tenmix.Fit, truth []int) float64 {
 	return must(score.Communities(fit.Modes[0].Communities, truth)).Misclustering
 }
 
@@ -78,8 +78,8 @@ func TestAutoMisclustersFewerThanDCMASE(t *testing.T) {
 				Affinities:  []simulate.Variation{simulate.Same, simulate.Different}[design%2],
 				Corrections: []simulate.Variation{simulate.Same, simulate.Different, simulate.Alternating}[design%3],
 			})
-			paper += misclustered(communitiesOf(t, x, 3, tenmix.Paper), truth) / 24
-			auto += misclustered(communitiesOf(t, x, 3, tenmix.Auto), truth) / 24
+			paper += misplaced(communitiesOf(t, x, 3, tenmix.Paper), truth) / 24
+			auto += misplaced(communitiesOf(t, x, 3, tenmix.Auto), truth) / 24
 		}
 		// The published means over the designs, give or take three standard errors of 24 draws.
 		published := map[int][2]float64{5: {0.214, 0.10}, 10: {0.073, 0.05}}[layers]
@@ -157,7 +157,7 @@ func TestEveryKindOfNetwork(t *testing.T) {
 	} {
 		for _, method := range networkMethods {
 			fit := communitiesOf(t, x, 3, method)
-			if e := misclustered(fit, truth); e > 0 || fit.Method != method || !fit.Converged {
+			if e := misplaced(fit, truth); e > 0 || fit.Method != method || !fit.Converged {
 				t.Errorf("%s, %s: misclustered %.2f by %s, warnings %q", name, method, e, fit.Method, fit.Warnings)
 			}
 		}
@@ -169,15 +169,15 @@ func TestFaintSimilaritiesAreNotTakenForCounts(t *testing.T) {
 	x := networkOf(2, len(truth), func(_, i, j int) float64 {
 		return when(i != j, 0.5+when(truth[i] == truth[j], 0.05)+random.Float64()/20)
 	})
-	if fit := communitiesOf(t, x, 3, tenmix.Auto); misclustered(fit, truth) > 0 {
+	if fit := communitiesOf(t, x, 3, tenmix.Auto); misplaced(fit, truth) > 0 {
 		t.Errorf("found %v", fit.Modes[0].Communities)
 	}
 }
 
 func TestManyThinLayersPoolTheirEdges(t *testing.T) {
 	x, truth := drawNetwork(t, simulate.NetworkDesign{Nodes: 45, Layers: 1000, Degree: 0.2, Contrast: 4})
-	if fit := communitiesOf(t, x, 3, tenmix.Auto); misclustered(fit, truth) > 0 || len(fit.Network.Layers) != 1000 {
-		t.Errorf("misclustered %.2f in %d layers", misclustered(fit, truth), len(fit.Network.Layers))
+	if fit := communitiesOf(t, x, 3, tenmix.Auto); misplaced(fit, truth) > 0 || len(fit.Network.Layers) != 1000 {
+		t.Errorf("misclustered %.2f in %d layers", misplaced(fit, truth), len(fit.Network.Layers))
 	}
 }
 
@@ -187,7 +187,7 @@ func TestCorrelationsGetTheSpectralMethod(t *testing.T) {
 		return min(1, when(i == j, 9)+when(truth[i] == truth[j], 0.6)-0.2+random.NormFloat64()/10)
 	})
 	fit := communitiesOf(t, x, 0, tenmix.Auto)
-	if fit.Method != tenmix.Paper || !strings.Contains(fit.Notes[0], "negative") || fit.Modes[0].Rank != 3 || misclustered(fit, truth) > 0 {
+	if fit.Method != tenmix.Paper || !strings.Contains(fit.Notes[0], "negative") || fit.Modes[0].Rank != 3 || misplaced(fit, truth) > 0 {
 		t.Errorf("%s found %v, with notes %q", fit.Method, fit.Modes[0].Communities, fit.Notes)
 	}
 }
@@ -330,8 +330,8 @@ func ExampleCommunities() {
 		return
 	}
 	nodes := fit.Mode("node")
-	fmt.Println(nodes.Rank, "communities, the first of", len(nodes.Members(0)), "nodes")
-	// Output: 4 communities, the first of 30 nodes
+	fmt.Println(nodes.Rank, "communities of", len(nodes.Labels), "nodes in", len(fit.Network.Layers), "layers")
+	// Output: 4 communities of 120 nodes in 10 layers
 }
 
 func BenchmarkCommunities(b *testing.B) {
