@@ -35,8 +35,8 @@ func (x *Tensor) Census(ctx context.Context) (Census, error) {
 			census.Largest = max(census.Largest, math.Abs(v))
 		}
 	}
-	if source, ok := x.own().(interface{ err() error }); ok && source.err() != nil {
-		return Census{}, source.err()
+	if err := x.Err(); err != nil {
+		return Census{}, err
 	}
 	holders, _ := x.Division()
 	if census = pooledCensus(holders, census); x.Absent() == Missing {

@@ -141,7 +141,7 @@ func (d *distributed) divideCrosswise(ctx context.Context) (err error) {
 	}
 	cells := Cells{Index: make([][]int32, len(d.shape)), Absent: d.Unlisted}
 	for index, v := range d.stored() {
-		cells.add(index, v)
+		cells.Add(index, v)
 	}
 	others := slices.Clone(d.shape)
 	others[d.mode] = 0

@@ -97,8 +97,7 @@ func (s *streamed[T]) eachSlab(ctx context.Context, visit func(*dense, span) err
 		}
 		go fill(at.to)
 		if err := visit(slab, at); err != nil {
-			<-filled
-			return err
+			return cmp.Or(err, <-filled)
 		}
 	}
 }
@@ -108,6 +107,15 @@ func (s *streamed[T]) fetch(cells []T, first int) error {
 		s.failure.CompareAndSwap(nil, &err)
 	}
 	return s.err()
+}
+
+// Err returns the error, if any, with which a stream's source has failed
+// [Tensor.At] or cut [Tensor.Stored] short.
+func (x *Tensor) Err() error {
+	if s, ok := x.own().(interface{ err() error }); ok {
+		return s.err()
+	}
+	return nil
 }
 
 func (s *streamed[T]) err() error {

@@ -89,13 +89,13 @@ func (x *Tensor) Sample(n int, observed float64, seed uint64) Cells {
 				key += split.keys[k][i]
 			}
 			if float64(scramble(key)) <= share*0x1p64 {
-				cells.add(index, v)
+				cells.Add(index, v)
 			}
 		}
 		return pooledCells(holders, cells).observed()
 	case share >= 1:
 		for range int(x.Size()) {
-			cells.add(index, x.At(index...))
+			cells.Add(index, x.At(index...))
 			for k := len(shape) - 1; k >= 0; k-- {
 				if index[k] = (index[k] + 1) % shape[k]; index[k] > 0 {
 					break
@@ -108,14 +108,15 @@ func (x *Tensor) Sample(n int, observed float64, seed uint64) Cells {
 			for k, p := range shape {
 				index[k] = random.IntN(p)
 			}
-			cells.add(index, x.At(index...))
+			cells.Add(index, x.At(index...))
 		}
 	}
 	team.Sum(holders, cells.Values)
 	return cells.observed()
 }
 
-func (c *Cells) add(index []int, v float64) {
+// Add lists one more cell.
+func (c *Cells) Add(index []int, v float64) {
 	c.Values = append(c.Values, v)
 	for k, i := range index {
 		c.Index[k] = append(c.Index[k], int32(i))

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tenmix/tenmix/internal/team"
 	"github.com/tenmix/tenmix/tensor"
 )
 
@@ -21,7 +22,7 @@ func (l *listing) whyAbsentIsZero() string {
 		return "rows are counted"
 	case l.isNetwork():
 		return "this is a network"
-	case float64(len(l.cells.Values)) < sparse*l.volume() && !slices.ContainsFunc(l.cells.Values, isNoCount):
+	case float64(l.rows()) < sparse*l.volume() && !team.Any(l.team, slices.ContainsFunc(l.cells.Values, isNoCount)):
 		return "the values are sparse counts"
 	}
 	return ""
@@ -32,7 +33,7 @@ func isNoCount(v float64) bool { return v < 0 || v > math.Floor(v) }
 // settleAbsent decides what the cells with no row are, a diagonal that was cut aside.
 func (r *reader) settleAbsent(l *listing, whyZero string, diagonal []int) error {
 	cells := l.volume() - l.diagonalCells(diagonal)
-	absent := cells - float64(len(l.cells.Values))
+	absent := cells - float64(l.rows())
 	switch {
 	case absent == 0 || r.Absent == AbsentZero:
 	case r.Absent == AbsentMissing:
@@ -47,9 +48,9 @@ func (r *reader) settleAbsent(l *listing, whyZero string, diagonal []int) error 
 }
 
 func (l *listing) missing() float64 {
-	missing := float64(countMissing(l.cells.Values))
+	missing := float64(team.Total(l.team, countMissing(l.cells.Values)))
 	if l.cells.Absent == tensor.Missing {
-		missing += l.volume() - float64(len(l.cells.Values))
+		missing += l.volume() - float64(l.rows())
 	}
 	return missing
 }

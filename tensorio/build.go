@@ -18,6 +18,7 @@ func (r *reader) build(ctx context.Context, l *listing) (*tensor.Tensor, error) 
 	if l.array != nil {
 		return r.keepArray(l)
 	}
+	l.team = r.Team
 	if err := r.settleModes(l); err != nil {
 		return nil, err
 	}
@@ -57,7 +58,7 @@ func (r *reader) build(ctx context.Context, l *listing) (*tensor.Tensor, error) 
 	}
 	cells := l.cells
 	l.cells = tensor.Cells{} // so that the tensor can let go of what it has copied
-	x, err := tensor.FromCells(ctx, l.modes, cells)
+	x, err := r.fromCells(ctx, l, cells)
 	if err != nil {
 		return nil, err
 	}

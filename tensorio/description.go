@@ -16,7 +16,7 @@ type Description struct {
 	Rows int
 	// Merged counts the rows that went into the same cell as an earlier one.
 	Merged int
-	// Missing counts the missing cells. It is -1 for a large mapped array, whose
+	// Missing counts the missing cells. It is -1 for a large or divided array, whose
 	// cells are not touched until they are needed.
 	Missing float64
 	// Notes tell what was decided, skipped or dropped.

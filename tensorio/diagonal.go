@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tenmix/tenmix/internal/team"
 	"github.com/tenmix/tenmix/tensor"
 )
 
@@ -60,7 +61,7 @@ func (l *listing) diagonalCells(modes []int) float64 {
 
 // fillDiagonal lists the diagonal that was cut, unless its absence says the same.
 func (r *reader) fillDiagonal(l *listing, modes []int) error {
-	if modes == nil || (r.Diagonal == DiagonalMissing) == (l.cells.Absent == tensor.Missing) {
+	if modes == nil || !team.Leads(l.team) || (r.Diagonal == DiagonalMissing) == (l.cells.Absent == tensor.Missing) {
 		return nil
 	}
 	v := 0.0

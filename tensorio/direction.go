@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 	"sort"
+
+	"github.com/tenmix/tenmix/internal/team"
 )
 
 // settleDirection judges a network whose direction nobody has stated. Its cells
@@ -14,7 +16,7 @@ import (
 func (r *reader) settleDirection(l *listing) error {
 	switch {
 	case len(l.nodes) == 0 || l.direction != "" || r.Network:
-	case l.hasPairBothWays():
+	case team.Any(l.team, l.hasPairBothWays()):
 		r.note("pairs of nodes are taken as listed, as some appear both ways")
 	default:
 		return errors.New("no pair of nodes appears both ways; give --undirected if each row holds both ways, or --directed if it does not")
@@ -78,6 +80,7 @@ func (r *reader) fold(ctx context.Context, l *listing) error {
 		}
 		m.match()
 	}
+	m.equal, m.unequal = team.Total(l.team, m.equal), team.Total(l.team, m.unequal)
 	// Where the two ways differ, rows that agree may do so by chance.
 	if m.equal == 0 || m.unequal > 0 && r.Repeats == Sum {
 		return nil
@@ -154,7 +157,7 @@ func (r *reader) unfold(l *listing) error {
 // halfWillDo reports whether the caller's A + A' gives the same network from
 // each pair one way: the other way must be 0, and a self-loop would be doubled.
 func (r *reader) halfWillDo(l *listing) bool {
-	return r.Network && l.kind != fromMatrix && r.Absent != AbsentMissing && l.oneWayLayers == nil && !l.hasLoop()
+	return r.Network && l.kind != fromMatrix && r.Absent != AbsentMissing && l.oneWayLayers == nil && !team.Any(l.team, l.hasLoop())
 }
 
 func (l *listing) hasLoop() bool {

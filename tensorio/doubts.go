@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tenmix/tenmix/internal/label"
+	"github.com/tenmix/tenmix/internal/team"
 )
 
 // margins are what spreadsheets, R and pandas call the totals that they add to a table.
@@ -41,7 +42,7 @@ func (l *listing) strayLabel(absent float64) string {
 		for _, i := range l.cells.Index[k] {
 			rows[i]++
 		}
-		fewest, slice := slices.Min(rows), l.volume()/float64(len(rows))
+		fewest, slice := slices.Min(team.Totals(l.team, rows)), l.volume()/float64(len(rows))
 		if 2*float64(fewest) < slice && 2*(slice-float64(fewest)) > absent {
 			return fmt.Sprintf(" (is %s %q mistyped? it has %d of %.0f)", mode.Name, mode.Labels[slices.Index(rows, fewest)], fewest, slice)
 		}

@@ -60,7 +60,7 @@ func (r *reader) readParquet(ctx context.Context, in *input) (*listing, error) {
 	}
 	if len(r.Where) == 0 {
 		const leastOrder = 2
-		if err := r.checkRoom(max(leastOrder, len(r.Modes)), float64(t.Len())); err != nil {
+		if err := r.checkRoom(max(leastOrder, len(r.Modes)), r.ownPart(float64(t.Len()))); err != nil {
 			return nil, err
 		}
 	}
@@ -80,7 +80,7 @@ func (r *reader) readTable(ctx context.Context, t table.Table) (*listing, error)
 	if err != nil {
 		return nil, err
 	}
-	return r.collect(ctx, t, p)
+	return r.collectOwn(ctx, t, p)
 }
 
 // exports holds, by extension, how to get a file's data into a form that tenmix reads.

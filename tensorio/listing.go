@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/tenmix/tenmix/internal/label"
+	"github.com/tenmix/tenmix/internal/team"
 	"github.com/tenmix/tenmix/tensor"
 )
 
@@ -15,6 +16,7 @@ type listing struct {
 	modes []tensor.Mode
 	cells tensor.Cells
 	array *tensor.Tensor // in place of the cells, until those are needed
+	team  team.Team      // has the other cells, if any
 
 	kind    kind
 	columns []string // of the table

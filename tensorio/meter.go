@@ -28,6 +28,13 @@ func (m *meter) start(ctx context.Context, sources []source, report func(done, t
 	}
 }
 
+// restart measures from here on against another total.
+func (m *meter) restart(total int64) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.done, m.total = 0, total
+}
+
 // count records the outcome of a read, and ends it if the caller has left.
 func (m *meter) count(n int, err error) (int, error) {
 	m.mu.Lock()

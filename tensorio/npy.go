@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"unsafe"
 
 	"github.com/edsrzf/mmap-go"
@@ -32,7 +33,7 @@ func (r *reader) readArray(ctx context.Context, in *input) (*listing, error) {
 
 func readFloats[T tensor.Float](ctx context.Context, r *reader, in *input, h *npy.Header) (*listing, error) {
 	cells := volume(h.Shape)
-	mapped := in.file != nil && h.IsNativeFloat() && h.Offset%h.Size == 0
+	mapped := in.file != nil && isMappable(h)
 	if !mapped {
 		if err := r.budget.Check(cells*float64(unsafe.Sizeof(T(0))), fmt.Sprintf("an array of the shape %v", h.Shape)); err != nil {
 			return nil, err
@@ -47,21 +48,16 @@ func readFloats[T tensor.Float](ctx context.Context, r *reader, in *input, h *np
 		region mapping
 	)
 	if mapped {
-		if region.MMap, err = mmap.Map(in.file, mmap.RDONLY, 0); err != nil {
-			return nil, fmt.Errorf("mapping the file: %w", err)
+		if values, region, err = mapValues[T](in.file, h); err != nil {
+			return nil, err
 		}
-		values = unsafe.Slice((*T)(unsafe.Pointer(&region.MMap[h.Offset])), int(cells))
 	} else {
 		values = make([]T, int(cells))
 		if err := npy.ReadValues(ctx, in, h, values); err != nil {
 			return nil, err
 		}
 	}
-	layout := tensor.RowMajor
-	if h.Fortran {
-		layout = tensor.ColumnMajor
-	}
-	if l.array, err = tensor.FromArray(l.modes, values, layout); err != nil {
+	if l.array, err = tensor.FromArray(l.modes, values, layoutOf(h)); err != nil {
 		return nil, errors.Join(err, region.Close())
 	}
 	l.array.Backing = &region
@@ -71,6 +67,22 @@ func readFloats[T tensor.Float](ctx context.Context, r *reader, in *input, h *np
 		r.Missing = float64(countMissing(values))
 	}
 	return l, nil
+}
+
+func layoutOf(h *npy.Header) tensor.Layout {
+	if h.Fortran {
+		return tensor.ColumnMajor
+	}
+	return tensor.RowMajor
+}
+
+func isMappable(h *npy.Header) bool { return h.IsNativeFloat() && h.Offset%h.Size == 0 }
+
+func mapValues[T tensor.Float](file *os.File, h *npy.Header) (values []T, region mapping, err error) {
+	if region.MMap, err = mmap.Map(file, mmap.RDONLY, 0); err != nil {
+		return nil, region, fmt.Errorf("mapping the file: %w", err)
+	}
+	return unsafe.Slice((*T)(unsafe.Pointer(&region.MMap[h.Offset])), int(volume(h.Shape))), region, nil
 }
 
 // A mapping is a mapped file, or nothing.

@@ -57,6 +57,9 @@ type Options struct {
 	NA         []string // values that are missing, besides "", NA and NaN
 	Sheet      string   // the sheet of a workbook, or the member of an .npz or .zip
 
+	// Team, if set, is processes that all make this call, and each get a share of
+	// the tensor. An error may reach only one of them, which must then end the others.
+	Team tensor.Team
 	// Stdin is what the path "-" reads; os.Stdin by default.
 	Stdin io.Reader
 	// Memory is the bytes that reading may take; by default, all that there are.

@@ -8,7 +8,8 @@
 //
 // Every format yields a listing: labelled modes and a list of cells. All that
 // follows, from joining files to choosing the storage, works on listings. A
-// lone array that needs none of it is mapped and left as it is.
+// lone array that needs none of it is mapped and left as it is, and arrays too
+// large for memory are streamed.
 package tensorio
 
 import (
@@ -16,6 +17,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"sync/atomic"
 
 	"github.com/tenmix/tenmix/internal/memory"
@@ -54,6 +56,7 @@ type reader struct {
 	Description
 	budget  memory.Budget
 	several bool // files
+	divided bool // only this process's rows of a lone file were listed
 	meter   meter
 	listed  atomic.Int64 // cells so far
 	wheres  []*where
@@ -67,8 +70,12 @@ func read(ctx context.Context, sources []source, opts Options) (*tensor.Tensor, 
 	if err := opts.Check(); err != nil {
 		return nil, nil, err
 	}
+	if opts.Team != nil && slices.ContainsFunc(sources, func(src source) bool { return src.stream != nil }) {
+		return nil, nil, errors.New("several processes cannot share a stream; save it as a file that all can read")
+	}
 	r := &reader{Options: opts, budget: memory.Budget(opts.Memory), several: len(sources) > 1, wheres: newWheres(opts.Where), na: newNAMarks(opts.NA)}
-	r.meter.start(ctx, sources, opts.Progress)
+	from, to := r.ownSources(len(sources))
+	r.meter.start(ctx, sources[from:to], opts.Progress)
 
 	// A pipe can block, and a library can take its time; the caller waits for neither.
 	var (
@@ -99,8 +106,16 @@ func read(ctx context.Context, sources []source, opts Options) (*tensor.Tensor, 
 }
 
 func (r *reader) read(ctx context.Context, sources []source) (*tensor.Tensor, error) {
+	if s := r.findStack(sources); s != nil && (r.Team != nil || r.outgrows(s)) {
+		x, err := r.openStack(s)
+		if err != nil && !r.several {
+			err = locate(sources[0].name, err)
+		}
+		return x, err
+	}
 	parts := make([]*listing, len(sources))
-	for i, src := range sources {
+	from, to := r.ownSources(len(sources))
+	for i, src := range sources[from:to] {
 		part, err := r.readSource(ctx, src)
 		if err == nil && (r.several || r.changesCells()) {
 			err = r.unpack(ctx, part)
@@ -108,7 +123,10 @@ func (r *reader) read(ctx context.Context, sources []source) (*tensor.Tensor, er
 		if err != nil && (!r.several || !errors.Is(err, errNoRows)) {
 			return nil, locate(src.name, err)
 		}
-		parts[i] = part
+		parts[from+i] = part
+	}
+	if err := r.pool(ctx, parts); err != nil {
+		return nil, err
 	}
 	if r.several {
 		whole, err := r.join(sources, parts)

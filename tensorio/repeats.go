@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/tenmix/tenmix/internal/team"
 )
 
 // settleRepeats leaves one sorted row for each cell, and for an undirected
@@ -15,6 +17,7 @@ func (r *reader) settleRepeats(ctx context.Context, l *listing) error {
 	}
 	// Only before binning can a row be told for the mirror image of another.
 	if l.direction == Undirected {
+		r.regroup(l)
 		if err := r.fold(ctx, l); err != nil {
 			return err
 		}
@@ -22,6 +25,7 @@ func (r *reader) settleRepeats(ctx context.Context, l *listing) error {
 	if err := r.bin(l); err != nil {
 		return err
 	}
+	r.regroup(l)
 	if err := l.cells.Sort(ctx, l.shape()); err != nil {
 		return err
 	}
@@ -35,12 +39,12 @@ func (r *reader) settleRepeats(ctx context.Context, l *listing) error {
 func (r *reader) merge(l *listing) error {
 	cells, n := &l.cells, len(l.cells.Values)
 	kept := cells.FirstRepeat()
-	if kept == n {
+	if !team.Any(l.team, kept < n) {
 		return nil
 	}
 	rule := r.Repeats
 	if rule == "" {
-		if len(l.leftOut) == 0 && !l.binned && !l.counted && !l.isNetwork() {
+		if kept < n && len(l.leftOut) == 0 && !l.binned && !l.counted && !l.isNetwork() {
 			return fmt.Errorf("there are several rows for %s; say what they mean with --repeats sum, mean, last or max", l.place(kept))
 		}
 		rule = Sum
@@ -55,7 +59,7 @@ func (r *reader) merge(l *listing) error {
 		cells.Values[kept], from = v, to
 	}
 	l.resize(kept)
-	r.Merged += n - kept
+	r.Merged += team.Total(l.team, n-kept)
 	r.note("several rows for one cell give their %s", rule)
 	return nil
 }

@@ -14,7 +14,7 @@ func (r *reader) rescale(ctx context.Context, x *tensor.Tensor) (_ *tensor.Tenso
 		return x, nil
 	}
 	defer func(original *tensor.Tensor) { err = errors.Join(err, original.Close()) }(x)
-	if err := r.budget.Check(16*float64(x.Count()), "rescaling the cells"); err != nil {
+	if err := r.budget.Check(16*float64(x.Held()), "rescaling the cells"); err != nil {
 		return nil, err
 	}
 	if r.Transform != "" {

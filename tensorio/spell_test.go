@@ -41,7 +41,8 @@ func run(t *testing.T, examples []example) {
 
 func check(t *testing.T, given files, opts options, want string) *tensorio.Description {
 	t.Helper()
-	x, about, err := tensorio.Read(t.Context(), given.save(t), opts)
+	paths := given.save(t)
+	x, about, err := tensorio.Read(t.Context(), paths, opts)
 	if message, fails := strings.CutPrefix(want, "error: "); err != nil {
 		if !fails || !strings.Contains(err.Error(), message) {
 			t.Fatalf("\n got error: %v\nwant %s", err, want)
@@ -54,6 +55,7 @@ func check(t *testing.T, given files, opts options, want string) *tensorio.Descr
 	if err := x.Close(); err != nil {
 		t.Error(err)
 	}
+	checkTeam(t, paths, opts)
 	return about
 }
 

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/tenmix/tenmix/internal/number"
 	"github.com/tenmix/tenmix/internal/table"
@@ -96,7 +95,7 @@ func parseIndex(field string) (index int, ok bool) {
 
 // readIndexed keeps every index up to the size of its mode, used or not.
 func (r *reader) readIndexed(ctx context.Context, text *table.Text, list indexed) (*listing, error) {
-	if err := r.checkRoom(list.order, float64(list.cells)); err != nil {
+	if err := r.checkRoom(list.order, r.ownPart(float64(list.cells))); err != nil {
 		return nil, err
 	}
 	p := r.numbersIn(list.first, axisNames(list.order))
@@ -108,17 +107,17 @@ func (r *reader) readIndexed(ctx context.Context, text *table.Text, list indexed
 	if list.pattern {
 		p.width, p.values = list.order, nil
 	}
-	listed, err := r.collect(ctx, text, p)
+	listed, err := r.collectOwn(ctx, text, p)
 	if err != nil {
 		return nil, err
 	}
-	if n := len(listed.cells.Values); list.cells >= 0 && n != list.cells {
+	if n := r.inAll(len(listed.cells.Values)); list.cells >= 0 && n != list.cells {
 		return nil, fmt.Errorf("the header promises %s, and the file has %d; is it cut short?", plural(list.cells, "cell"), n)
 	}
 	shape := list.shape
 	if shape == nil {
 		for _, index := range listed.cells.Index {
-			shape = append(shape, 1+int(slices.Max(index)))
+			shape = append(shape, 1+r.largestIndex(index))
 		}
 	}
 	l, err := r.arrayListing(shape, 1)

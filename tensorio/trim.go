@@ -3,6 +3,8 @@ package tensorio
 import (
 	"context"
 	"fmt"
+
+	"github.com/tenmix/tenmix/internal/team"
 )
 
 // trim drops the labels that have too few non-zero cells, and then those that
@@ -57,5 +59,5 @@ func (l *listing) countNonzero(modes []int) []int {
 			counts[second[cell]]++
 		}
 	}
-	return counts
+	return team.Totals(l.team, counts)
 }

@@ -145,7 +145,7 @@ func (r *reader) filterModes(l *listing) error {
 			}
 		}
 	}
-	if len(l.cells.Values) == 0 && len(r.wheres) > 0 {
+	if len(r.wheres) > 0 && l.rows() == 0 {
 		return fmt.Errorf("no row passes --where %q", r.Where)
 	}
 	return nil

@@ -138,7 +138,7 @@ func (r *reading) read(ctx context.Context, t *terminal, paths []string) (*tenso
 	if err := opts.Check(); err != nil {
 		return nil, usageError{err}
 	}
-	opts.Stdin = t.in
+	opts.Stdin, opts.Team = t.in, t.team
 	opts.Progress = func(done, total int64) { t.progress("reading", int(done>>10), int(total>>10)) }
 	x, about, err := tensorio.Read(ctx, paths, opts)
 	if err != nil {
@@ -170,7 +170,7 @@ func tellReading(t *terminal, name string, x *tensor.Tensor, about *tensorio.Des
 	if about.Missing >= 0 {
 		facts = append(facts, fmt.Sprintf("cells missing: %.0f", about.Missing))
 	} else {
-		facts = append(facts, "mapped as it is; a NaN cell is missing")
+		facts = append(facts, "taken as it is; a NaN cell is missing")
 	}
 	t.note("  %s", strings.Join(facts, "; "))
 	for _, note := range about.Notes {

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"golang.org/x/term"
+
+	"github.com/tenmix/tenmix/internal/team"
 )
 
 // A terminal is where a command reads and speaks. Answers go to out; how the
@@ -18,9 +20,10 @@ type terminal struct {
 	in       io.Reader
 	out, err io.Writer
 	quiet    bool
-	call     []string // the command line
-	warnings []string // so far
-	notes    []string // said so far
+	team     team.Team // nil unless this is one of several processes
+	call     []string  // the command line
+	warnings []string  // so far
+	notes    []string  // said so far
 
 	mu     sync.Mutex
 	status string // what is being done now

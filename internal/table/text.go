@@ -112,6 +112,14 @@ func CommonWidth(rows []Row) (width, count int) {
 	return width, count
 }
 
+// Source returns what the text is read from.
+func (t *Text) Source() io.Reader { return t.source }
+
+// MoveTo puts other rows in place of the text's own. They start at the given line.
+func (t *Text) MoveTo(source io.Reader, line int) {
+	t.source, t.line, t.rest, t.ended = source, line, nil, false
+}
+
 // Head implements [Table].
 func (t *Text) Head() []Row { return t.head }
 

@@ -1,0 +1,147 @@
+package tensorio
+
+import (
+	"context"
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/tenmix/tenmix/internal/team"
+	"github.com/tenmix/tenmix/tensor"
+)
+
+// In a team, each process lists some of the rows under labels that all agree on.
+// The rows of a cell then meet in one process, and whatever is decided from all
+// the rows is decided from sums over the team.
+
+// ownSources returns the range of the files that this process reads: all read a lone one.
+func (r *reader) ownSources(n int) (from, to int) {
+	if n == 1 {
+		return 0, 1
+	}
+	return team.Share(r.Team, n)
+}
+
+// neighbours counts the processes that share this machine's memory.
+func (r *reader) neighbours() (n int) {
+	if r.Team == nil {
+		return 1
+	}
+	own, _ := os.Hostname() // machines without a name count as one
+	for _, host := range team.Gather(r.Team, own) {
+		if host == own {
+			n++
+		}
+	}
+	return n
+}
+
+// An outline is a listing without its cells, in a form that can be sent.
+type outline struct {
+	File                     int
+	Modes                    []tensor.Mode
+	Kind                     kind
+	Columns, LeftOut         []string
+	Value                    string
+	Counted, Binned, Unsized bool
+	Nodes                    []int
+	Direction                Direction
+	OneWayLayers             map[string]bool
+}
+
+func (l *listing) outline(file int) outline {
+	return outline{file, l.modes, l.kind, l.columns, l.leftOut, l.value, l.counted, l.binned, l.unsized, l.nodes, l.direction, l.oneWayLayers}
+}
+
+func (o outline) listing() *listing {
+	return &listing{
+		modes: o.Modes, cells: newCells(len(o.Modes), 0), kind: o.Kind, columns: o.Columns, leftOut: o.LeftOut, value: o.Value,
+		counted: o.Counted, binned: o.Binned, unsized: o.Unsized, nodes: o.Nodes, direction: o.Direction, oneWayLayers: o.OneWayLayers,
+	}
+}
+
+// pool leaves every process with a listing of each file, and each row in one of them.
+func (r *reader) pool(ctx context.Context, parts []*listing) error {
+	if r.Team == nil {
+		return nil
+	}
+	for _, w := range r.wheres {
+		w.applied = team.Any(r.Team, w.applied)
+		for i := range w.found {
+			w.found[i].Store(team.Any(r.Team, w.found[i].Load()))
+		}
+	}
+	if r.several {
+		r.poolFiles(parts)
+		return nil
+	}
+	l := parts[0]
+	if err := r.unpack(ctx, l); err != nil || r.divided {
+		return err
+	}
+	from, to := team.Share(r.Team, len(l.cells.Values))
+	l.keep(func(cell int) bool { return from <= cell && cell < to })
+	return nil
+}
+
+func (r *reader) poolFiles(parts []*listing) {
+	var own []outline
+	for file, part := range parts {
+		if part != nil {
+			own = append(own, part.outline(file))
+		}
+	}
+	for _, o := range slices.Concat(team.Gather(r.Team, own)...) {
+		if parts[o.File] == nil {
+			parts[o.File] = o.listing()
+		}
+	}
+	all := team.Gather(r.Team, r.Description)
+	r.Description = Description{}
+	for _, d := range all {
+		r.Rows, r.Merged, r.Warnings = r.Rows+d.Rows, r.Merged+d.Merged, append(r.Warnings, d.Warnings...)
+		for _, note := range d.Notes {
+			r.note("%s", note)
+		}
+		if r.Places == nil {
+			r.Places = d.Places
+		}
+		maps.Copy(r.Places, d.Places)
+	}
+}
+
+// rows counts the cells that the team has listed.
+func (l *listing) rows() int { return team.Total(l.team, len(l.cells.Values)) }
+
+// dividedMode returns the longest mode, or for a network the longest of its layers'.
+func (r *reader) dividedMode(l *listing) int {
+	shape := l.shape()
+	if r.Network {
+		shape[l.nodes[0]], shape[l.nodes[1]] = 0, 0
+	}
+	return slices.Index(shape, slices.Max(shape))
+}
+
+// regroup brings together the rows of each cell, and those of its mirror image.
+// Unless the divided mode is one of the nodes, they are then where they will stay.
+func (r *reader) regroup(l *listing) {
+	if l.team == nil {
+		return
+	}
+	k, index := r.dividedMode(l), l.cells.Index
+	n, twins := len(l.modes[k].Labels), l.twins(k)
+	l.cells.Route(l.team, func(cell int) int {
+		node := 0
+		for _, twin := range twins {
+			node += int(index[twin][cell])
+		}
+		return team.Owner(l.team, n, node%n)
+	})
+}
+
+func (r *reader) fromCells(ctx context.Context, l *listing, cells tensor.Cells) (*tensor.Tensor, error) {
+	if l.team == nil {
+		return tensor.FromCells(ctx, l.modes, cells)
+	}
+	return tensor.DistributeCells(ctx, l.team, l.modes, r.dividedMode(l), cells)
+}

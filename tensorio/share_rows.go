@@ -1,0 +1,160 @@
+package tensorio
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/tenmix/tenmix/internal/table"
+	"github.com/tenmix/tenmix/internal/team"
+)
+
+// divides reports whether the processes of a team divide the rows of one file.
+func (r *reader) divides() bool { return r.Team != nil && !r.several }
+
+// ownPart returns about how many of a table's rows this process will list.
+func (r *reader) ownPart(rows float64) float64 {
+	if r.divides() {
+		return rows / float64(r.Team.Size())
+	}
+	return rows
+}
+
+// inAll returns the number of a table's rows, given this process's.
+func (r *reader) inAll(rows int) int {
+	if r.divides() {
+		return team.Total(r.Team, rows)
+	}
+	return rows
+}
+
+// largestIndex returns the largest of a table's indices in a mode, given this process's.
+func (r *reader) largestIndex(index []int32) int {
+	var largest int32
+	if len(index) > 0 {
+		largest = slices.Max(index)
+	}
+	if r.divides() {
+		largest = slices.Max(team.Gather(r.Team, largest))
+	}
+	return int(largest)
+}
+
+// collectOwn is collect for this process's rows, under the labels of all.
+func (r *reader) collectOwn(ctx context.Context, t table.Table, p *plan) (*listing, error) {
+	// Rows that are known only by their number must all be counted.
+	if !r.divides() || slices.ContainsFunc(p.modes, func(mode modePlan) bool { return len(mode.columns) == 0 }) {
+		return r.collect(ctx, t, p)
+	}
+	cut, err := r.cutText(t)
+	if err != nil {
+		return nil, err
+	}
+	if !cut {
+		t = dealtTable{t, r.deal()}
+	}
+	l, err := r.collect(ctx, t, p)
+	if err != nil {
+		return nil, err
+	}
+	r.divided, r.Rows = true, r.inAll(r.Rows)
+	for k, mode := range p.modes {
+		if mode.last == 0 {
+			labels, nodes := r.unite(team.Gather(r.Team, l.modes[k].Labels)...)
+			l.modes[k].Labels = labels
+			renumber(l.cells.Index[k], nodes[r.Team.Rank()])
+		}
+	}
+	return l, nil
+}
+
+// cutText moves a table that is plain text in a file to this process's range of
+// its bytes, and reports whether it could.
+func (r *reader) cutText(t table.Table) (bool, error) {
+	text, ok := t.(*table.Text)
+	if !ok {
+		return false, nil
+	}
+	in, ok := text.Source().(*input)
+	if !ok || in.file == nil {
+		return false, nil
+	}
+	start, end := team.Share(r.Team, int(in.size))
+	from, errFrom := in.lineStart(int64(start))
+	to, errTo := in.lineStart(int64(end))
+	var own tally
+	_, err := io.Copy(&own, io.NewSectionReader(in.file, from, to-from))
+	if err = errors.Join(errFrom, errTo, err); err != nil {
+		return false, withoutPath(err)
+	}
+	line := 1
+	for rank, other := range team.Gather(r.Team, own) {
+		if other.Quotes%2 == 1 { // the cut may lie within a field
+			return false, nil
+		}
+		if rank < r.Team.Rank() {
+			line += other.Lines
+		}
+	}
+	r.meter.restart(to - from)
+	text.MoveTo(r.meter.stream(io.NewSectionReader(in.file, from, to-from)), line)
+	return true, nil
+}
+
+// lineStart returns where the first line starts that does not start before the offset.
+func (in *input) lineStart(offset int64) (int64, error) {
+	if offset == 0 {
+		return 0, nil
+	}
+	block := make([]byte, 4<<10)
+	for at := offset - 1; at < in.size; at += int64(len(block)) {
+		n, err := in.file.ReadAt(block, at)
+		if i := bytes.IndexByte(block[:n], '\n'); i >= 0 {
+			return at + int64(i) + 1, nil
+		} else if err != nil && !errors.Is(err, io.EOF) {
+			return 0, err
+		}
+	}
+	return in.size, nil
+}
+
+// A tally counts what is written to it.
+type tally struct{ Lines, Quotes int }
+
+func (t *tally) Write(text []byte) (int, error) {
+	t.Lines, t.Quotes = t.Lines+bytes.Count(text, []byte{'\n'}), t.Quotes+bytes.Count(text, []byte{'"'})
+	return len(text), nil
+}
+
+// deal returns the test for this process's rows of a table that all must read in full.
+func (r *reader) deal() func(line int) bool {
+	rank, size := r.Team.Rank(), r.Team.Size()
+	if r.Repeats == Last { // dealing the rows would lose their order
+		size = 1
+	}
+	return func(line int) bool { return line%size == rank }
+}
+
+// A dealtTable yields only some of its rows.
+type dealtTable struct {
+	table.Table
+	keeps func(line int) bool
+}
+
+func (d dealtTable) Scan(ctx context.Context, line int, uses []table.Use, newSink func() table.Sink) error {
+	return d.Table.Scan(ctx, line, uses, func() table.Sink { return dealtSink{newSink(), d.keeps} })
+}
+
+type dealtSink struct {
+	table.Sink
+	keeps func(line int) bool
+}
+
+func (d dealtSink) Add(row *table.Row) error {
+	if !d.keeps(row.Line) {
+		return nil
+	}
+	return d.Sink.Add(row)
+}

@@ -1,0 +1,230 @@
+package tensorio
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/tenmix/tenmix/internal/npy"
+	"github.com/tenmix/tenmix/internal/team"
+	"github.com/tenmix/tenmix/tensor"
+)
+
+// A stack is one array that lies in .npy files: all of it in one, or a slice in each.
+type stack struct {
+	form
+	files []arrayFile // this process's, in the order of their slices
+	first int         // the cell of the whole at which they start
+	// labels name the slices; nil for a lone file.
+	labels []string
+}
+
+// A form is what the files of a stack have in common.
+type form struct {
+	Shape           []int
+	Fortran, Single bool
+}
+
+func (f form) equals(g form) bool {
+	return slices.Equal(f.Shape, g.Shape) && f.Fortran == g.Fortran && f.Single == g.Single
+}
+
+type arrayFile struct {
+	*npy.Header
+	path string
+	info os.FileInfo
+}
+
+// findStack returns nil unless the files are a stack whose cells serve as they
+// are. The usual way of reading says what is wrong with any others.
+func (r *reader) findStack(sources []source) *stack {
+	if r.changesCells() || slices.ContainsFunc(sources, func(src source) bool { return src.stream != nil || !strings.HasSuffix(src.name, ".npy") }) {
+		return nil
+	}
+	s, from := &stack{}, 0
+	if r.several {
+		names, err := labelFiles(sources)
+		if err != nil {
+			return nil
+		}
+		labels, nodes := r.unite(names)
+		sorted := make([]source, len(sources))
+		for i, src := range sources {
+			sorted[nodes[0][i]] = src
+		}
+		var to int
+		from, to = team.Share(r.Team, len(sources))
+		s.labels, sources = labels, sorted[from:to]
+	}
+	var forms []form
+	for _, src := range sources {
+		file, f := inspect(src.name)
+		s.files, forms = append(s.files, file), append(forms, f)
+	}
+	forms = slices.CompactFunc(slices.Concat(team.Gather(r.Team, slices.CompactFunc(forms, form.equals))...), form.equals)
+	if s.form = forms[0]; len(forms) > 1 || len(s.Shape) < 2 {
+		return nil
+	}
+	s.first = from * int(volume(s.Shape))
+	return s
+}
+
+// inspect gives a form without a shape unless the file holds a whole array.
+func inspect(path string) (arrayFile, form) {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return arrayFile{}, form{}
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return arrayFile{}, form{}
+	}
+	defer func() { _ = file.Close() }() // nothing was written
+	h, err := npy.ReadHeader(bufio.NewReader(file))
+	if err != nil || float64(info.Size()-int64(h.Offset)) < volume(h.Shape)*float64(h.Size) {
+		return arrayFile{}, form{}
+	}
+	return arrayFile{h, path, info}, form{h.Shape, h.Fortran, h.FitsFloat32()}
+}
+
+// axes lists the modes as they lie in the files, the slowest first.
+func (s *stack) axes() []int {
+	axes := tensor.RowMajor.Axes(len(s.Shape))
+	if s.Fortran {
+		slices.Reverse(axes)
+	}
+	if s.labels != nil {
+		return slices.Insert(axes, 0, len(axes))
+	}
+	return axes
+}
+
+func (s *stack) cells() float64 { return volume(s.Shape) * float64(max(1, len(s.labels))) }
+
+func (s *stack) bytes() float64 {
+	if s.Single {
+		return 4 * s.cells()
+	}
+	return 8 * s.cells()
+}
+
+// outgrows reports whether a stack is too large for the usual way of reading,
+// which maps a lone file and lists the cells of several.
+func (r *reader) outgrows(s *stack) bool {
+	if r.several {
+		return r.checkRoom(len(s.Shape)+1, s.cells()) != nil
+	}
+	return !r.holds(s.bytes())
+}
+
+// holds reports whether an array leaves enough memory to work in.
+func (r *reader) holds(bytes float64) bool { return r.budget.Check(1.25*bytes, "") == nil }
+
+// openStack returns the tensor with this process's slices in memory if they fit,
+// and otherwise left in their files.
+func (r *reader) openStack(s *stack) (*tensor.Tensor, error) {
+	l, err := r.arrayListing(s.Shape, 0)
+	if err != nil {
+		return nil, err
+	}
+	if r.Missing = -1; s.labels != nil {
+		l.modes = append(l.modes, tensor.Mode{Name: fileMode, Labels: s.labels})
+	}
+	k, own := s.axes()[0], slices.Clone(l.modes)
+	n := len(own[k].Labels)
+	from, to := team.Share(r.Team, n)
+	own[k].Labels = own[k].Labels[from:to]
+	held := r.holds(s.bytes() * float64(to-from) / float64(n) * float64(r.neighbours()))
+	if team.Any(r.Team, !held) {
+		r.note("too large for memory, and so read from the disk in every pass")
+	}
+
+	open := openSlices[float64]
+	if s.Single {
+		open = openSlices[float32]
+	}
+	if from < to {
+		if l.array, err = open(s, own, from*(int(s.cells())/n), held); err != nil {
+			return nil, err
+		}
+	}
+	if r.Team != nil {
+		l.array = tensor.Distribute(r.Team, l.modes, k, l.array)
+	}
+	return r.keepArray(l)
+}
+
+// openSlices opens the part of a stack that has the given modes and first cell.
+func openSlices[T tensor.Float](s *stack, modes []tensor.Mode, first int, held bool) (*tensor.Tensor, error) {
+	perFile := int(volume(s.Shape))
+	read := func(cells []T, at int) error {
+		for at += first - s.first; len(cells) > 0; {
+			file, n := s.files[at/perFile], min(len(cells), perFile-at%perFile)
+			if err := file.use(func(f *os.File) error { return readCells(f, file.Header, cells[:n], at%perFile) }); err != nil {
+				return err
+			}
+			cells, at = cells[n:], at+n
+		}
+		return nil
+	}
+	switch file := s.files[0]; {
+	case !held:
+		return tensor.Stream(modes, s.axes(), read)
+	case s.labels == nil && isMappable(file.Header):
+		return mapSlices[T](file, modes, first)
+	}
+	return tensor.Load(modes, s.axes(), read)
+}
+
+// mapSlices maps the whole file, of which only the slices will be touched.
+func mapSlices[T tensor.Float](file arrayFile, modes []tensor.Mode, first int) (x *tensor.Tensor, err error) {
+	err = file.use(func(f *os.File) error {
+		values, region, err := mapValues[T](f, file.Header)
+		if err != nil {
+			return err
+		}
+		cells := int((&listing{modes: modes}).volume())
+		if x, err = tensor.FromArray(modes, values[first:][:cells], layoutOf(file.Header)); err != nil {
+			return errors.Join(err, region.Close())
+		}
+		x.Backing = &region
+		return nil
+	})
+	return x, err
+}
+
+// use opens the file for a moment only: a stack may have more than can be open at once.
+func (a arrayFile) use(work func(*os.File) error) error {
+	file, err := os.Open(a.path)
+	if err != nil {
+		return locate(a.path, withoutPath(err))
+	}
+	info, err := file.Stat()
+	switch {
+	case err != nil:
+	case info.Size() != a.info.Size() || !info.ModTime().Equal(a.info.ModTime()):
+		err = errors.New("the file has changed since the run began")
+	default:
+		err = work(file)
+	}
+	if err = errors.Join(withoutPath(err), file.Close()); err != nil {
+		return fmt.Errorf("%s: %w", a.path, err)
+	}
+	return nil
+}
+
+// readCells reads an array's cells from the given one on.
+func readCells[T tensor.Float](file *os.File, h *npy.Header, cells []T, first int) error {
+	from, size := int64(h.Offset)+int64(first)*int64(h.Size), len(cells)*h.Size
+	if !h.IsNativeFloat() {
+		return npy.ReadValues(context.Background(), io.NewSectionReader(file, from, int64(size)), h, cells)
+	}
+	_, err := file.ReadAt(unsafe.Slice((*byte)(unsafe.Pointer(&cells[0])), size), from)
+	return err
+}
