@@ -10,6 +10,7 @@ import (
 	"github.com/tenmix/tenmix/internal/kernel"
 	"github.com/tenmix/tenmix/internal/linalg"
 	"github.com/tenmix/tenmix/internal/parallel"
+	"github.com/tenmix/tenmix/internal/team"
 )
 
 // Counts is a network whose weights can pass for Poisson counts: positive,
@@ -29,12 +30,13 @@ func (g *Network) Counts(ctx context.Context) (*Counts, error) {
 	}
 	squares, volumes := make([]float64, len(g.layers)), make([]float64, len(g.layers))
 	err = parallel.For(ctx, len(g.layers), func(l int) { squares[l], volumes[l] = damped.layers[l].scatter(ctx) })
+	team.Sum(g.team, squares, volumes)
 	const finest = 1e-6 // keeps a network without noise in range
 	return &Counts{damped, 1 / (finest + sum(squares)/max(sum(volumes), 1))}, err
 }
 
 // Empty reports whether no edge is left.
-func (g *Counts) Empty() bool { return g.cells() == 0 }
+func (g *Counts) Empty() bool { return !team.Any(g.team, g.cells() > 0) }
 
 // damped takes log2(1 + w), with w in units of the layer's lower quartile. That
 // is 1 for most counts, and makes the units of other weights immaterial.
@@ -130,6 +132,9 @@ func (g *Counts) recalibrate(ctx context.Context, z Partition) bool {
 
 // summedSquares returns the sum of squares of the sum of the layers.
 func (g *Counts) summedSquares(ctx context.Context) float64 {
+	if g.team != nil {
+		return g.dividedSquares(ctx)
+	}
 	squares := make([]float64, runs(g.size(), g.cells()))
 	_ = parallel.With(ctx, len(squares), func(row *[]float64, run int) {
 		if *row == nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/tenmix/tenmix/internal/kernel"
 	"github.com/tenmix/tenmix/internal/linalg"
 	"github.com/tenmix/tenmix/internal/parallel"
+	"github.com/tenmix/tenmix/internal/team"
 )
 
 // An Embedding gives each node a row, the same for all of a community but for noise.
@@ -39,6 +40,7 @@ func (g *Network) Embed(ctx context.Context, s Search) (Embedding, error) {
 		converged[l] = g.layers[l].embed(ctx, w, part(l), s, start)
 		if l == 0 {
 			guess = blurred(part(0), s.Seed)
+			team.Sum(g.team, guess.Data)
 			close(guessed)
 		}
 		ontoSphere(part(l))
@@ -46,8 +48,9 @@ func (g *Network) Embed(ctx context.Context, s Search) (Embedding, error) {
 	if err != nil {
 		return Embedding{}, err
 	}
+	team.Sum(g.team, joined.Data)
 	vectors, values, err := linalg.Leading(ctx, joined, linalg.Subspace{Rank: s.K})
-	return Embedding{vectors, values, !slices.Contains(converged, false)}, err
+	return Embedding{vectors, values, !team.Any(g.team, slices.Contains(converged, false))}, err
 }
 
 // embed writes to out the layer's eigenvectors of largest magnitude, each times

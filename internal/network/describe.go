@@ -9,6 +9,7 @@ import (
 
 	"github.com/tenmix/tenmix/internal/kernel"
 	"github.com/tenmix/tenmix/internal/parallel"
+	"github.com/tenmix/tenmix/internal/team"
 )
 
 // degrees returns the sum of the magnitudes of each node's weights over all
@@ -18,11 +19,13 @@ func (g *Network) degrees() []float64 {
 	for l := range g.layers {
 		floats.AddScaled(degrees, g.layers[l].unit/largest, g.layers[l].degrees())
 	}
+	team.Sum(g.team, degrees)
 	return degrees
 }
 
 func (g *Network) largest() float64 {
-	return slices.MaxFunc(g.layers, func(a, b layer) int { return cmp.Compare(a.unit, b.unit) }).unit
+	own := slices.MaxFunc(g.layers, func(a, b layer) int { return cmp.Compare(a.unit, b.unit) }).unit
+	return slices.Max(team.Gather(g.team, own))
 }
 
 // Parameters are those of the blockmodel, given the communities.
@@ -78,6 +81,7 @@ func (g *Network) Parameters(ctx context.Context, z *Partition) (Parameters, err
 		}
 		total[l] = weight * a.squares()
 	})
+	team.Sum(g.team, p.Means.Data, p.Corrections.Data, fitted, total)
 	p.Explained = min(max(sum(fitted)/sum(total), 0), 1)
 	return p, err
 }
@@ -136,6 +140,7 @@ func (g *Network) Adjacency(ctx context.Context, z *Partition) ([]Bin, Matrix, e
 			}
 		},
 		func(part *Matrix, _ int) { floats.Add(means.Data, part.Data) })
+	team.Sum(g.team, means.Data)
 	addTransposed(means)
 	for a, these := range bins {
 		for b, those := range bins {

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/tenmix/tenmix/internal/parallel"
+	"github.com/tenmix/tenmix/internal/team"
 	"github.com/tenmix/tenmix/tensor"
 )
 
@@ -26,7 +27,15 @@ func From(ctx context.Context, x *tensor.Tensor) (*Network, error) {
 		return nil, err
 	}
 	layers := make([]layer, int(count))
-	load, longest, err := newLoader(ctx, x, len(layers), n)
+	t, _ := x.Division()
+	own := x
+	if t != nil {
+		var err error
+		if own, err = ownLayers(ctx, t, x, len(layers)); err != nil {
+			return nil, err
+		}
+	}
+	load, longest, err := newLoader(ctx, own, len(layers), n)
 	if err != nil {
 		return nil, err
 	} else if longest > maxCells {
@@ -40,10 +49,10 @@ func From(ctx context.Context, x *tensor.Tensor) (*Network, error) {
 	if err != nil {
 		return nil, err
 	}
-	if slices.ContainsFunc(layers, func(a layer) bool { return math.IsInf(a.unit, 0) }) {
+	if team.Any(t, slices.ContainsFunc(layers, func(a layer) bool { return math.IsInf(a.unit, 0) })) {
 		return nil, infiniteEdge(ctx, x)
 	}
-	g := &Network{Nodes: linked(layers), layers: layers}
+	g := &Network{Nodes: linked(t, layers), layers: layers, team: t}
 	if len(g.Nodes) == 0 {
 		return nil, errors.New("the network has no edge between two nodes, so there is nothing to fit")
 	}
@@ -159,7 +168,7 @@ func eachEdge(ctx context.Context, x *tensor.Tensor, visit func(layer, i, j int,
 			visit(l, at[from], at[to], w)
 		}
 	}
-	return ctx.Err()
+	return errors.Join(ctx.Err(), x.Err())
 }
 
 // infiniteEdge names one such edge.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tenmix/tenmix/internal/kernel"
 	"github.com/tenmix/tenmix/internal/parallel"
+	"github.com/tenmix/tenmix/internal/team"
 )
 
 // A model is the degree-corrected blockmodel in the course of a mean-field fit.
@@ -19,7 +20,7 @@ type model struct {
 	// q holds each node's probability of each community.
 	q    Matrix
 	next Matrix // room for the posterior
-	// reach holds each node's weight to each community, layer after layer.
+	// reach holds each node's weight to each community, in one own layer after another.
 	reach       Matrix
 	edges, lift Blocks
 	shares      []float64 // of the nodes, by community
@@ -56,22 +57,23 @@ func (m *model) estimate(ctx context.Context) {
 func (m *model) tally(ctx context.Context) (edges, loops Blocks) {
 	k, parts := m.q.Cols, runs(m.size(), m.work(m.q.Cols))
 	edges, loops = newBlocks(k, len(m.layers)), newBlocks(k, len(m.layers))
-	m.reach.Reset(m.size(), edges.Cols)
+	layers, first := m.own()
+	m.reach.Reset(m.size(), len(layers)*k)
 	type scratch struct{ edges, loops, weighted Matrix }
 	_ = parallel.Ordered(ctx, parts,
 		func(s *scratch, run int) {
 			from, to := parallel.Share(m.size(), parts, run)
 			q, reach := rows(m.q, from, to), rows(m.reach, from, to)
-			for l := range m.layers {
-				m.layers[l].addProduct(reach.Part(0, l*k, q.Rows, k), from, m.q)
+			for l := range layers {
+				layers[l].addProduct(reach.Part(0, l*k, q.Rows, k), from, m.q)
 			}
 			s.weighted.Reset(q.Rows, reach.Cols)
 			for i := range q.Rows {
 				own, reached, weighted := q.Row(i), reach.Row(i), s.weighted.Row(i)
-				for first := 0; first < len(reached); first += k {
-					degree := sum(reached[first : first+k])
+				for at := 0; at < len(reached); at += k {
+					degree := sum(reached[at : at+k])
 					for c, p := range own {
-						weighted[first+c] = degree * degree * p
+						weighted[at+c] = degree * degree * p
 					}
 				}
 			}
@@ -81,9 +83,12 @@ func (m *model) tally(ctx context.Context) (edges, loops Blocks) {
 			kernel.MulT(s.loops, q, s.weighted.Tile())
 		},
 		func(s *scratch, _ int) {
-			floats.Add(edges.Data, s.edges.Data)
-			floats.Add(loops.Data, s.loops.Data)
+			for c := range k {
+				floats.Add(edges.Row(c)[first*k:][:s.edges.Cols], s.edges.Row(c))
+				floats.Add(loops.Row(c)[first*k:][:s.loops.Cols], s.loops.Row(c))
+			}
 		})
+	team.Sum(m.team, edges.Data, loops.Data)
 	return edges, loops
 }
 
@@ -98,8 +103,13 @@ func (m *model) posterior(ctx context.Context) Matrix {
 	}
 	m.next.ResetAligned(m.q.Rows, m.q.Cols)
 	p := m.next
+	_, first := m.own()
+	logLift = rows(logLift, first*p.Cols, first*p.Cols+m.reach.Cols)
 	eachRun(ctx, p.Rows, len(m.reach.Data), func(from, to int) {
 		kernel.Mul(rows(p, from, to), rows(m.reach, from, to), logLift.Tile())
+	})
+	team.Sum(m.team, p.Data)
+	eachRun(ctx, p.Rows, len(m.reach.Data), func(from, to int) {
 		for i := from; i < to; i++ {
 			floats.Add(p.Row(i), logShares)
 			softmax(p.Row(i))

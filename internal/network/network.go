@@ -12,6 +12,7 @@ import (
 	"github.com/tenmix/tenmix/internal/kernel"
 	"github.com/tenmix/tenmix/internal/memory"
 	"github.com/tenmix/tenmix/internal/parallel"
+	"github.com/tenmix/tenmix/internal/team"
 )
 
 // Matrix is the kernels' row-major matrix.
@@ -23,6 +24,7 @@ type Network struct {
 	// Nodes holds the place of each node among those of the tensor.
 	Nodes  []int32
 	layers []layer
+	team   team.Team // nil if this process has all the layers
 }
 
 func checkMemory(bytes float64, format string, args ...any) error {
@@ -37,7 +39,7 @@ func (g *Network) CheckMemory(k int) error {
 }
 
 // linked lists the nodes that have an edge to another in some layer.
-func linked(layers []layer) []int32 {
+func linked(t team.Team, layers []layer) []int32 {
 	var nodes []int32
 	for i := range int32(layers[0].size()) {
 		for l := range layers {
@@ -47,12 +49,15 @@ func linked(layers []layer) []int32 {
 			}
 		}
 	}
+	if t != nil {
+		nodes = slices.Compact(slices.Sorted(slices.Values(slices.Concat(team.Gather(t, nodes)...))))
+	}
 	return nodes
 }
 
 func (g *Network) size() int { return len(g.Nodes) }
 
-// cells counts each edge both ways.
+// cells counts each of this process's edges both ways.
 func (g *Network) cells() int {
 	cells := 0
 	for l := range g.layers {
@@ -62,16 +67,16 @@ func (g *Network) cells() int {
 }
 
 // work measures a step of the likelihood for k communities, in cells.
-func (g *Network) work(k int) int { return g.cells() + g.size()*len(g.layers)*k }
+func (g *Network) work(k int) int { return team.Total(g.team, g.cells()) + g.size()*len(g.layers)*k }
 
 // Signed reports whether any weight is negative.
 func (g *Network) Signed() bool {
-	return slices.ContainsFunc(g.layers, func(a layer) bool { return !a.binary && slices.Min(a.weights) < 0 })
+	return team.Any(g.team, slices.ContainsFunc(g.layers, func(a layer) bool { return !a.binary && slices.Min(a.weights) < 0 }))
 }
 
 // rewritten returns the network with f applied to each layer.
 func (g *Network) rewritten(ctx context.Context, f func(layer) layer) (*Network, error) {
-	out := &Network{Nodes: g.Nodes, layers: make([]layer, len(g.layers))}
+	out := &Network{Nodes: g.Nodes, team: g.team, layers: make([]layer, len(g.layers))}
 	return out, parallel.For(ctx, len(g.layers), func(l int) { out.layers[l] = f(g.layers[l]) })
 }
 

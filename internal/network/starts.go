@@ -10,6 +10,7 @@ import (
 	"github.com/tenmix/tenmix/internal/kernel"
 	"github.com/tenmix/tenmix/internal/kmeans"
 	"github.com/tenmix/tenmix/internal/parallel"
+	"github.com/tenmix/tenmix/internal/team"
 )
 
 // starts returns rough partitions into s.K communities, the first from joint.
@@ -50,11 +51,13 @@ func (g *Counts) starts(ctx context.Context, s Search, joint Embedding) ([]Parti
 // multiplySum sets c to the sum of the layers times v.
 func (g *Network) multiplySum(ctx context.Context, c *Matrix, v Matrix) {
 	c.ResetAligned(v.Rows, v.Cols)
+	layers, _ := g.own()
 	eachRun(ctx, v.Rows, g.cells(), func(from, to int) {
-		for l := range g.layers {
-			g.layers[l].addProduct(rows(*c, from, to), from, v)
+		for l := range layers {
+			layers[l].addProduct(rows(*c, from, to), from, v)
 		}
 	})
+	team.Sum(g.team, c.Data)
 }
 
 func (g *Counts) embedSum(ctx context.Context, s Search, guess Matrix) Matrix {
@@ -116,10 +119,11 @@ func scaleRows(c Matrix, scales []float64, v Matrix) {
 // excesses, less its diagonal. The excesses lack the degrees' direction, so
 // K - 1 vectors are enough.
 func (g *Counts) embedSquares(ctx context.Context, s Search, guess Matrix) Matrix {
-	excesses, diagonal := make([]excess, len(g.layers)), make([]float64, g.size())
-	_ = parallel.Ordered(ctx, len(g.layers),
+	layers, _ := g.own()
+	excesses, diagonal := make([]excess, len(layers)), make([]float64, g.size())
+	_ = parallel.Ordered(ctx, len(layers),
 		func(squares *[]float64, l int) {
-			excesses[l] = newExcess(&g.layers[l])
+			excesses[l] = newExcess(&layers[l])
 			*squares = excesses[l].rowSquares(ctx)
 		},
 		func(squares *[]float64, _ int) { floats.Sub(diagonal, *squares) })
@@ -135,6 +139,7 @@ func (g *Counts) embedSquares(ctx context.Context, s Search, guess Matrix) Matri
 				excesses[l].multiply(ctx, &w[0], w[1])
 			},
 			func(w *[2]Matrix, _ int) { floats.Add(c.Data, w[0].Data) })
+		team.Sum(g.team, c.Data)
 	}).Vectors.Transposed()
 }
 
