@@ -28,7 +28,7 @@ func Main() {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills at once
-	status := Run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+	status := runProcess(ctx, os.Args[1:])
 	runtime.KeepAlive(ballast)
 	os.Exit(status)
 }
@@ -36,16 +36,20 @@ func Main() {
 // Run runs one command line. It returns the exit status: 0 when done, 1 when
 // the data or the machine stopped it, 2 for a wrong call.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	t := &terminal{in: stdin, out: stdout, err: stderr, call: append([]string{"tenmix"}, args...)}
+	return (&terminal{in: stdin, out: stdout, err: stderr}).run(ctx, args)
+}
+
+func (t *terminal) run(ctx context.Context, args []string) int {
+	t.call = append([]string{"tenmix"}, args...)
 	root := newRootCommand(t)
 	root.SetArgs(args)
-	root.SetOut(stdout)
-	root.SetErr(stderr)
+	root.SetOut(t.out)
+	root.SetErr(t.err)
 
 	// Cobra checks commands, flags and arguments before it gets here.
 	parsed := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
-		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups(), useThreads(cmd))
+		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups(), useThreads(cmd), t.checkTeam(cmd))
 		parsed = err == nil
 		return err
 	}

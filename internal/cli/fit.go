@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tenmix/tenmix"
+	"github.com/tenmix/tenmix/internal/team"
 	"github.com/tenmix/tenmix/result"
 	"github.com/tenmix/tenmix/tensor"
 )
@@ -70,6 +71,7 @@ type fitting struct {
 	json     bool
 	noReport bool
 	maps     mapping
+	saving   saving
 }
 
 func (f *fitting) register(flags *pflag.FlagSet) {
@@ -83,6 +85,7 @@ func (f *fitting) register(flags *pflag.FlagSet) {
 	flags.Uint64Var(&f.Seed, "seed", 0, "seed of the random choices")
 	flags.Float64Var(&f.Tolerance, "tol", tenmix.DefaultTolerance, "stop when no subspace moves by more than this")
 	flags.IntVar(&f.MaxSweeps, "max-sweeps", tenmix.DefaultMaxSweeps, "stop after this many sweeps")
+	f.saving.register(flags)
 }
 
 // check refuses a wrong call before any time is spent on it.
@@ -100,13 +103,14 @@ func (f *fitting) check(inputs []string) error {
 }
 
 // run fits the tensor that open reads from the inputs.
-func (f *fitting) run(ctx context.Context, t *terminal, inputs []string, open func() (*tensor.Tensor, error)) error {
+func (f *fitting) run(ctx context.Context, t *terminal, inputs []string, open func() (*tensor.Tensor, error)) (err error) {
 	if err := f.check(inputs); err != nil {
 		return err
 	}
 	if err := f.maps.read(ctx); err != nil {
 		return err
 	}
+	f.saving.identify(t, inputs)
 	began := time.Now()
 	x, err := open()
 	if err != nil {
@@ -114,9 +118,10 @@ func (f *fitting) run(ctx context.Context, t *terminal, inputs []string, open fu
 	}
 	opened := time.Now()
 	f.Progress = func(doing string) { t.progress(doing, 0, 0) }
-	fit, err := f.estimate(ctx, x, f.Options)
+	defer func() { f.saving.end(err == nil) }()
+	fit, err := f.estimate(ctx, f.saving.begin(x, f.out), f.Options)
 	seconds := result.Seconds{Read: opened.Sub(began).Seconds(), Fit: time.Since(opened).Seconds()}
-	if err = errors.Join(err, x.Close()); err != nil {
+	if err = errors.Join(err, x.Close()); err != nil || !team.Leads(t.team) {
 		return err
 	}
 

@@ -18,6 +18,7 @@ func newRanksCommand(t *terminal) *cobra.Command {
 		r      reading
 		opts   = tenmix.Options{Progress: func(doing string) { t.progress(doing, 0, 0) }}
 		asJSON bool
+		saving saving
 	)
 	cmd := &cobra.Command{
 		Use:     "ranks FILE...",
@@ -25,11 +26,13 @@ func newRanksCommand(t *terminal) *cobra.Command {
 		Example: "  tenmix ranks flights.csv",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, paths []string) error {
+			saving.identify(t, paths)
 			x, err := r.read(cmd.Context(), t, paths)
 			if err != nil {
 				return err
 			}
-			modes, err := tenmix.Ranks(cmd.Context(), x, opts)
+			modes, err := tenmix.Ranks(cmd.Context(), saving.begin(x, defaultFolder(paths)+".ranks"), opts)
+			saving.end(err == nil)
 			if err = errors.Join(err, x.Close()); err != nil {
 				return err
 			}
@@ -42,6 +45,7 @@ func newRanksCommand(t *terminal) *cobra.Command {
 	cmd.Flags().SortFlags = false
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the ranks, rules and singular values as JSON")
 	cmd.Flags().Uint64Var(&opts.Seed, "seed", 0, "seed of the random choices")
+	saving.register(cmd.Flags())
 	r.register(cmd.Flags())
 	return cmd
 }

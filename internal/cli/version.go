@@ -16,9 +16,13 @@ func newVersionCommand(t *terminal) *cobra.Command {
 		Short: "Print the version, and the vector instructions in use",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			return t.print(fmt.Sprintf("tenmix %s, %s, %s/%s, %s\n", version(), runtime.Version(), runtime.GOOS, runtime.GOARCH, kernel.Name()))
+			return t.print(build() + "\n")
 		},
 	}
+}
+
+func build() string {
+	return fmt.Sprintf("tenmix %s, %s, %s/%s, %s", version(), runtime.Version(), runtime.GOOS, runtime.GOARCH, kernel.Name())
 }
 
 func version() string {

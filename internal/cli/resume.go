@@ -1,0 +1,171 @@
+package cli
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/gob"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/tenmix/tenmix/internal/journal"
+	"github.com/tenmix/tenmix/internal/kernel"
+	"github.com/tenmix/tenmix/internal/team"
+	"github.com/tenmix/tenmix/tensor"
+)
+
+// saving is the [tensor.Journal] of a command. In a team the first process keeps
+// the file, and tells the others what it recalls.
+type saving struct {
+	after time.Duration
+	*terminal
+	call     string        // what the fit depends on; empty if that cannot be known
+	file     *journal.File // nil if nothing is saved here
+	from     time.Time     // when saving starts
+	largest  int           // result that is worth saving, in numbers
+	resuming bool
+	failed   bool
+}
+
+func (s *saving) register(flags *pflag.FlagSet) {
+	flags.DurationVar(&s.after, "save-after", 30*time.Second, "once a fit has run for this `time`, save its progress for the same command to carry on from")
+}
+
+// identify notes the command line and the state of the inputs, before they are read.
+func (s *saving) identify(t *terminal, inputs []string) {
+	if s.terminal = t; !team.Leads(t.team) || len(inputs) == 0 {
+		return
+	}
+	var call strings.Builder
+	fmt.Fprintf(&call, "%s %q", version(), shapingArguments(t.call))
+	for _, input := range inputs {
+		info, err := os.Stat(input)
+		if err != nil || input == "-" || !info.Mode().IsRegular() {
+			return
+		}
+		fmt.Fprintf(&call, " %d %d", info.Size(), info.ModTime().UnixNano())
+	}
+	s.call = call.String()
+}
+
+// shapingArguments drops the flags that cannot change a fit.
+func shapingArguments(args []string) (shaping []string) {
+	for i := 0; i < len(args); i++ {
+		switch name, _, joined := strings.Cut(args[i], "="); name {
+		case "--quiet", "--json", "--no-report":
+		case "--threads", "--save-after":
+			if !joined {
+				i++
+			}
+		default:
+			shaping = append(shaping, args[i])
+		}
+	}
+	return shaping
+}
+
+// begin returns x with its passes saved beside the result's folder.
+func (s *saving) begin(x *tensor.Tensor, folder string) *tensor.Tensor {
+	s.from, s.largest = time.Now().Add(s.after), max(1<<16, x.Count()/16)
+	if s.call != "" {
+		s.open(x, folder)
+	}
+	s.resuming = team.Any(s.team, s.file != nil && s.file.Len() > 0)
+	return x.Journaled(s)
+}
+
+func (s *saving) open(x *tensor.Tensor, folder string) {
+	if name := filepath.Base(folder); name == "." || name == ".." {
+		if place, err := filepath.Abs(folder); err == nil {
+			folder = place
+		}
+	}
+	path := filepath.Clean(folder) + ".unfinished"
+	var err error
+	s.file, err = journal.Open(path, func() journal.Digest {
+		return sha256.Sum256(fmt.Appendf(nil, "%s %q %d", s.call, x.Modes, x.Count()))
+	})
+	switch {
+	case err != nil:
+		s.fail(err)
+	case s.file.Foreign:
+		s.say("%s is from other data or flags, and is not used", path)
+	case s.file.Len() > 0:
+		s.say("Carrying on from the %d steps saved in %s", s.file.Len(), path)
+	}
+}
+
+// say is note for what is no part of the result.
+func (s *saving) say(format string, args ...any) {
+	if !s.quiet {
+		s.complain(fmt.Sprintf(format, args...))
+	}
+}
+
+// fail gives up saving. The fit can do without.
+func (s *saving) fail(err error) {
+	s.failed = true
+	s.complain("warning: progress is not being saved: " + err.Error())
+}
+
+// end keeps what was saved unless the fit is finished.
+func (s *saving) end(finished bool) {
+	if s.file == nil {
+		return
+	}
+	if err := s.file.Close(finished); err != nil {
+		s.complain("warning: " + err.Error())
+	}
+}
+
+// Recall implements [tensor.Journal].
+func (s *saving) Recall(key func() tensor.Key) []*mat.Dense {
+	if !s.resuming {
+		return nil
+	}
+	var record []byte
+	if s.file != nil {
+		record = s.file.Get(key())
+	}
+	var matrices []kernel.Matrix
+	if gob.NewDecoder(bytes.NewReader(team.Gather(s.team, record)[0])).Decode(&matrices) != nil {
+		return nil
+	}
+	result := make([]*mat.Dense, len(matrices))
+	for i, m := range matrices {
+		if m.Rows > 0 {
+			result[i] = m.Dense()
+		}
+	}
+	return result
+}
+
+// Record implements [tensor.Journal].
+func (s *saving) Record(key func() tensor.Key, result []*mat.Dense) {
+	if s.file == nil || s.failed || time.Now().Before(s.from) {
+		return
+	}
+	matrices := make([]kernel.Matrix, len(result))
+	for i, m := range result {
+		if m != nil {
+			matrices[i] = kernel.From(m)
+		}
+	}
+	if slices.ContainsFunc(matrices, func(m kernel.Matrix) bool { return len(m.Data) > s.largest }) {
+		return // writing it would take about as long as the pass did
+	}
+	var record bytes.Buffer
+	err := gob.NewEncoder(&record).Encode(matrices)
+	if err == nil {
+		err = s.file.Put(key(), record.Bytes())
+	}
+	if err != nil {
+		s.fail(err)
+	}
+}
