@@ -61,6 +61,12 @@ func (p *problem) roughFit(ctx context.Context, start *tucker, l loss) (*tucker,
 			if p.gaps == nil { // with gaps, what is left to converge would pass for a failing anchor
 				pl.tolerance = max(pl.tolerance, tolerance)
 			}
+			if p.gaps == nil && l.width == 0 {
+				// A sweep shrinks the next move by about the noise over the signal.
+				pl.enough = func(t *tucker) bool {
+					return t.moved < 0.5 && p.leastStrength(t, p.plainVariance(t)) > max(1, t.moved/(5*tolerance))
+				}
+			}
 			t, err := p.solve(ctx, start, pl)
 			if err != nil {
 				return best, err
@@ -82,7 +88,7 @@ func (p *problem) roughFit(ctx context.Context, start *tucker, l loss) (*tucker,
 		return nil, err
 	}
 	holds, err := p.anchorsHold(ctx, first)
-	if err != nil || !slices.Contains(holds, false) && p.isStrong(first.tucker, first.variance) {
+	if err != nil || !slices.Contains(holds, false) && p.leastStrength(first.tucker, first.variance) >= 1 {
 		return first.tucker, err
 	}
 	hollow, err := p.hollowStart(ctx, p.ranks, l.width != 0)

@@ -17,7 +17,9 @@ type plan struct {
 	anchored  []bool // by set: is the constant vector its first column? nil for none
 	loss      loss
 	tolerance float64
-	sweeps    int // at most
+	// slack, if set, holds for each set a move that is too small to matter.
+	slack  []float64
+	sweeps int // at most
 	// literal waits for a sweep that moves by less than the tolerance. Otherwise
 	// it is enough that the next one plainly would.
 	literal bool

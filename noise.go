@@ -85,11 +85,16 @@ func (p *problem) isUneven(d *decomposition) bool {
 	return false
 }
 
-func (p *problem) isStrong(t *tucker, variance float64) bool {
+func (p *problem) leastStrength(t *tucker, variance float64) float64 {
+	least := math.Inf(1)
 	for s := range p.sets {
-		if p.strength(t, s, variance) < 1 {
-			return false
-		}
+		least = min(least, p.strength(t, s, variance))
 	}
-	return true
+	return least
+}
+
+// plainVariance is the mean square that a fit leaves, without a pass. It is
+// exact for least squares on all the cells.
+func (p *problem) plainVariance(t *tucker) float64 {
+	return max(0, p.total/p.observed-sumOfSquares(t.Core)/volume(p.sets))
 }

@@ -147,10 +147,7 @@ func (s *nodeSet) gramImage(images []*mat.Dense, block kernel.Matrix, withDiagon
 func (p *problem) marginStart(ctx context.Context, ranks []int, project tensor.Projector) (*tucker, error) {
 	const tolerance, maxSweeps = 0.05, 8
 	pl := plan{ranks: ranks, anchored: p.allAnchored(), tolerance: tolerance, sweeps: maxSweeps, margins: true}
-	pl.enough = func(t *tucker) bool {
-		unexplained := max(0, p.total-sumOfSquares(t.Core)*p.observed/volume(p.sets))
-		return p.isStrong(t, unexplained/p.observed)
-	}
+	pl.enough = func(t *tucker) bool { return p.leastStrength(t, p.plainVariance(t)) >= 1 }
 	t, err := p.hooi(ctx, p.widen(p.constant(0), ranks, p.Seed), pl, fixed(project))
 	if err == nil {
 		t.sweeps = 0

@@ -48,7 +48,7 @@ func (w *watch) damped(l loss) loss {
 func (w *watch) goesOn(t *tucker, step int) bool {
 	sets := len(w.moved)
 	t.moved = slices.Max(w.moved)
-	t.converged = step >= sets && (t.moved <= w.tolerance || !w.literal && w.nextIsSmall())
+	t.converged = step >= sets && (w.isStill() || !w.literal && w.nextIsSmall())
 	if t.converged || step >= sets && (step%sets == 0 && t.sweeps >= w.sweeps || w.enough != nil && w.enough(t)) {
 		return false
 	}
@@ -59,6 +59,15 @@ func (w *watch) goesOn(t *tucker, step int) bool {
 			w.damping *= 1.2
 		}
 		w.history = append(w.history, t.moved)
+	}
+	return true
+}
+
+func (w *watch) isStill() bool {
+	for s, moved := range w.moved {
+		if moved > w.tolerance && (w.slack == nil || moved > w.slack[s]) {
+			return false
+		}
 	}
 	return true
 }
