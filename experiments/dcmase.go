@@ -58,7 +58,7 @@ func (s networkStudy) run(ctx context.Context, l *lab) (results []networkResult,
 	if err != nil {
 		return nil, err
 	}
-	draws := effort(l, 100, 3)
+	draws := effort(l, 100, 2)
 	for i, design := range sixDesigns(20) {
 		outcomes, err := along(ctx, draws, s.grid, func(draw uint64, x float64) (networkOutcome, error) {
 			d := design

@@ -73,7 +73,7 @@ func (l *lab) draw(f figure) error {
 	svg := vgsvg.New(figureWidth, vg.Length(rows)*panelHeight+legendHeight)
 	page := draw.New(svg)
 	page.SetColor(color.White)
-	page.Fill(page.Rectangle.Path())
+	page.Fill(page.Path())
 	tiles := draw.Tiles{Rows: rows, Cols: f.columns, PadX: 12, PadY: 10, PadLeft: 20, PadRight: 8, PadTop: legendHeight, PadBottom: 4}
 	for i, p := range plots {
 		p.Draw(tiles.At(page, i%f.columns, i/f.columns))

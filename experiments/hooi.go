@@ -184,7 +184,7 @@ func hooiAgreement(cells []hooiCell) *table {
 		{"1.2 to 1.8: the breakdown", 1.2, 1.8},
 		{"over 1.8: no recovery", 1.8, math.Inf(1)},
 	} {
-		n, agreeing, variance := 0, 0, 0.0
+		n, agreeing, theirError := 0, 0, 0.0
 		ratios := make([]float64, len(cells[0].draws))
 		for _, c := range cells {
 			if x := c.level / math.Pow(c.p, 0.75); x < zone.from || x >= zone.to || !c.published.known() {
@@ -194,12 +194,11 @@ func hooiAgreement(cells []hooiCell) *table {
 				agreeing++
 			}
 			floats.AddScaled(ratios, 1/c.published.value, c.draws)
-			variance += math.Pow(c.published.se/c.published.value, 2)
+			theirError = math.Hypot(theirError, c.published.se/c.published.value)
 		}
 		if n > 0 {
-			floats.Scale(1/float64(n), ratios)
-			theirError := estimate{se: math.Sqrt(variance) / float64(n), df: math.Inf(1)}
-			t.add(zone.name, fmt.Sprint(n), fmt.Sprint(agreeing), mean(ratios).minus(theirError).interval(3))
+			ratio := mean(ratios).minus(estimate{se: theirError, df: math.Inf(1)}).over(float64(n))
+			t.add(zone.name, fmt.Sprint(n), fmt.Sprint(agreeing), ratio.interval(3))
 		}
 	}
 	return t
