@@ -75,7 +75,7 @@ func networkDesigns(ctx context.Context, l *lab) error {
 	}
 	t := newTable("network-designs", "Layers", "Affinities", "Degrees", "Published", "`paper`", "Difference, in s.e.", "`auto`", "Ratio")
 	draws := effort(l, 100, 2)
-	for _, layers := range effort(l, []int{5, 10, 20}, []int{5}) {
+	for _, layers := range effort(l, []int{5, 10}, []int{5}) {
 		var allPaper, allAuto []float64
 		for number, d := range sixDesigns(layers) {
 			fits, err := repeat(ctx, draws, func(i int) ([]networkFit, error) {
@@ -103,31 +103,29 @@ func networkDesigns(ctx context.Context, l *lab) error {
 }
 
 func networkRanks(ctx context.Context, l *lab) error {
-	t := newTable("network-ranks", "Nodes", "Affinities", "K = 1", "2", "3", "4", "5", "6", "7", "8", "2 to 8", "Too few", "Too many")
-	draws := effort(l, 12, 1)
-	for _, nodes := range effort(l, []int{150, 300}, []int{24}) {
-		for half, designs := range slices.Collect(slices.Chunk(sixDesigns(10), 3)) {
-			row := []string{strconv.Itoa(nodes), string(designs[0].Affinities)}
-			var right, few, many int
-			for k := 1; k <= 8; k++ {
-				fits, err := repeat(ctx, draws, func(i int) ([]networkFit, error) {
-					d := designs[i%len(designs)]
-					d.Nodes, d.Communities, d.Seed = nodes, k, uint64((2*k+half)*draws+i)
-					return fitDrawnNetwork(ctx, d, tenmix.Options{})
-				})
-				if err != nil {
-					return err
-				}
-				var counts [3]int // too few, right, too many
-				for _, f := range fits {
-					counts[1+min(max(f[0].rank-k, -1), 1)]++
-				}
-				if row = append(row, strconv.Itoa(counts[1])); k > 1 {
-					few, right, many = few+counts[0], right+counts[1], many+counts[2]
-				}
+	t := newTable("network-ranks", "Affinities", "K = 1", "2", "3", "4", "5", "6", "7", "8", "2 to 8", "Too few", "Too many")
+	draws, nodes := effort(l, 12, 1), effort(l, 150, 24)
+	for half, designs := range slices.Collect(slices.Chunk(sixDesigns(10), 3)) {
+		row := []string{string(designs[0].Affinities)}
+		var right, few, many int
+		for k := 1; k <= 8; k++ {
+			fits, err := repeat(ctx, draws, func(i int) ([]networkFit, error) {
+				d := designs[i%len(designs)]
+				d.Nodes, d.Communities, d.Seed = nodes, k, uint64((2*k+half)*draws+i)
+				return fitDrawnNetwork(ctx, d, tenmix.Options{})
+			})
+			if err != nil {
+				return err
 			}
-			t.add(append(row, fmt.Sprintf("%.0f%%", 100*float64(right)/float64(7*draws)), strconv.Itoa(few), strconv.Itoa(many))...)
+			var counts [3]int // too few, right, too many
+			for _, f := range fits {
+				counts[1+min(max(f[0].rank-k, -1), 1)]++
+			}
+			if row = append(row, strconv.Itoa(counts[1])); k > 1 {
+				few, right, many = few+counts[0], right+counts[1], many+counts[2]
+			}
 		}
+		t.add(append(row, fmt.Sprintf("%.0f%%", 100*float64(right)/float64(7*draws)), strconv.Itoa(few), strconv.Itoa(many))...)
 	}
 	return l.show(t)
 }
