@@ -75,9 +75,14 @@ func (p *problem) residualProjector(t *tucker) tensor.Projector {
 	return p.x.View(tensor.View{Fit: t.model(), Width: t.loss.width}).Projector()
 }
 
-// solveRows moves each of a set's rows to its own least squares. An entry of
-// orthonormal loadings has a mean square of 1/p; taking that as its prior keeps
-// a node with few cells from straying, and costs the others next to nothing.
+// ridge is the weight of a prior on a set's rows. An entry of orthonormal loadings
+// has a mean square of 1/p; taking that as its prior keeps a node with few cells
+// from straying, and costs the others next to nothing.
+func (p *problem) ridge(set *nodeSet, variance float64) float64 {
+	return max(variance*float64(set.active)*p.copies(set), 1e-15*p.total)
+}
+
+// solveRows moves each of a set's rows to its own least squares.
 func (p *problem) solveRows(ctx context.Context, t *tucker, s int, presence tensor.Projector, variance, damping float64) error {
 	set, free := &p.sets[s], t.firstFree(s)
 	ys, err := projectEach(ctx, p.residualProjector(t), t.Factors, set.modes)
@@ -88,7 +93,7 @@ func (p *problem) solveRows(ctx context.Context, t *tucker, s int, presence tens
 	if err != nil {
 		return err
 	}
-	steps, ridge := linalg.Dots(linalg.Beside(ys...), t.unfold(set)), variance*float64(set.active)*p.copies(set)
+	steps, ridge := linalg.Dots(linalg.Beside(ys...), t.unfold(set)), p.ridge(set, variance)
 	rows := kernel.From(mat.DenseCopyOf(t.loadings(set).Dense()))
 	for i := range rows.Rows {
 		row, step, h := rows.Row(i)[free:], steps.Row(i)[free:], linalg.Packed(normal.Row(i))

@@ -3,6 +3,8 @@ package tenmix
 import (
 	"context"
 	"fmt"
+	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -67,6 +69,11 @@ func (p *problem) hooi(ctx context.Context, start *tucker, pl plan, data source)
 		t.projections[s] = y
 		if pl.margins {
 			y = marginColumns(ys, pl.ranks, set.modes)
+		}
+		if len(set.modes) > 1 && watch.damping > 1 {
+			// Tied loadings can swing between senders and receivers; their old span holds them back.
+			weight := slices.Min(t.values[s]) * math.Sqrt(watch.damping-1)
+			y = linalg.Beside(y, scaleRows(old, slices.Repeat([]float64{weight}, old.Rows)))
 		}
 		wanted := linalg.Subspace{Rank: pl.ranks[set.modes[0]], Anchor: t.anchor(s, set), Guess: old, Tolerance: pl.tolerance / 100}
 		u, values, err := linalg.Leading(ctx, y, wanted)

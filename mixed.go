@@ -61,7 +61,7 @@ func Mixed(ctx context.Context, x *tensor.Tensor, opts Options) (*Fit, error) {
 func (p *problem) addErrors(ctx context.Context, fit *Fit, d *decomposition, pure [][]int, toWeights []kernel.Matrix) error {
 	p.Progress("finding standard errors")
 	began := time.Now()
-	w, err := p.newSandwich(ctx, d.tucker)
+	w, err := p.newSandwich(ctx, d.tucker, d.variance)
 	if err != nil {
 		return err
 	}

@@ -2,11 +2,13 @@ package tenmix
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strconv"
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/tenmix/tenmix/internal/linalg"
 	"github.com/tenmix/tenmix/tensor"
 )
 
@@ -63,6 +65,9 @@ func (p *problem) estimate(ctx context.Context) (d *decomposition, err error) {
 	run := map[Method]func(context.Context) (*tucker, error){Auto: p.auto, Paper: p.paper, HOSVD: p.hosvd}[p.Method]
 	if d.tucker, err = run(ctx); err != nil {
 		return nil, err
+	}
+	if linalg.Norm(d.Core) == 0 { // as when tied modes have edges only from one group to another
+		return nil, errors.New("no fit of these ranks explains anything; raise --ranks, or leave out --nodes")
 	}
 	if d.ordered, err = p.canonical(ctx, d.tucker); err != nil {
 		return nil, err

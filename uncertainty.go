@@ -17,7 +17,8 @@ import (
 // B the row's normal equations and M those weighted by squared residuals.
 type sandwich struct {
 	*problem
-	t *tucker
+	t        *tucker
+	variance float64
 	// Either the projectors are set, or for high ranks the sums of squared residuals.
 	residuals, presence tensor.Projector
 	sums                [][]float64
@@ -25,8 +26,8 @@ type sandwich struct {
 	misfit bool
 }
 
-func (p *problem) newSandwich(ctx context.Context, t *tucker) (w *sandwich, err error) {
-	w = &sandwich{problem: p, t: t}
+func (p *problem) newSandwich(ctx context.Context, t *tucker, variance float64) (w *sandwich, err error) {
+	w = &sandwich{problem: p, t: t, variance: variance}
 	residuals := tensor.View{Fit: t.model(), Width: t.loss.width}
 	if !p.affordsPairs(p.ranks) {
 		w.sums, err = p.x.View(residuals).Squares(ctx)
@@ -106,12 +107,22 @@ func (w *sandwich) covariances(ctx context.Context, s int, toWeights kernel.Matr
 		return out, err
 	}
 	floats.Scale(w.scale()*w.copies(set), meat.Data)
+	// A node with hardly any cells leaves no residuals. Its prior then gives its error.
+	var ridge float64
+	if w.gaps != nil {
+		ridge = w.ridge(set, w.variance)
+		for i := range meat.Rows {
+			for j := range r - free {
+				meat.Row(i)[tensor.Pair(j, j)] += ridge * ridge / float64(set.active)
+			}
+		}
+	}
 	return out, eachRun(ctx, out.Rows, func(from, to int) {
 		l, scratch, factor := kernel.NewMatrix(r, r-free), make([]float64, r-free), make(linalg.Packed, bread.Cols)
 		for i := from; i < to; i++ {
 			if i == from || bread.Rows > 1 {
 				copy(factor, bread.Row(i%bread.Rows))
-				factor.Factor(l.Cols, 0)
+				factor.Factor(l.Cols, ridge)
 				for j := range r {
 					copy(l.Row(j), toWeights.Row(j)[free:])
 					factor.Solve(l.Row(j))

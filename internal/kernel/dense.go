@@ -6,7 +6,7 @@ import "unsafe"
 const (
 	blockCols  = 1024 // the thin matrix's share of a block stays in the first-level cache
 	blockCells = 16 << 10
-	mulRows    = 8   // the rows read side by side, each a stream from memory
+	mulRows    = 8    // the rows read side by side, each a stream from memory
 	nearAhead  = 4096 // bytes
 )
 
