@@ -88,7 +88,9 @@ func (p *problem) roughFit(ctx context.Context, start *tucker, l loss) (*tucker,
 		return nil, err
 	}
 	holds, err := p.anchorsHold(ctx, first)
-	if err != nil || !slices.Contains(holds, false) && p.leastStrength(first.tucker, first.variance) >= 1 {
+	// Among few cells, what a wrong anchor leaves would itself pass for noise.
+	plenty := p.observed > 20*p.parameters(p.ranks)+500
+	if err != nil || plenty && !slices.Contains(holds, false) && p.leastStrength(first.tucker, first.variance) >= 1 {
 		return first.tucker, err
 	}
 	hollow, err := p.hollowStart(ctx, p.ranks, l.width != 0)

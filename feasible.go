@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/tenmix/tenmix/internal/memory"
 )
 
 // maxCore bounds the product of the ranks.
@@ -60,7 +62,12 @@ func (p *problem) checkSizes() error {
 	if productOfOthers(p.ranks, -1) > maxCore {
 		return optionErrorf("the product of the ranks exceeds the limit of %d; lower --ranks", maxCore)
 	}
-	return nil
+	// A fit holds each mode's projection, its loadings' covariances, and a few copies of one.
+	var numbers float64
+	for k, n := range shape {
+		numbers += float64(n) * float64(3*productOfOthers(p.ranks, k)+2*p.ranks[k]*(p.ranks[k]+4))
+	}
+	return memory.Budget(0).Check(8*numbers, "a fit of these ranks")
 }
 
 // checkRanks also refuses ranks that no core has.
