@@ -76,8 +76,8 @@ func (z *Partition) beats(other *Partition) bool {
 // communities held as one, and another in two.
 func (m *model) regroup(ctx context.Context, s Search, peaks []Partition) Partition {
 	const mergeSteps = 3
-	// Small networks have the most peaks, and a try costs them little.
-	patience := min(max(10_000_000/(s.K*m.work(s.K)), 2), 12)
+	// More communities make more peaks, and a try costs a small network little.
+	patience := min(max(10_000_000/(s.K*m.work(s.K)), 2), 4*s.K)
 	best, random := peaks[0], rand.New(rand.NewPCG(s.Seed, 1))
 	for try, failed := 0, 0; try < 4*patience && failed < patience; try++ {
 		from := &peaks[try%min(len(peaks), patience/2)]
