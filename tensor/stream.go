@@ -8,7 +8,6 @@ import (
 	"iter"
 	"math"
 	"slices"
-	"sync"
 	"sync/atomic"
 )
 
@@ -16,13 +15,13 @@ import (
 type Source[T Float] func(cells []T, first int) error
 
 // slabBytes is about how much of a streamed array is worked on while as much again is read.
-var slabBytes = 32 << 20
+var slabBytes = 16 << 20
 
 // streamed is an array that stays where it is, and is read anew in every pass.
 type streamed[T Float] struct {
 	slabs
-	read    Source[T]
-	buffers sync.Pool
+	read  Source[T]
+	spare atomic.Pointer[[2][]T] // the buffers of the last pass
 	// failure is the first error of the source. Where it cannot be returned, the next pass does so.
 	failure atomic.Pointer[error]
 }
@@ -70,7 +69,6 @@ func denseOver[T Float](values []T, sizes, modes []int) *dense {
 func newStreamed[T Float](sizes, modes []int, read Source[T]) *streamed[T] {
 	s := &streamed[T]{read: read}
 	s.slabs = slabs{sizes: sizes, modes: modes, each: s.eachSlab}
-	s.buffers.New = func() any { return new([2][]T) }
 	return s
 }
 
@@ -78,8 +76,8 @@ func newStreamed[T Float](sizes, modes []int, read Source[T]) *streamed[T] {
 func (s *streamed[T]) eachSlab(ctx context.Context, visit func(*dense, span) error) error {
 	slice := product(s.sizes[1:])
 	step := max(1, slabBytes/(slice*bytesOf[T]()))
-	buffers, filled := s.buffers.Get().(*[2][]T), make(chan error, 1)
-	defer s.buffers.Put(buffers)
+	buffers, filled := cmp.Or(s.spare.Swap(nil), new([2][]T)), make(chan error, 1)
+	defer s.spare.Store(buffers)
 	fill := func(from int) {
 		buffer, n := &buffers[from/step%2], min(step, s.sizes[0]-from)*slice
 		*buffer = slices.Grow((*buffer)[:0], n)[:n]
