@@ -8,13 +8,16 @@ import (
 	"github.com/tenmix/tenmix/tensor"
 )
 
+// rescaledBytes is the memory that rescaling takes for each cell.
+const rescaledBytes = 16
+
 // rescale applies the transform, and then standardizes. It takes x over.
 func (r *reader) rescale(ctx context.Context, x *tensor.Tensor) (_ *tensor.Tensor, err error) {
 	if r.Transform == "" && r.Standardize == "" {
 		return x, nil
 	}
 	defer func(original *tensor.Tensor) { err = errors.Join(err, original.Close()) }(x)
-	if err := r.budget.Check(16*float64(x.Held()), "rescaling the cells"); err != nil {
+	if err := r.budget.Check(rescaledBytes*float64(x.Held()), "rescaling the cells"); err != nil {
 		return nil, err
 	}
 	if r.Transform != "" {

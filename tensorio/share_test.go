@@ -101,7 +101,11 @@ func TestArraysTooLargeForMemoryAreStreamed(t *testing.T) {
 	for _, arrays := range []files{slicesOf(1, false), slicesOf(1, true), slicesOf(4, false), slicesOf(4, true)} {
 		paths, opts := arrays.save(t), options{Transform: tensor.Sqrt}
 		want, _, _ := tensorio.Read(t.Context(), paths, opts)
-		opts.Memory = 20_000
+		opts.Memory = 10_000
+		if _, _, err := tensorio.Read(t.Context(), paths, opts); len(paths) > 1 && (err == nil || !strings.Contains(err.Error(), "even one slice")) {
+			t.Errorf("slices that outgrow memory give the error %v", err)
+		}
+		opts.Memory = 70_000 * int64(len(paths))
 		x, _, err := tensorio.Read(t.Context(), paths, opts)
 		if err != nil {
 			t.Fatal(err)

@@ -107,11 +107,11 @@ func (s *stack) axes() []int {
 
 func (s *stack) cells() float64 { return volume(s.Shape) * float64(max(1, len(s.labels))) }
 
-func (s *stack) bytes() float64 {
+func (s *stack) cellBytes() float64 {
 	if s.Single {
-		return 4 * s.cells()
+		return 4
 	}
-	return 8 * s.cells()
+	return 8
 }
 
 // outgrows reports whether a stack is too large for the usual way of reading,
@@ -120,11 +120,17 @@ func (r *reader) outgrows(s *stack) bool {
 	if r.several {
 		return r.checkRoom(len(s.Shape)+1, s.cells()) != nil
 	}
-	return !r.holds(s.bytes())
+	return !r.holds(s, s.cells())
 }
 
-// holds reports whether an array leaves enough memory to work in.
-func (r *reader) holds(bytes float64) bool { return r.budget.Check(1.25*bytes, "") == nil }
+// holds reports whether so many of a stack's cells leave enough memory to work in.
+func (r *reader) holds(s *stack, cells float64) bool {
+	bytes := 1.25 * s.cellBytes()
+	if r.Transform != "" || r.Standardize != "" {
+		bytes = rescaledBytes
+	}
+	return r.budget.Check(bytes*cells, "") == nil
+}
 
 // openStack returns the tensor with this process's slices in memory if they fit,
 // and otherwise left in their files.
@@ -140,7 +146,13 @@ func (r *reader) openStack(s *stack) (*tensor.Tensor, error) {
 	n := len(own[k].Labels)
 	from, to := team.Share(r.Team, n)
 	own[k].Labels = own[k].Labels[from:to]
-	held := r.holds(s.bytes() * float64(to-from) / float64(n) * float64(r.neighbours()))
+	slice := s.cells() / float64(n)
+	held := r.holds(s, slice*float64((to-from)*r.neighbours()))
+	if !held {
+		if err := r.budget.Check(3*slice*s.cellBytes(), "streaming even one slice of "+own[k].Name+" at a time"); err != nil {
+			return nil, fmt.Errorf("%w; save the array with a longer mode as its slowest axis", err)
+		}
+	}
 	if team.Any(r.Team, !held) {
 		r.note("too large for memory, and so read from the disk in every pass")
 	}
@@ -150,7 +162,7 @@ func (r *reader) openStack(s *stack) (*tensor.Tensor, error) {
 		open = openSlices[float32]
 	}
 	if from < to {
-		if l.array, err = open(s, own, from*(int(s.cells())/n), held); err != nil {
+		if l.array, err = open(s, own, from*int(slice), held); err != nil {
 			return nil, err
 		}
 	}
