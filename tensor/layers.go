@@ -2,9 +2,23 @@ package tensor
 
 // Slices gives direct access to a sparse tensor: the stored cells of each node
 // of the first mode, sorted, with an index for each later mode. They are the
-// tensor's own, and must not be written to. Other storage gives nil.
+// tensor's own, and must not be written to. Those of other processes are empty.
+// Other storage gives nil, and so does a division along another mode.
 func (x *Tensor) Slices() []Cells {
-	s, ok := x.cells.(*sparse)
+	d, divided := x.cells.(*distributed)
+	if !divided {
+		return slicesOf(x.cells)
+	}
+	if d.mode != 0 || d.Axes != nil {
+		return nil
+	}
+	slices := make([]Cells, d.shape[0])
+	copy(slices[d.from:], slicesOf(d.share))
+	return slices
+}
+
+func slicesOf(cells storage) []Cells {
+	s, ok := cells.(*sparse)
 	if !ok {
 		return nil
 	}

@@ -132,8 +132,9 @@ func (g *Counts) recalibrate(ctx context.Context, z Partition) bool {
 
 // summedSquares returns the sum of squares of the sum of the layers.
 func (g *Counts) summedSquares(ctx context.Context) float64 {
+	layers := g.layers
 	if g.team != nil {
-		return g.dividedSquares(ctx)
+		layers = g.byRows()
 	}
 	squares := make([]float64, runs(g.size(), g.cells()))
 	_ = parallel.With(ctx, len(squares), func(row *[]float64, run int) {
@@ -144,8 +145,8 @@ func (g *Counts) summedSquares(ctx context.Context) float64 {
 		var met []int32
 		for i, end := parallel.Share(g.size(), len(squares), run); i < end; i++ {
 			met = met[:0]
-			for l := range g.layers {
-				others, weights, _ := g.layers[l].lower(i)
+			for l := range layers {
+				others, weights, _ := layers[l].lower(i)
 				for c, j := range others {
 					sums[j] += weights[c]
 				}
@@ -157,5 +158,5 @@ func (g *Counts) summedSquares(ctx context.Context) float64 {
 		}
 		squares[run] = 2 * total
 	})
-	return sum(squares)
+	return sum(team.Gather(g.team, sum(squares)))
 }

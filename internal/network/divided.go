@@ -31,28 +31,34 @@ func ownLayers(ctx context.Context, t team.Team, x *tensor.Tensor, layers int) (
 	return own, err
 }
 
-// dividedSquares is summedSquares for a team: each edge goes to where its row is
-// added up. The caller checks ctx.
-func (g *Counts) dividedSquares(ctx context.Context) float64 {
-	edges := tensor.Cells{Index: make([][]int32, 2)}
-	layers, _ := g.own()
-	for _, a := range layers {
-		for i := range a.size() {
-			others, weights, _ := a.lower(i)
-			for c, j := range others {
-				edges.Add([]int{i, int(j)}, weights[c])
+// byRows returns layers with the same sum below the diagonal, of which this
+// process has all the cells in some of the rows.
+func (g *Network) byRows() []layer {
+	n, size := g.cells()/2, g.team.Size()
+	edges := tensor.Cells{Index: [][]int32{make([]int32, 0, n), make([]int32, 0, n)}, Values: make([]float64, 0, n)}
+	own, _ := g.own()
+	for i := range g.size() {
+		for l := range own {
+			others, weights, _ := own[l].lower(i)
+			for range others {
+				edges.Index[0] = append(edges.Index[0], int32(i))
 			}
+			edges.Index[1], edges.Values = append(edges.Index[1], others...), append(edges.Values, weights...)
 		}
 	}
-	edges.Route(g.team, func(edge int) int { return int(edges.Index[0][edge]) % g.team.Size() })
-	summed, err := tensor.Sparse(ctx, tensor.Axes(g.size(), g.size()), edges)
-	if err != nil {
-		return 0
+	edges.Route(g.team, func(edge int) int { return int(edges.Index[0][edge]) % size })
+
+	// Each sender's cells come by rising row, and so make a layer as they lie.
+	var layers []layer
+	for from, rowOf := 0, edges.Index[0]; from < len(rowOf); {
+		a, cell := layer{starts: make([]int32, g.size()+1), index: edges.Index[1][from:], weights: edges.Values[from:]}, from
+		for i := range int32(g.size()) {
+			for cell < len(rowOf) && rowOf[cell] == i {
+				cell++
+			}
+			a.starts[i+1] = int32(cell - from)
+		}
+		layers, from = append(layers, a), cell
 	}
-	squares := []float64{0}
-	for _, w := range summed.Stored() {
-		squares[0] += 2 * w * w
-	}
-	g.team.Sum(squares)
-	return squares[0]
+	return layers
 }

@@ -29,7 +29,7 @@ func From(ctx context.Context, x *tensor.Tensor) (*Network, error) {
 	layers := make([]layer, int(count))
 	t, _ := x.Division()
 	own := x
-	if t != nil {
+	if t != nil && listedLayers(x) == nil {
 		var err error
 		if own, err = ownLayers(ctx, t, x, len(layers)); err != nil {
 			return nil, err
@@ -93,13 +93,11 @@ type loader func(a *layer, l int)
 
 // newLoader also returns the most cells that a layer has.
 func newLoader(ctx context.Context, x *tensor.Tensor, layers, n int) (load loader, longest int, err error) {
-	if len(x.Modes) == 3 && x.Nodes[0] == 1 {
-		if listed := x.Slices(); listed != nil { // they are the layers
-			for _, cells := range listed {
-				longest = max(longest, len(cells.Values))
-			}
-			return func(a *layer, l int) { a.setCells(listed[l], n) }, longest, nil
+	if listed := listedLayers(x); listed != nil {
+		for _, cells := range listed {
+			longest = max(longest, len(cells.Values))
 		}
+		return func(a *layer, l int) { a.setCells(listed[l], n) }, longest, nil
 	}
 
 	// Sort the cells into layers, in one pass to count and one to fill.
@@ -126,6 +124,14 @@ func newLoader(ctx context.Context, x *tensor.Tensor, layers, n int) (load loade
 		*a, listed[l] = listed[l], layer{}
 		a.starts = a.starts[:n+1]
 	}, longest, err
+}
+
+// listedLayers returns the cells of each layer if x holds them so, and otherwise nil.
+func listedLayers(x *tensor.Tensor) []tensor.Cells {
+	if len(x.Modes) == 3 && x.Nodes[0] == 1 {
+		return x.Slices()
+	}
+	return nil
 }
 
 // setCells makes a the layer on n nodes that has the given sorted cells.

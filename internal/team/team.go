@@ -41,13 +41,16 @@ func Owner(t Team, n, i int) int { return ((i+1)*t.Size() - 1) / n }
 
 // Sum is [Team.Sum] of several slices, in one message.
 func Sum(t Team, parts ...[]float64) {
-	if t == nil {
-		return
-	}
-	all := slices.Concat(parts...)
-	t.Sum(all)
-	for _, part := range parts {
-		all = all[copy(part, all):]
+	switch {
+	case t == nil:
+	case len(parts) == 1:
+		t.Sum(parts[0])
+	default:
+		all := slices.Concat(parts...)
+		t.Sum(all)
+		for _, part := range parts {
+			all = all[copy(part, all):]
+		}
 	}
 }
 
