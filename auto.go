@@ -57,7 +57,9 @@ func (p *problem) roughFit(ctx context.Context, start *tucker, l loss) (*tucker,
 		var best candidate
 		for _, start := range starts {
 			pl := p.finalPlan(anchored, l)
-			pl.sweeps = min(pl.sweeps, start.sweeps+maxSweeps)
+			if anchored != nil || start.sweeps > 0 { // the paper's start gets all the sweeps it has there
+				pl.sweeps = min(pl.sweeps, start.sweeps+maxSweeps)
+			}
 			if p.gaps == nil { // with gaps, what is left to converge would pass for a failing anchor
 				pl.tolerance = max(pl.tolerance, tolerance)
 			}

@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/tenmix/tenmix/internal/memory"
 	"github.com/tenmix/tenmix/internal/parallel"
 )
 
@@ -102,7 +103,7 @@ func (c *Cells) check(modes []Mode) error {
 
 // spread lays the cells out as a row-major array.
 func (c *Cells) spread(shape []int) []float64 {
-	array := make([]float64, product(shape))
+	array := memory.Make[float64](product(shape))
 	var listed []bool
 	if c.Absent == Missing {
 		listed = make([]bool, len(array))
@@ -137,7 +138,7 @@ func (c *Cells) Sort(ctx context.Context, shape []int) error {
 	if len(shape) > 1 && n/shape[0] >= slices.Max(shape) && slices.IsSorted(c.Index[0]) {
 		return parallel.For(ctx, shape[0], func(i int) { c.sortSlice(ctx, shape, int32(i)) })
 	}
-	to, spareIndex, spareValues := make([]int32, n), make([]int32, n), make([]float64, n)
+	to, spareIndex, spareValues := memory.Make[int32](n), memory.Make[int32](n), memory.Make[float64](n)
 	for k := len(shape) - 1; k >= 0; k-- {
 		if slices.IsSorted(c.Index[k]) {
 			continue

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tenmix/tenmix/internal/kernel"
 	"github.com/tenmix/tenmix/internal/linalg"
+	"github.com/tenmix/tenmix/internal/memory"
 )
 
 // A LowRank is a tensor given as a small core times a factor in each mode.
@@ -58,7 +59,7 @@ func (a *dense) times(axis int, w kernel.Matrix) *dense {
 		out.values.F64 = linalg.Mul(kernel.Over(a.values.F64, batches, n), w.Transposed()).Data
 		return out
 	}
-	out.values.F64 = make([]float64, batches*w.Rows*across)
+	out.values.F64 = memory.Make[float64](batches * w.Rows * across)
 	for b := range batches {
 		kernel.Mul(kernel.Over(out.values.F64[b*w.Rows*across:], w.Rows, across), w, a.values.Tile(b*n*across, n, across, across))
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/tenmix/tenmix/internal/memory"
 	"github.com/tenmix/tenmix/internal/parallel"
 )
 
@@ -30,7 +31,7 @@ func (a *dense) rewrite(ctx context.Context, k int, f func(int, float64) float64
 }
 
 func rewriteArray[T Float](ctx context.Context, values []T, nodes, across int, f func(int, float64) float64) ([]T, error) {
-	out := make([]T, len(values))
+	out := memory.Make[T](len(values))
 	return out, rewriteInto(ctx, out, values, 0, nodes, across, f)
 }
 
@@ -55,7 +56,7 @@ func (s *sparse) rewrite(ctx context.Context, k int, f func(int, float64) float6
 	out := &sparse{shape: s.shape, byMode: slices.Clone(s.byMode), unlisted: s.unlisted}
 	return out, parallel.For(ctx, len(s.shape), func(m int) {
 		o := &out.byMode[m]
-		values, nodes := make([]float64, len(o.values)), o.index[k]
+		values, nodes := memory.Make[float64](len(o.values)), o.index[k]
 		if m == k {
 			nodes = make([]int32, len(values))
 			o.spellOut(nodes)

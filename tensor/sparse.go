@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sort"
 	"sync"
+
+	"github.com/tenmix/tenmix/internal/memory"
 )
 
 // sparse keeps the listed cells once for each mode, so that every pass reads
@@ -59,19 +61,19 @@ func (s *sparse) sortAll(ctx context.Context) error {
 		return nil
 	}
 	shape, d, n := s.shape, len(s.shape), s.count()
-	to, roots := make([]int32, n), make([]int32, n)
+	to, roots := memory.Make[int32](n), memory.Make[int32](n)
 	// A stable sort by an ordering's last mode gives that mode's ordering.
 	for k := d - 1; k > 0; k-- {
 		root := (k + 1) % d
 		from := &s.byMode[root]
 		from.spellOut(roots)
-		next := ordering{starts: places(to, from.index[k], shape[k]), index: make([][]int32, d), values: make([]float64, n)}
+		next := ordering{starts: places(to, from.index[k], shape[k]), index: make([][]int32, d), values: memory.Make[float64](n)}
 		for m, index := range from.index {
 			if m == root {
 				index = roots
 			}
 			if m != k {
-				next.index[m] = make([]int32, n)
+				next.index[m] = memory.Make[int32](n)
 				scatter(ctx, next.index[m], index, to)
 			}
 		}

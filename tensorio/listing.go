@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/tenmix/tenmix/internal/label"
+	"github.com/tenmix/tenmix/internal/memory"
 	"github.com/tenmix/tenmix/internal/team"
 	"github.com/tenmix/tenmix/tensor"
 )
@@ -44,9 +45,9 @@ const (
 )
 
 func newCells(order, n int) tensor.Cells {
-	cells := tensor.Cells{Index: make([][]int32, order), Values: make([]float64, n)}
+	cells := tensor.Cells{Index: make([][]int32, order), Values: memory.Make[float64](n)}
 	for k := range cells.Index {
-		cells.Index[k] = make([]int32, n)
+		cells.Index[k] = memory.Make[int32](n)
 	}
 	return cells
 }

@@ -11,6 +11,8 @@ import (
 
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/tenmix/tenmix/internal/memory"
 )
 
 //go:generate go run ./gen -out loops_amd64.s -stubs loops_amd64.go -pkg kernel
@@ -33,7 +35,7 @@ func NewMatrix(rows, cols int) Matrix {
 	// Kernels read a result before they write it. On a fresh page that would cost
 	// a second fault, which interrupts every other core.
 	const page = 512
-	data := make([]float64, rows*cols)
+	data := memory.Make[float64](rows * cols)
 	for i := 0; i < len(data); i += page {
 		data[i] = 0
 	}

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tenmix/tenmix/internal/kernel"
+	"github.com/tenmix/tenmix/internal/memory"
 )
 
 // A layer is a square matrix in compressed rows, each with rising columns.
@@ -93,7 +94,7 @@ func (a *layer) reserve() {
 // reused returns n entries of any value, on old memory if that is large enough.
 func reused[T int32 | float64](old []T, n int) []T {
 	if cap(old) < n {
-		return make([]T, n, n+n/64) // the next layer may be a little larger
+		return memory.Make[T](n + n/64)[:n] // the next layer may be a little larger
 	}
 	return old[:n]
 }
@@ -157,7 +158,7 @@ func (a *layer) setTransposed(b *layer) {
 
 // plus returns A + B in the unit of A, with its weights in room.
 func (a *layer) plus(b *layer, room []float64) layer {
-	starts, index := make([]int32, len(a.starts)), make([]int32, len(a.index)+len(b.index))
+	starts, index := memory.Make[int32](len(a.starts)), memory.Make[int32](len(a.index)+len(b.index))
 	var p, q, end int32
 	for i := 1; i < len(starts); i++ {
 		pEnd, qEnd := a.starts[i], b.starts[i]
@@ -182,9 +183,9 @@ func (a *layer) plus(b *layer, room []float64) layer {
 // filtered returns the layer with only the cells that keep accepts.
 func (a layer) filtered(keep func(i, j int32, weight float64) bool) layer {
 	out := a
-	out.starts, out.index = make([]int32, len(a.starts)), make([]int32, 0, len(a.index))
+	out.starts, out.index = memory.Make[int32](len(a.starts)), memory.Make[int32](len(a.index))[:0]
 	if !a.binary {
-		out.weights = make([]float64, 0, len(a.index))
+		out.weights = memory.Make[float64](len(a.index))[:0]
 	}
 	for i := range a.size() {
 		others, weights := a.row(i)
