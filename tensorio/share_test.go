@@ -84,15 +84,15 @@ func TestTeamsKeepFieldsWholeAndRowsInOrder(t *testing.T) {
 	checkTeam(t, files{"t.csv.gz": gzipped(text)}.save(t), opts)
 }
 
-// slicesOf returns n arrays of 100 by 100 whole numbers, no two cells alike.
+// slicesOf returns n arrays of 40 by 40 whole numbers, no two cells alike.
 func slicesOf(n int, fortran bool) files {
 	arrays := make(files)
 	for file := range n {
-		values := make([]int32, 100*100)
+		values := make([]int32, 40*40)
 		for i := range values {
 			values[i] = int32(n*i + file)
 		}
-		arrays[fmt.Sprintf("s%d.npy", 8+file)] = npyFile("<i4", fortran, []int{100, 100}, encode(binary.LittleEndian, values...))
+		arrays[fmt.Sprintf("s%d.npy", 8+file)] = npyFile("<i4", fortran, []int{40, 40}, encode(binary.LittleEndian, values...))
 	}
 	return arrays
 }
@@ -101,11 +101,11 @@ func TestArraysTooLargeForMemoryAreStreamed(t *testing.T) {
 	for _, arrays := range []files{slicesOf(1, false), slicesOf(1, true), slicesOf(4, false), slicesOf(4, true)} {
 		paths, opts := arrays.save(t), options{Transform: tensor.Sqrt}
 		want, _, _ := tensorio.Read(t.Context(), paths, opts)
-		opts.Memory = 10_000
+		opts.Memory = 3000
 		if _, _, err := tensorio.Read(t.Context(), paths, opts); len(paths) > 1 && (err == nil || !strings.Contains(err.Error(), "even one slice")) {
 			t.Errorf("slices that outgrow memory give the error %v", err)
 		}
-		opts.Memory = 70_000 * int64(len(paths))
+		opts.Memory = 11_000 * int64(len(paths))
 		x, _, err := tensorio.Read(t.Context(), paths, opts)
 		if err != nil {
 			t.Fatal(err)
