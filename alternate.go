@@ -23,8 +23,10 @@ func (p *problem) alternate(ctx context.Context, start *tucker, pl plan) (*tucke
 		}
 	}
 	presence := pairProjector(p.x.View(tensor.View{Presence: true}))
-	var variance float64
-	for step := 0; ; step++ {
+	keeper, from := p.resume(t, watch)
+	variance := from.Variance
+	for step := from.Step; ; step++ {
+		keeper.offer(position{step, variance})
 		s, goesOn := step%len(p.sets), watch.goesOn(t, step)
 		p.Progress(fmt.Sprintf("sweep %d", t.sweeps))
 		var err error

@@ -100,7 +100,7 @@ func newNetworkProblem(ctx context.Context, x *tensor.Tensor, opts Options) (*ne
 	opts = opts.withDefaults()
 	p := &networkProblem{x: x, fit: &Fit{Model: CommunitiesModel, Method: opts.Method}}
 	// An eigenvalue's error is the square of its vector's.
-	p.Search = network.Search{K: k, Tolerance: math.Sqrt(opts.Tolerance), MaxSteps: opts.MaxSweeps, Seed: opts.Seed, Progress: opts.Progress}
+	p.Search = network.Search{K: k, Tolerance: math.Sqrt(opts.Tolerance), MaxSteps: opts.MaxSweeps, Seed: opts.Seed, Progress: opts.Progress, Stages: x.Stages()}
 	p.Progress("gathering the layers")
 	if p.layers, err = network.From(ctx, x); err != nil {
 		return nil, err

@@ -54,11 +54,16 @@ func fixed(project tensor.Projector) source {
 func (p *problem) hooi(ctx context.Context, start *tucker, pl plan, data source) (*tucker, error) {
 	t, watch := start.next(pl), newWatch(pl, len(p.sets))
 	var project tensor.Projector
-	for step := 0; watch.goesOn(t, step); step++ {
+	keeper, from := p.resume(t, watch)
+	for step := from.Step; ; step++ {
+		keeper.offer(position{Step: step})
+		if !watch.goesOn(t, step) {
+			return t, nil
+		}
 		s := step % len(p.sets)
 		set := &p.sets[s]
 		p.Progress(fmt.Sprintf("sweep %d", t.sweeps))
-		if step%max(1, len(p.sets)-1) == 0 { // one pass serves all updates but one
+		if p.beginsPass(step) {
 			project = data(t.model(), watch.damped(pl.loss))
 		}
 		ys, err := projectEach(ctx, project, t.Factors, set.modes)
@@ -89,8 +94,10 @@ func (p *problem) hooi(ctx context.Context, start *tucker, pl plan, data source)
 		// Directions that the data do not support are arbitrary, and never settle.
 		watch.record(s, u.Part(0, 0, u.Rows, max(1, p.supported(values))), old)
 	}
-	return t, nil
 }
+
+// beginsPass reports whether a step reads the cells anew. One pass serves all of a sweep's updates but one.
+func (p *problem) beginsPass(step int) bool { return step%max(1, len(p.sets)-1) == 0 }
 
 func projectEach(ctx context.Context, project tensor.Projector, factors []*mat.Dense, modes []int) ([]kernel.Matrix, error) {
 	ys := make([]kernel.Matrix, len(modes))

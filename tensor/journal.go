@@ -19,9 +19,15 @@ type Journal interface {
 	// Recall returns the result that was recorded under the key, or nil.
 	Recall(key func() Key) []*mat.Dense
 	Record(key func() Key, result []*mat.Dense)
+
+	// RecallState returns the last state of a [Stage] that was recorded under the key, or nil.
+	RecallState(key func() Key) []byte
+	RecordState(key func() Key, write func(io.Writer) error)
+	// Due reports whether it is time to record a stage that is still under way.
+	Due() bool
 }
 
-// A Key identifies a pass over one tensor.
+// A Key identifies a pass or a stage of a fit of one tensor.
 type Key [sha256.Size]byte
 
 // Journaled returns the same tensor, with the journal consulted before each pass
@@ -30,10 +36,10 @@ func (x *Tensor) Journaled(j Journal) *Tensor {
 	return &Tensor{Modes: x.Modes, Nodes: x.Nodes, cells: x.cells, journal: &numbered{Journal: j}}
 }
 
-// numbered is a journal and the count of the passes so far.
+// numbered is a journal and the count of the passes and stages so far.
 type numbered struct {
 	Journal
-	passes int64
+	place int64
 }
 
 // noted returns the passes over a view, or with none over the cells, by way of any journal.
@@ -50,17 +56,18 @@ type journaled struct {
 	journal *numbered
 }
 
-// The kinds of pass. A projection's is its mode.
+// The kinds of record. A projection's is its mode.
 const (
 	squaresPass = -1 - iota
 	gramPass
+	stageKind
 )
 
 func (j journaled) run(kind int, arguments []*mat.Dense, pass func() ([]*mat.Dense, error)) ([]*mat.Dense, error) {
-	j.journal.passes++
+	j.journal.place++
 	key := func() Key {
 		digest := sha256.New()
-		put(digest, j.journal.passes, int64(kind))
+		put(digest, j.journal.place, int64(kind))
 		putMatrices(digest, arguments)
 		j.seen.put(digest)
 		return Key(digest.Sum(nil))

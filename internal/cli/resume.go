@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/gob"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -28,7 +29,9 @@ type saving struct {
 	call     string        // what the fit depends on; empty if that cannot be known
 	file     *journal.File // nil if nothing is saved here
 	from     time.Time     // when saving starts
+	due      time.Time     // when a stage under way is next worth saving
 	largest  int           // result that is worth saving, in numbers
+	dropped  bool          // a result was too large
 	resuming bool
 	failed   bool
 }
@@ -73,7 +76,7 @@ func shapingArguments(args []string) (shaping []string) {
 // begin returns x with its passes saved beside the result's folder.
 func (s *saving) begin(x *tensor.Tensor, folder string) *tensor.Tensor {
 	s.from, s.largest = time.Now().Add(s.after), max(1<<16, x.Count()/16)
-	if s.call != "" {
+	if s.due = s.from; s.call != "" {
 		s.open(x, folder)
 	}
 	s.resuming = team.Any(s.team, s.file != nil && s.file.Len() > 0)
@@ -124,8 +127,8 @@ func (s *saving) end(finished bool) {
 	}
 }
 
-// Recall implements [tensor.Journal].
-func (s *saving) Recall(key func() tensor.Key) []*mat.Dense {
+// RecallState implements [tensor.Journal].
+func (s *saving) RecallState(key func() tensor.Key) []byte {
 	if !s.resuming {
 		return nil
 	}
@@ -133,8 +136,13 @@ func (s *saving) Recall(key func() tensor.Key) []*mat.Dense {
 	if s.file != nil {
 		record = s.file.Get(key())
 	}
+	return team.Gather(s.team, record)[0]
+}
+
+// Recall implements [tensor.Journal].
+func (s *saving) Recall(key func() tensor.Key) []*mat.Dense {
 	var matrices []kernel.Matrix
-	if gob.NewDecoder(bytes.NewReader(team.Gather(s.team, record)[0])).Decode(&matrices) != nil {
+	if record := s.RecallState(key); len(record) == 0 || gob.NewDecoder(bytes.NewReader(record)).Decode(&matrices) != nil {
 		return nil
 	}
 	result := make([]*mat.Dense, len(matrices))
@@ -148,7 +156,7 @@ func (s *saving) Recall(key func() tensor.Key) []*mat.Dense {
 
 // Record implements [tensor.Journal].
 func (s *saving) Record(key func() tensor.Key, result []*mat.Dense) {
-	if s.file == nil || s.failed || time.Now().Before(s.from) {
+	if !s.saves() {
 		return
 	}
 	matrices := make([]kernel.Matrix, len(result))
@@ -158,10 +166,28 @@ func (s *saving) Record(key func() tensor.Key, result []*mat.Dense) {
 		}
 	}
 	if slices.ContainsFunc(matrices, func(m kernel.Matrix) bool { return len(m.Data) > s.largest }) {
+		s.dropped = true
 		return // writing it would take about as long as the pass did
 	}
+	s.put(key, func(w io.Writer) error { return gob.NewEncoder(w).Encode(matrices) })
+}
+
+// RecordState implements [tensor.Journal].
+func (s *saving) RecordState(key func() tensor.Key, write func(io.Writer) error) {
+	if s.saves() {
+		s.put(key, write)
+		s.due = time.Now().Add(s.after)
+	}
+}
+
+// Due implements [tensor.Journal]. While every pass is saved, no more is needed.
+func (s *saving) Due() bool { return s.dropped && !time.Now().Before(s.due) }
+
+func (s *saving) saves() bool { return s.file != nil && !s.failed && !time.Now().Before(s.from) }
+
+func (s *saving) put(key func() tensor.Key, write func(io.Writer) error) {
 	var record bytes.Buffer
-	err := gob.NewEncoder(&record).Encode(matrices)
+	err := write(&record)
 	if err == nil {
 		err = s.file.Put(key(), record.Bytes())
 	}

@@ -33,6 +33,19 @@ const (
 // Choose returns a partition into the fewest communities that are about as
 // likely as any number, with the model's parameters integrated out.
 func (g *Counts) Choose(ctx context.Context, s Search) (Partition, error) {
+	type outcome struct {
+		Choice    Partition
+		Precision float64 // which the search may lower
+	}
+	o, err := staged(ctx, g.Network, s, "choosing", func() (outcome, error) {
+		z, err := g.choose(ctx, s)
+		return outcome{z, g.precision}, err
+	})
+	g.precision = o.Precision
+	return o.Choice, err
+}
+
+func (g *Counts) choose(ctx context.Context, s Search) (Partition, error) {
 	l := ladder{model: &model{Counts: g}, Search: s}
 	// A large network gets fewer starts and steps: each costs more, and shows more.
 	most, rungs, large := g.size()/2, closeRungs, g.work(1) > 1_000_000
@@ -58,7 +71,7 @@ func (g *Counts) Choose(ctx context.Context, s Search) (Partition, error) {
 		return l.whole(ctx), ctx.Err()
 	}
 	if z := l.choice(); z.K > 1 && !large { // a second chance for the numbers around it
-		l.split(ctx, l.Search, z, rand.New(rand.NewPCG(s.Seed, 2)))
+		l.split(ctx, l.Search, z.halved(rand.New(rand.NewPCG(s.Seed, 2))))
 		l.descend(ctx, z.K-2, z.Start)
 	}
 	return l.choice(), ctx.Err()
@@ -105,7 +118,7 @@ func (l *ladder) climb(ctx context.Context, starts []Partition) {
 	}
 	below := len(l.best)
 	z := l.refineAll(ctx, l.Search, starts)[0]
-	l.best = append(l.best, slices.Repeat([]Partition{{likelihood: math.Inf(-1)}}, z.K-below)...)
+	l.best = append(l.best, slices.Repeat([]Partition{{Likelihood: math.Inf(-1)}}, z.K-below)...)
 	l.best[z.K-1] = z
 	l.assign(ctx, z.Labels, z.K)
 	l.descend(ctx, below, z.Start)
@@ -113,22 +126,28 @@ func (l *ladder) climb(ctx context.Context, starts []Partition) {
 
 // descend merges the model down to k communities, and keeps what is better on the way.
 func (l *ladder) descend(ctx context.Context, k int, start string) {
-	for l.q.Cols > max(k, 2) && ctx.Err() == nil {
-		l.merge(ctx)
-		if z := l.refine(ctx, l.Search); z.K <= len(l.best) && z.beats(&l.best[z.K-1]) {
-			z.Start = start
-			l.best[z.K-1] = z
+	better := stagedSteps(ctx, l.model, l.Search, fmt.Sprint("merging ", l.q.Cols, k, len(l.best)), func() (better []Partition) {
+		for l.q.Cols > max(k, 2) && ctx.Err() == nil {
+			l.merge(ctx)
+			if z := l.refine(ctx, l.Search); z.K <= len(l.best) && z.beats(&l.best[z.K-1]) {
+				better = append(better, z)
+			}
 		}
+		return better
+	})
+	for _, z := range better {
+		z.Start = start
+		l.best[z.K-1] = z
 	}
 }
 
 // choice goes up the ladder, to each partition that clearly beats the last it took.
 func (l *ladder) choice() Partition {
-	top := slices.MaxFunc(l.best, func(a, b Partition) int { return cmp.Compare(a.likelihood, b.likelihood) })
-	price := trifle * (top.likelihood - l.best[0].likelihood) / float64(top.K)
+	top := slices.MaxFunc(l.best, func(a, b Partition) int { return cmp.Compare(a.Likelihood, b.Likelihood) })
+	price := trifle * (top.Likelihood - l.best[0].Likelihood) / float64(top.K)
 	choice := l.best[0]
 	for _, z := range l.best {
-		if z.likelihood > choice.likelihood+doubt+price*float64(z.K-choice.K) {
+		if z.Likelihood > choice.Likelihood+doubt+price*float64(z.K-choice.K) {
 			choice = z
 		}
 	}

@@ -24,6 +24,10 @@ type Embedding struct {
 // Embed is DC-MASE up to its k-means: each layer's scaled eigenvectors, their
 // rows of length 1, side by side; and of those the leading singular vectors.
 func (g *Network) Embed(ctx context.Context, s Search) (Embedding, error) {
+	return staged(ctx, g, s, "embedding", func() (Embedding, error) { return g.embedJointly(ctx, s) })
+}
+
+func (g *Network) embedJointly(ctx context.Context, s Search) (Embedding, error) {
 	joined := kernel.NewMatrix(g.size(), len(g.layers)*s.K)
 	part := func(l int) Matrix { return joined.Part(0, l*s.K, g.size(), s.K) }
 	converged := make([]bool, len(g.layers))

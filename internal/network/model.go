@@ -168,9 +168,9 @@ func (m *model) refine(ctx context.Context, s Search) Partition {
 		}
 		z, settled = next, m.step(ctx, p) < s.Tolerance
 	}
-	z.Steps, z.Converged, z.likelihood = steps, settled, m.bound()
+	z.Steps, z.Converged, z.Likelihood = steps, settled, m.bound()
 	if !z.Full() {
-		z.likelihood = math.Inf(-1)
+		z.Likelihood = math.Inf(-1)
 	}
 	return z
 }
@@ -189,13 +189,18 @@ func (m *model) bound() float64 {
 	return bound
 }
 
-// split halves every community at random, and lets some steps draw out any real division.
-func (m *model) split(ctx context.Context, s Search, z Partition, random *rand.Rand) {
+// halved divides every community at random.
+func (z *Partition) halved(random *rand.Rand) Partition {
 	halves := make([]int, len(z.Labels))
 	for i, label := range z.Labels {
 		halves[i] = label + z.K*random.IntN(2)
 	}
-	m.assign(ctx, halves, 2*z.K)
+	return Partition{K: 2 * z.K, Labels: halves}
+}
+
+// split lets some steps draw out any real division between the halves.
+func (m *model) split(ctx context.Context, s Search, halves Partition) {
+	m.assign(ctx, halves.Labels, halves.K)
 	m.relax(ctx, s, 20)
 }
 

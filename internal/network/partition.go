@@ -20,8 +20,8 @@ type Partition struct {
 	Start     string
 	Steps     int
 	Converged bool
-
-	likelihood float64
+	// Likelihood is the lower bound on its logarithm at the last step.
+	Likelihood float64
 }
 
 // mostLikely takes each node's most likely community.

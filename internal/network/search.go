@@ -2,9 +2,12 @@ package network
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/tenmix/tenmix/tensor"
 )
 
 // A Search is the settings of an estimator.
@@ -16,6 +19,8 @@ type Search struct {
 	MaxSteps  int
 	Seed      uint64
 	Progress  func(doing string)
+	// Stages keeps the outcome of each stage, for a rerun to skip it.
+	Stages tensor.Stages
 }
 
 // Rough returns the settings for a start.
@@ -48,8 +53,10 @@ func (g *Counts) Fit(ctx context.Context, s Search, joint Embedding, more ...Par
 // refineAll returns the distinct partitions that some starts lead to, the likeliest first.
 func (m *model) refineAll(ctx context.Context, s Search, starts []Partition) (peaks []Partition) {
 	for _, start := range starts {
-		m.assign(ctx, start.Labels, start.K)
-		z := m.refine(ctx, s)
+		z := stagedSteps(ctx, m, s, fmt.Sprint("refining ", start.Start, start.K), func() Partition {
+			m.assign(ctx, start.Labels, start.K)
+			return m.refine(ctx, s)
+		})
 		z.Start = start.Start
 		place := 0
 		for place < len(peaks) && !z.beats(&peaks[place]) {
@@ -68,7 +75,7 @@ func (m *model) refineAll(ctx context.Context, s Search, starts []Partition) (pe
 
 // beats reports whether z is more likely, by more than rounding.
 func (z *Partition) beats(other *Partition) bool {
-	return z.likelihood-1e-9*(1+math.Abs(z.likelihood)) > other.likelihood
+	return z.Likelihood-1e-9*(1+math.Abs(z.Likelihood)) > other.Likelihood
 }
 
 // regroup looks for a higher peak near each in turn, by splitting every community
@@ -81,12 +88,16 @@ func (m *model) regroup(ctx context.Context, s Search, peaks []Partition) Partit
 	best, random := peaks[0], rand.New(rand.NewPCG(s.Seed, 1))
 	for try, failed := 0, 0; try < 4*patience && failed < patience; try++ {
 		from := &peaks[try%min(len(peaks), patience/2)]
-		for m.split(ctx, s, *from, random); m.q.Cols > s.K; m.relax(ctx, s, mergeSteps) {
-			if m.merge(ctx); ctx.Err() != nil {
-				return best
+		halves := from.halved(random) // outside the stage, so that skipping it leaves the later draws alone
+		z := stagedSteps(ctx, m, s, "regrouping", func() Partition {
+			for m.split(ctx, s, halves); m.q.Cols > s.K && ctx.Err() == nil; m.relax(ctx, s, mergeSteps) {
+				m.merge(ctx)
 			}
+			return m.refine(ctx, s)
+		})
+		if ctx.Err() != nil {
+			return best
 		}
-		z := m.refine(ctx, s)
 		if z.Start = from.Start; z.beats(from) {
 			*from = z
 		}

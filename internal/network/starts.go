@@ -32,16 +32,22 @@ func (g *Counts) starts(ctx context.Context, s Search, joint Embedding) ([]Parti
 	var starts []Partition
 	for _, e := range embeddings {
 		s.Progress(fmt.Sprintf("finding %d communities in %s", s.K, e.name))
-		points := joint.Vectors
-		if e.embed != nil {
-			points = e.embed(ctx, s.Rough(), guess)
-			ontoSphere(points)
-		}
-		clusters, err := kmeans.Cluster(ctx, points, kmeans.Problem{K: s.K, Restarts: restarts, Seed: s.Seed})
+		labels, err := staged(ctx, g.Network, s, e.name, func() ([]int, error) {
+			points := joint.Vectors
+			if e.embed != nil {
+				points = e.embed(ctx, s.Rough(), guess)
+				ontoSphere(points)
+			}
+			clusters, err := kmeans.Cluster(ctx, points, kmeans.Problem{K: s.K, Restarts: restarts, Seed: s.Seed})
+			if err != nil {
+				return nil, err
+			}
+			return clusters.Labels, nil
+		})
 		if err != nil {
 			return nil, err
 		}
-		if starts = append(starts, Partition{K: s.K, Labels: clusters.Labels, Start: e.name}); s.K == 1 {
+		if starts = append(starts, Partition{K: s.K, Labels: labels, Start: e.name}); s.K == 1 {
 			break
 		}
 	}
