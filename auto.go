@@ -28,7 +28,9 @@ func (p *problem) auto(ctx context.Context) (*tucker, error) {
 	if err != nil {
 		return nil, err
 	}
-	if l, ok := p.robustLoss(t); ok {
+	if l, err := p.robustLoss(ctx, t); err != nil {
+		return nil, err
+	} else if l.width != 0 {
 		return p.robustFit(ctx, t, l)
 	}
 	if cautious.width != 0 { // the large residuals are not noise of a kind to discount

@@ -3,7 +3,9 @@ package tenmix_test
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -37,7 +39,7 @@ func hasNote(fit *tenmix.Fit, text string) bool {
 }
 
 func TestAutoBeatsThePaper(t *testing.T) {
-	for _, c := range []struct {
+	for _, c := range some(1, []struct {
 		design simulate.Design
 		gain   float64
 		note   string
@@ -49,7 +51,7 @@ func TestAutoBeatsThePaper(t *testing.T) {
 		{simulate.Design{Noise: simulate.Poisson, Level: 4}, 1.1, "least squares"},
 		{simulate.Design{Noise: simulate.Gaussian, Level: 1, FlatMargins: true}, 0.99, "simplex"},
 		{simulate.Design{Level: 2, DegreeSpread: 0.5}, 0.9999, "cone"},
-	} {
+	}) {
 		var paper, auto float64
 		for c.design.Seed = range uint64(8) {
 			model, x := drawTensor(t, c.design)
@@ -67,7 +69,7 @@ func TestAutoBeatsThePaper(t *testing.T) {
 }
 
 func TestOneAbsurdCellDoesNotTakeTheFit(t *testing.T) {
-	for _, size := range []float64{1e3, 1e6, 1e12} {
+	for _, size := range some(1, []float64{1e6, 1e3, 1e12}) {
 		model, values := draw(t, simulate.Design{Shape: cube, Noise: simulate.Gaussian, Level: 1})
 		clean := rowError(mixed(t, dense(cube, values), tenmix.Auto, 3), model.Memberships)
 		values[12345] = size
@@ -111,7 +113,7 @@ func ranksOf(fit *tenmix.Fit) (ranks []int) {
 }
 
 func TestRanksAreFound(t *testing.T) {
-	for _, d := range []simulate.Design{
+	for _, d := range some(2, []simulate.Design{
 		{Ranks: []int{2, 2, 2}, Level: 1e-4},
 		{Ranks: []int{3, 2, 4}, Level: 4},
 		{Ranks: []int{4, 5, 6}, Noise: simulate.None},
@@ -126,7 +128,7 @@ func TestRanksAreFound(t *testing.T) {
 		{Ranks: []int{3, 3, 3}, Cells: 40000, Shape: []int{300, 300, 20}},
 		{Ranks: []int{1, 1, 1}, Core: []float64{0}},
 		{Ranks: []int{1, 1, 1}, Core: []float64{0}, Symmetric: []int{0, 1}, Noise: simulate.Heavy},
-	} {
+	}) {
 		for d.Seed = range uint64(2) {
 			_, x := drawTensor(t, d)
 			x.Nodes = nil
@@ -151,7 +153,7 @@ func TestGivenRanksStandBesideChosenOnes(t *testing.T) {
 }
 
 func TestGapsArePredictedInEveryStorage(t *testing.T) {
-	for _, missing := range []float64{0.3, 0.9} {
+	for _, missing := range some(1, []float64{0.9, 0.3}) {
 		d := simulate.Design{Shape: cube, Ranks: []int{3, 2, 3}, Noise: simulate.None}
 		_, whole := drawTensor(t, d)
 		d.Missing, d.MissingSpread = missing, 0.4
@@ -207,12 +209,12 @@ func TestTiedModesShareOneResult(t *testing.T) {
 }
 
 func TestErrorsAndComparisonsAreCalibrated(t *testing.T) {
-	for _, d := range []simulate.Design{
+	for _, d := range some(1, []simulate.Design{
 		{Level: 2},
 		{Noise: simulate.Gaussian, Level: 1, Symmetric: []int{0, 1}},
 		{Noise: simulate.Poisson, Level: 30, DegreeSpread: 0.4},
 		{Level: 1, Missing: 0.4},
-	} {
+	}) {
 		var covered, shares, rejected, pairs float64
 		for d.Seed = range uint64(20) {
 			d.Memberships = nil
@@ -243,6 +245,80 @@ func TestErrorsAndComparisonsAreCalibrated(t *testing.T) {
 		// 360 tests at 5% reject a share with sd 0.011.
 		if covered /= shares; covered < 0.9 || covered > 0.99 || math.Abs(rejected/pairs-0.05) > 0.03 {
 			t.Errorf("noise %q: intervals cover %.3f, and %.3f of true nulls are rejected", d.Noise, covered, rejected/pairs)
+		}
+	}
+}
+
+// unevenNoise returns a model's cells with Gaussian noise whose sd is given for each node of the first mode.
+func unevenNoise(t *testing.T, d simulate.Design, sd func(node int) float64) (*simulate.Model, *tensor.Tensor) {
+	t.Helper()
+	d.Noise = simulate.None
+	model, values := draw(t, d)
+	random := rand.New(rand.NewPCG(d.Seed, 9))
+	for c := range values {
+		values[c] += sd(c*d.Shape[0]/len(values)) * random.NormFloat64()
+	}
+	return model, dense(d.Shape, values)
+}
+
+func TestNoiseThatDiffersByNode(t *testing.T) {
+	for name, c := range map[string]struct {
+		shape []int
+		sd    func(node int) float64
+	}{
+		"a third are noisy": {[]int{120, 30, 20}, func(node int) float64 { return []float64{0.5, 0.5, 2}[node/2%3] }},
+		"short slices":      {[]int{120, 4, 3}, func(int) float64 { return 0.05 }},
+	} {
+		var rejected, pairs float64
+		for seed := range uint64(8) {
+			d := simulate.Design{Shape: c.shape, Ranks: []int{3, 3, 2}, Seed: seed}
+			twins := mat.DenseCopyOf(must(simulate.Mixed(d)).Memberships[0])
+			for i := 5; i < 120; i += 2 {
+				twins.SetRow(i, twins.RawRowView(i-1))
+			}
+			d.Memberships = []*mat.Dense{twins, nil, nil}
+			_, x := unevenNoise(t, d, c.sd)
+			fit := mixed(t, x, tenmix.Auto, 0, 3, 2)
+			m := &fit.Modes[0]
+			if m.Rank != 3 || fit.Sweeps > 50 {
+				t.Fatalf("%s: rank %d after %d sweeps", name, m.Rank, fit.Sweeps)
+			}
+			for i := 5; i < 120; i += 2 {
+				if pairs++; must(m.Compare(m.Labels[i-1], m.Labels[i])).P < 0.05 {
+					rejected++
+				}
+			}
+		}
+		if math.Abs(rejected/pairs-0.05) > 0.03 { // 3 sds for 464 tests
+			t.Errorf("%s: %.3f of true nulls are rejected", name, rejected/pairs)
+		}
+	}
+}
+
+func TestAFixedDiagonalAddsNoCommunities(t *testing.T) {
+	shape := []int{50, 50, 20}
+	for _, diagonal := range []float64{0, 30} {
+		_, values := draw(t, simulate.Design{Shape: shape, Ranks: []int{3, 3, 2}, Level: 0.2, Signal: 30, Symmetric: []int{0, 1}})
+		for c := range values {
+			if c/20%50 == c/20/50 {
+				values[c] = diagonal
+			}
+		}
+		if fit := mixed(t, dense(shape, values), tenmix.Auto); fit.Modes[0].Rank != 3 || fit.Modes[1].Rank != 3 || !hasNote(fit, "--diagonal missing") {
+			t.Errorf("a diagonal of %g: ranks %v, notes %q", diagonal, ranksOf(fit), fit.Notes)
+		}
+	}
+}
+
+func TestRoundingInAFileIsNotACommunity(t *testing.T) {
+	_, values := draw(t, simulate.Design{Shape: []int{30, 25, 20}, Ranks: []int{2}, Noise: simulate.None})
+	for _, digits := range []int{10, 6} {
+		for c, v := range values {
+			values[c] = must(strconv.ParseFloat(strconv.FormatFloat(v, 'g', digits, 64), 64))
+		}
+		_, err := tenmix.Mixed(t.Context(), dense([]int{30, 25, 20}, values), tenmix.Options{Ranks: []int{3}})
+		if err == nil || !strings.Contains(err.Error(), "only rank 2") {
+			t.Errorf("%d digits: %v", digits, err)
 		}
 	}
 }

@@ -30,12 +30,14 @@ func (p *problem) firstBase() base {
 	return p.newBase(p.constant(quantile(slices.Clone(s.Values), 0.5)), math.Inf(1))
 }
 
-// newBase draws in the residuals that are far outside the range of the rest.
+// newBase draws in the residuals that are far outside the range of the rest, or
+// wild cells and noisy nodes would take up the trial ranks.
 func (p *problem) newBase(t *tucker, least float64) base {
 	_, residuals := p.sample().residuals(t)
 	b := base{candidate: candidate{t, sumOfSquares(residuals) / float64(len(residuals))}, fit: t.model()}
 	t.loss = loss{}
-	if width := 3 * sizeQuantile(residuals, 0, 0.98); !p.isRounding(width) {
+	large := sizeQuantile(residuals, 0, 0.98)
+	if width := min(3*large, max(4*sizeQuantile(residuals, 0, 0.5), large/10)); !p.isRounding(width) {
 		t.loss, b.variance = softened(residuals, width)
 	}
 	b.sharper, b.least = b.variance < 0.7*least && !p.isRounding(math.Sqrt(least)), min(least, b.variance)
@@ -78,10 +80,14 @@ func (p *problem) nextBase(ctx context.Context, b base, verdicts []verdict) (bas
 	if t, err = p.solve(ctx, t, pl); err != nil {
 		return b, err
 	}
-	if t, err = p.canonical(ctx, t); err != nil {
-		return b, err
+	// What one set loses leaves others with directions that served only that one.
+	for size := 0; size != len(t.Core); t = p.prune(t, verdicts) {
+		size = len(t.Core)
+		if t, err = p.canonical(ctx, t); err != nil {
+			return b, err
+		}
 	}
-	return p.newBase(p.prune(t, verdicts), b.least), nil
+	return p.newBase(t, b.least), nil
 }
 
 // prune drops the directions that noise could have given. Fitted to all the
@@ -108,14 +114,21 @@ func (p *problem) prune(t *tucker, verdicts []verdict) *tucker {
 		}
 		columns, kept := u.Transposed(), []kernel.Matrix{u.Part(0, 0, u.Rows, 1)}
 		for j := 1; j < u.Cols && t.values[s][j] > p.faintest()*t.values[s][0]; j++ {
-			lone := set.active > 4*u.Cols && floats.Norm(columns.Row(j), math.Inf(1)) > 0.9
-			if !lone && t.values[s][j] > 1.25*edge && (j < verdicts[s].count || needed(j)) {
+			confirmed := j < verdicts[s].count
+			if !isLone(columns.Row(j), u.Cols, confirmed) && t.values[s][j] > 1.25*edge && (confirmed || needed(j)) {
 				kept = append(kept, u.Part(0, j, u.Rows, 1))
 			}
 		}
 		pruned.turn(set, linalg.Beside(kept...))
 	}
 	return pruned
+}
+
+// isLone reports whether one node holds most of a direction, where there are
+// nodes enough for that to be odd. One that is trusted must be nearly all that node's.
+func isLone(direction []float64, rank int, trusted bool) bool {
+	largest := floats.Norm(direction, math.Inf(1))
+	return len(direction) > 4*rank && (largest > 0.9 || !trusted && largest > max(0.6, 4/math.Sqrt(float64(len(direction)))))
 }
 
 // felt is the mean squared residual, each cell weighted by its leverage on the fit.

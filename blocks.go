@@ -31,7 +31,11 @@ func Blocks(ctx context.Context, x *tensor.Tensor, opts Options) (*Fit, error) {
 	for k, r := range feasible(p.highestRanks(), x.Shape()) {
 		p.ranks[k] = min(p.ranks[k], r)
 	}
-	d, err := p.estimate(ctx)
+	choice, err := p.chooseOpenRanks(ctx)
+	if err != nil {
+		return nil, err
+	}
+	d, err := p.estimate(ctx, choice)
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +68,7 @@ func (b *blockmodel) cluster(ctx context.Context, t *tucker, s, count int) error
 			nodes = append(nodes, i)
 		}
 	}
-	if distinct := distinctRows(points, count, 100*b.faintest()); distinct < count {
+	if distinct := distinctRows(points, count, 10*b.rounding()); distinct < count {
 		return fmt.Errorf("the data support only rank %d in mode %q, not %d: it has no more kinds of node; lower --ranks", distinct, set.Name, count)
 	}
 	partition, err := kmeans.Cluster(ctx, points, kmeans.Problem{K: count, Seed: b.Seed})

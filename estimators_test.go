@@ -30,6 +30,14 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+// some returns all the cases, or under -short the first few.
+func some[T any](few int, cases []T) []T {
+	if testing.Short() {
+		return cases[:few]
+	}
+	return cases
+}
+
 // draw returns a model and its cells.
 func draw(t *testing.T, d simulate.Design) (*simulate.Model, []float64) {
 	t.Helper()

@@ -18,12 +18,32 @@ type verdict struct {
 	edge       float64       // what the last value looked at had to exceed
 	count      int           // of the directions confirmed
 	directions kernel.Matrix // as columns, the confirmed first
+	floored    bool          // see cutFloor
 }
 
 // hasGap reports whether the confirmed values end in a clear drop.
 func (v *verdict) hasGap() bool {
 	n := v.count
 	return n == 0 || n < len(v.values) && v.values[n-1] > 1.5*max(v.values[n], v.edge)
+}
+
+// cutFloor turns down confirmed directions that follow a wide gap and then run on
+// without an end. That is how a diagonal of zeros or ones shows: it
+// is real, and of full rank, but holds no communities.
+func (v *verdict) cutFloor() {
+	const shortest, wide = 3, 2.5
+	if v.hasGap() {
+		return
+	}
+	n, widest := 0, wide
+	for j := 2; j <= v.count-shortest; j++ {
+		if gap := v.values[j-1] / v.values[j]; gap > widest {
+			n, widest = j, gap
+		}
+	}
+	if n > 0 {
+		v.count, v.edge, v.floored = n, v.values[n], true
+	}
 }
 
 // holdOut fits generous ranks to a random half of the base's residuals, and
@@ -125,6 +145,7 @@ func (p *problem) judge(ctx context.Context, s int, train, test *tucker, nulls [
 		}
 	}
 	v.count, v.directions = len(kept), linalg.Mul(train.loadings(set), linalg.Beside(append(kept, others...)...))
+	v.cutFloor()
 	return v, nil
 }
 

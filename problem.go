@@ -182,6 +182,14 @@ func (p *problem) findMirror(ctx context.Context) error {
 	return nil
 }
 
+// cellsOf counts the observed cells in a node's slice of mode k.
+func (p *problem) cellsOf(set *nodeSet, k, node int) float64 {
+	if p.gaps != nil {
+		return p.gaps.counts[k][node]
+	}
+	return p.observed / float64(set.active)
+}
+
 // copies returns how many times a set's slices hold each observation.
 func (p *problem) copies(s *nodeSet) float64 {
 	if p.mirrored != nil && (len(s.modes) == 2 || !slices.Contains(p.mirrored, s.modes[0])) {

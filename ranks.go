@@ -46,6 +46,8 @@ type choice struct {
 	open  []bool // the rank was not given
 	// least is the most directions confirmed in a set, if the elbow overrode them.
 	least int
+	// floored names the sets whose spectrum ended in a floor.
+	floored []string
 }
 
 // chooseRanks fills in the ranks that were not given.
@@ -58,6 +60,9 @@ func (p *problem) chooseRanks(ctx context.Context) (*choice, error) {
 	for s, v := range verdicts {
 		c.modes = append(c.modes, RankChoice{Name: p.sets[s].Name, Rule: HeldOutRule, Values: p.inUnits(v.values...), NoiseEdge: p.inUnits(v.edge)[0]})
 		c.open, ranks[s] = append(c.open, p.ranks[p.sets[s].modes[0]] == 0), v.count
+		if v.floored {
+			c.floored = append(c.floored, p.sets[s].Name)
+		}
 	}
 	if floorless {
 		c.least = slices.Max(ranks)
@@ -73,7 +78,12 @@ func (p *problem) chooseRanks(ctx context.Context) (*choice, error) {
 			c.modes[s], ranks[s] = RankChoice{Name: p.sets[s].Name, Rule: ElbowRule, Values: p.inUnits(values...)}, secondElbow(values)
 		}
 	}
-	p.settle(p.byMode(ranks))
+	suggested := p.byMode(ranks)
+	if m := p.mirrored; m != nil {
+		suggested[m[0]] = min(suggested[m[0]], suggested[m[1]])
+		suggested[m[1]] = suggested[m[0]]
+	}
+	p.settle(suggested)
 	for s, set := range p.sets {
 		c.modes[s].Rank = p.ranks[set.modes[0]]
 	}
@@ -121,6 +131,9 @@ func (c *choice) describe(f *Fit) {
 	}
 	if names := byRule[HeldOutRule]; names != nil {
 		f.note("In %s, the rank is the number of directions that a held-out half of the cells confirmed.", list(names))
+	}
+	if c.floored != nil {
+		f.note("In %s, the many weaker directions past a wide gap were taken for a floor. A diagonal of zeros or ones gives such a floor, and bends the fit a little; --diagonal missing leaves it out.", list(c.floored))
 	}
 	if !slices.ContainsFunc(f.Modes, func(m ModeFit) bool { return m.Rank > 1 }) {
 		f.note("No second community stands out. If a few cells dwarf the rest, try --transform log1p.")

@@ -81,36 +81,89 @@ func (p *problem) isRounding(size float64) bool {
 }
 
 // robustLoss returns the loss of least variance on the fit's residuals, if it is
-// safe and gains over 10% on least squares.
-func (p *problem) robustLoss(t *tucker) (best loss, ok bool) {
+// safe and gains over 10%, and otherwise least squares.
+func (p *problem) robustLoss(ctx context.Context, t *tucker) (loss, error) {
 	s := p.sample()
 	if s.mostlyZero || slices.Contains(t.anchored, false) {
-		return loss{}, false
+		return loss{}, nil
 	}
 	fit, residuals := s.residuals(t)
 	typical := sizeQuantile(residuals, 0, 0.5)
 	if p.isRounding(typical) || !symmetric(fit, residuals) {
-		return loss{}, false
+		return loss{}, nil
 	}
 	// On a fixed ladder, the width does not hang on the details of a rough fit.
 	unit := math.Sqrt(p.total / p.observed)
 	typical = unit * math.Exp2(math.Round(2*math.Log2(typical/unit))/2)
+	choose := func(narrowest float64) (best loss) {
+		least := sumOfSquares(residuals) / float64(len(residuals)) / 1.1
+		for _, share := range []float64{0.05, 0.1, 0.2, 0.5, 1, 2, 4, 8, 16, 32, 64} {
+			if share < narrowest || share > max(4, 2*narrowest) {
+				continue
+			}
+			if l, variance := softened(residuals, share*typical); variance < least {
+				best, least = l, variance
+			}
+		}
+		return best
+	}
 	// Newton steps need several of each node's cells within the width.
-	narrowest := 30 * p.parameters(p.ranks) / p.observed
-	least := sumOfSquares(residuals) / float64(len(residuals)) / 1.1
-	for _, share := range []float64{4, 2, 1, 0.5, 0.2, 0.1, 0.05} {
-		if l, variance := softened(residuals, share*typical); variance < least && share >= min(narrowest, 2) {
-			best, least, ok = l, variance, true
+	narrowest := min(2, 30*p.parameters(p.ranks)/p.observed)
+	best := choose(narrowest)
+	if best.width != 0 {
+		noisiest, err := p.noisiestNode(ctx, t, typical)
+		if err != nil {
+			return loss{}, err
+		}
+		if noisiest*typical > best.width {
+			best = choose(noisiest)
 		}
 	}
-	if !ok && t.loss.width != 0 && !p.seesWildCells(residuals, t.loss) {
-		return t.loss, true // they are so few that the sample missed them
+	if best.width == 0 && max(slices.Max(residuals), -slices.Min(residuals)) < t.loss.width {
+		return t.loss, nil // the wild cells are so few that the sample missed them
 	}
-	return best, ok
+	return best, nil
 }
 
-func (p *problem) seesWildCells(residuals []float64, l loss) bool {
-	return max(slices.Max(residuals), -slices.Min(residuals)) > l.width
+// nearness returns, by mode and node, the mean of 1 / (1 + (e/width)^2) over the
+// node's residuals e. It falls as the node's noise rises.
+func (p *problem) nearness(ctx context.Context, t *tucker, width float64) ([][]float64, error) {
+	squares, err := p.x.View(tensor.View{Fit: t.model(), Width: width}).Squares(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for s := range p.sets {
+		for _, k := range p.sets[s].modes {
+			for i, square := range squares[k] {
+				squares[k][i] = max(1e-6, 1-square/(width*width*max(1, p.cellsOf(&p.sets[s], k, i))))
+			}
+		}
+	}
+	return squares, nil
+}
+
+// noisiestNode returns 0 if all nodes have about the same noise. Otherwise it
+// returns about how many typical residuals make one of the noisiest node's. A
+// narrower loss would take all that node's cells for outliers, and fit it worse.
+func (p *problem) noisiestNode(ctx context.Context, t *tucker, typical float64) (noisiest float64, err error) {
+	nearness, err := p.nearness(ctx, t, 2*typical)
+	if err != nil {
+		return 0, err
+	}
+	for s := range p.sets {
+		set := &p.sets[s]
+		k, low, high := set.modes[0], 1.0, 0.0
+		for i, near := range nearness[k] {
+			if set.anchor[i] != 0 {
+				chance := 1.5 / math.Sqrt(max(1, p.cellsOf(set, k, i))) // about 5 sds
+				low, high = min(low, near+chance), max(high, near-chance)
+			}
+		}
+		if high > 1.4*low {
+			noisiest = max(noisiest, 1.5/low) // for Gaussian noise, nearness is about 1.7 over that ratio
+		}
+	}
+	return noisiest, nil
 }
 
 // symmetric reports whether residuals are as often up as down at every level of

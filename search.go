@@ -34,7 +34,8 @@ func (p *problem) search(ctx context.Context) (best []verdict, floorless bool, e
 		if err != nil {
 			return nil, false, err
 		}
-		if tried == nil || confirmed(verdicts) > confirmed(best) {
+		floored := slices.ContainsFunc(verdicts, func(v verdict) bool { return v.floored })
+		if tried == nil || floored || confirmed(verdicts) > confirmed(best) {
 			best = verdicts
 		}
 		if b, err = p.nextBase(ctx, b, best); err != nil {
@@ -42,6 +43,9 @@ func (p *problem) search(ctx context.Context) (best []verdict, floorless bool, e
 		}
 		// What a poorer base left in its residuals was bent by the softening, so its verdicts go.
 		better := b.sharper || b.fit != nil && len(b.Core) > largest
+		if floored && !better {
+			return best, false, nil
+		}
 		if tried, largest = append(tried, trial), max(largest, len(b.Core)); better {
 			tried = nil
 		}
@@ -59,7 +63,7 @@ func (p *problem) search(ctx context.Context) (best []verdict, floorless bool, e
 }
 
 // faintest is the weakest direction that the search resolves, beside the strongest.
-func (p *problem) faintest() float64 { return max(1e-9, p.rounding()) }
+func (p *problem) faintest() float64 { return max(1e-11, p.rounding()) }
 
 func counts(verdicts []verdict) []int {
 	ranks := make([]int, len(verdicts))

@@ -48,20 +48,44 @@ type decomposition struct {
 
 // decompose chooses any ranks that are open, and runs the method.
 func (p *problem) decompose(ctx context.Context) (*decomposition, error) {
-	d, err := p.estimate(ctx)
+	choice, err := p.chooseOpenRanks(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return d, p.checkSupport(d.ordered)
-}
-
-func (p *problem) estimate(ctx context.Context) (d *decomposition, err error) {
-	d = &decomposition{}
-	if slices.Contains(p.ranks, 0) {
-		if d.choice, err = p.chooseRanks(ctx); err != nil {
+	for {
+		d, err := p.estimate(ctx, choice)
+		if err != nil {
 			return nil, err
 		}
+		held, err := p.supportedRanks(ctx, d)
+		if err != nil {
+			return nil, err
+		}
+		// Ranks chosen one by one may not go together, as when slices are symmetric.
+		lowered := false
+		for s, set := range p.sets {
+			if choice != nil && choice.open[s] && held[s] < p.ranks[set.modes[0]] {
+				for _, k := range set.modes {
+					p.ranks[k], lowered = held[s], true
+				}
+			}
+		}
+		if !lowered {
+			return d, p.checkSupport(held)
+		}
 	}
+}
+
+// chooseOpenRanks returns nil if all ranks were given.
+func (p *problem) chooseOpenRanks(ctx context.Context) (*choice, error) {
+	if !slices.Contains(p.ranks, 0) {
+		return nil, nil
+	}
+	return p.chooseRanks(ctx)
+}
+
+func (p *problem) estimate(ctx context.Context, choice *choice) (d *decomposition, err error) {
+	d = &decomposition{choice: choice}
 	run := map[Method]func(context.Context) (*tucker, error){Auto: p.auto, Paper: p.paper, HOSVD: p.hosvd}[p.Method]
 	if d.tucker, err = run(ctx); err != nil {
 		return nil, err

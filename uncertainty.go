@@ -22,12 +22,19 @@ type sandwich struct {
 	// Either the projectors are set, or for high ranks the sums of squared residuals.
 	residuals, presence tensor.Projector
 	sums                [][]float64
+	// nearness tells, under a robust loss, how each node's slope differs from the mean.
+	nearness [][]float64
 	// misfit says that the residuals hold structure, and not only noise.
 	misfit bool
 }
 
 func (p *problem) newSandwich(ctx context.Context, t *tucker, variance float64) (w *sandwich, err error) {
 	w = &sandwich{problem: p, t: t, variance: variance}
+	if t.loss.width != 0 {
+		if w.nearness, err = p.nearness(ctx, t, t.loss.width); err != nil {
+			return nil, err
+		}
+	}
 	residuals := tensor.View{Fit: t.model(), Width: t.loss.width}
 	if !p.affordsPairs(p.ranks) {
 		w.sums, err = p.x.View(residuals).Squares(ctx)
@@ -95,6 +102,31 @@ func (w *sandwich) scale() float64 {
 	return w.observed / w.freedom(w.ranks) / (w.t.loss.steepness() * w.t.loss.steepness())
 }
 
+// adjust takes each node's M to variances, with two corrections.
+// Under a robust loss, a noisy node has a
+// gentler slope than the mean. And a short slice says too little about its own
+// noise, so it leans on the variance of all cells.
+func (w *sandwich) adjust(set *nodeSet, bread, meat kernel.Matrix) {
+	var meanNearness, power float64
+	k := set.modes[0]
+	if w.nearness != nil {
+		// psi' is nearness to the power 1.5 in each cell, but to the power 1 on average when the loss is narrow.
+		meanNearness = floats.Dot(w.nearness[k], set.anchor) / sum(set.anchor)
+		power = 1 + meanNearness*meanNearness/2
+	}
+	short := 12 * float64(max(2, w.ranks[k]))
+	for i := range meat.Rows {
+		cells := w.cellsOf(set, k, i)
+		own := cells * cells / (cells*cells + short*short)
+		factor := own * w.scale()
+		if w.nearness != nil {
+			factor *= math.Pow(meanNearness/w.nearness[k][i], 2*power*own)
+		}
+		floats.Scale(factor*w.copies(set), meat.Row(i))
+		floats.AddScaled(meat.Row(i), (1-own)*w.variance*w.copies(set), bread.Row(i%bread.Rows))
+	}
+}
+
 // covariances returns, packed, the covariance of toWeights times each row of a set's loadings.
 func (w *sandwich) covariances(ctx context.Context, s int, toWeights kernel.Matrix) (kernel.Matrix, error) {
 	set, r, free := &w.sets[s], toWeights.Rows, w.t.firstFree(s)
@@ -106,7 +138,7 @@ func (w *sandwich) covariances(ctx context.Context, s int, toWeights kernel.Matr
 	if err != nil {
 		return out, err
 	}
-	floats.Scale(w.scale()*w.copies(set), meat.Data)
+	w.adjust(set, bread, meat)
 	// A node with hardly any cells leaves no residuals. Its prior then gives its error.
 	var ridge float64
 	if w.gaps != nil {

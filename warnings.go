@@ -111,7 +111,7 @@ func (p *problem) describe(f *Fit, d *decomposition) {
 		f.note("In %s, the nodes have one scale, and were fitted as a simplex.", list(simplex))
 	}
 	if cone != nil && f.Model == BlocksModel {
-		f.note("In %s, the nodes differ in scale, so the blocks may sort them by size; the command communities allows for hubs.", list(cone))
+		f.warn("in %s, the nodes differ in scale, so the blocks may sort them by size, whatever their confidence; mixed and communities allow for hubs", list(cone))
 	} else if cone != nil {
 		f.note("In %s, the nodes differ in scale, and were fitted as a cone: shares are relative to the scales of the pure nodes.", list(cone))
 	}
