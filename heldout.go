@@ -145,7 +145,9 @@ func (p *problem) judge(ctx context.Context, s int, train, test *tucker, nulls [
 		}
 	}
 	v.count, v.directions = len(kept), linalg.Mul(train.loadings(set), linalg.Beside(append(kept, others...)...))
-	v.cutFloor()
+	if p.mirrored != nil || len(p.x.Nodes) > 0 {
+		v.cutFloor()
+	}
 	return v, nil
 }
 
