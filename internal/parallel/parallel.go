@@ -7,7 +7,6 @@ package parallel
 import (
 	"context"
 	"runtime"
-	"sync"
 	"sync/atomic"
 )
 
@@ -30,12 +29,7 @@ func With[S any](ctx context.Context, n int, task func(scratch *S, i int)) error
 			task(&scratch, i)
 		}
 	}
-	var others sync.WaitGroup
-	for range min(n, runtime.GOMAXPROCS(0)) - 1 {
-		others.Go(work)
-	}
-	work()
-	others.Wait()
+	together(min(n, runtime.GOMAXPROCS(0))-1, work)
 	return ctx.Err()
 }
 
