@@ -53,7 +53,7 @@ func (s *sparse) rewrite(ctx context.Context, k int, f func(int, float64) float6
 	if err := s.sortAll(ctx); err != nil {
 		return nil, err
 	}
-	out := &sparse{shape: s.shape, byMode: slices.Clone(s.byMode), unlisted: s.unlisted}
+	out := &sparse{shape: s.shape, byMode: slices.Clone(s.byMode), bundle: s.bundle, unlisted: s.unlisted}
 	return out, parallel.For(ctx, len(s.shape), func(m int) {
 		o := &out.byMode[m]
 		values, nodes := memory.Make[float64](len(o.values)), o.index[k]

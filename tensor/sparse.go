@@ -16,6 +16,7 @@ import (
 type sparse struct {
 	shape    []int
 	byMode   []ordering // the first at once, and the others after a call to sortAll
+	bundle   *bundle    // also from sortAll; nil if the fibres are short
 	sorting  sync.Mutex
 	unlisted Absent
 }
@@ -59,6 +60,10 @@ func (s *sparse) sortAll(ctx context.Context) error {
 	defer s.sorting.Unlock()
 	if s.byMode[1].starts != nil {
 		return nil
+	}
+	var err error
+	if s.bundle, err = s.newBundle(ctx); err != nil {
+		return err
 	}
 	shape, d, n := s.shape, len(s.shape), s.count()
 	to, roots := memory.Make[int32](n), memory.Make[int32](n)

@@ -97,12 +97,7 @@ func (o *ordering) gram(ctx context.Context, k int, spans []kernel.Span, block *
 }
 
 func (s *sparse) Projector() Projector {
-	return func(ctx context.Context, factors []*mat.Dense, k int) (*mat.Dense, error) {
-		if err := s.sortAll(ctx); err != nil {
-			return nil, err
-		}
-		return s.byMode[k].project(ctx, factors, k)
-	}
+	return s.projector(func(_ context.Context, k int) (ordering, error) { return s.byMode[k], nil })
 }
 
 // project gives each task an equal share of the cells, however skewed the

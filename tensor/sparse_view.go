@@ -169,11 +169,12 @@ func (v *sparseView) Projector() Projector {
 	if v.zeros {
 		background = v.background()
 	}
+	project := v.cells.projector(func(ctx context.Context, k int) (_ ordering, err error) {
+		o, err = v.mapped(ctx, k, false, o.values)
+		return o, err
+	})
 	return func(ctx context.Context, factors []*mat.Dense, k int) (y *mat.Dense, err error) {
-		if o, err = v.mapped(ctx, k, false, o.values); err != nil {
-			return nil, err
-		}
-		if y, err = o.project(ctx, factors, k); err == nil && v.zeros {
+		if y, err = project(ctx, factors, k); err == nil && v.zeros {
 			background.AddProjection(y, factors, k)
 		}
 		return y, err
