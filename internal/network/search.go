@@ -46,6 +46,14 @@ func (g *Counts) Fit(ctx context.Context, s Search, joint Embedding, more ...Par
 	if len(peaks) == 1 {
 		return peaks[0], ctx.Err()
 	}
+	// With many communities in few nodes, which peak a start reaches is partly luck.
+	for again, left := s, min(s.K-3, m.affordableTries(s.K)/(4*s.K)); left > 0; left-- {
+		again.Seed += 1 << 32
+		if starts, err = g.starts(ctx, again, joint); err != nil {
+			return Partition{}, err
+		}
+		peaks = m.refineAll(ctx, s, append(peaks, starts...))
+	}
 	s.Progress("splitting and merging communities")
 	return m.regroup(ctx, s, peaks), ctx.Err()
 }
@@ -78,13 +86,16 @@ func (z *Partition) beats(other *Partition) bool {
 	return z.Likelihood-1e-9*(1+math.Abs(z.Likelihood)) > other.Likelihood
 }
 
+// affordableTries is how many more refinements cost next to nothing.
+func (m *model) affordableTries(k int) int { return 10_000_000 / (k * m.work(k)) }
+
 // regroup looks for a higher peak near each in turn, by splitting every community
 // and merging back to as many. That undoes what no single node's move can: two
 // communities held as one, and another in two.
 func (m *model) regroup(ctx context.Context, s Search, peaks []Partition) Partition {
 	const mergeSteps = 3
 	// More communities make more peaks, and a try costs a small network little.
-	patience := min(max(10_000_000/(s.K*m.work(s.K)), 2), 4*s.K)
+	patience := min(max(m.affordableTries(s.K), 2), 4*s.K)
 	best, random := peaks[0], rand.New(rand.NewPCG(s.Seed, 1))
 	for try, failed := 0, 0; try < 4*patience && failed < patience; try++ {
 		from := &peaks[try%min(len(peaks), patience/2)]
