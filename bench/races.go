@@ -28,17 +28,16 @@ const (
 	wholeRun clock = "command" // from the start of the process to its end
 )
 
-func allRaces(flights string) []race {
-	var (
-		cube    = tensorInput("cube", simulate.Design{Shape: []int{500, 500, 500}, Level: 26})
-		oblong  = tensorInput("oblong", simulate.Design{Shape: []int{2000, 1000, 64}, Level: 26})
-		counts  = tensorInput("counts", simulate.Design{Shape: []int{10_000, 10_000, 100}, Ranks: []int{4}, Cells: 5_000_000})
-		network = networkInput("network", simulate.NetworkDesign{Nodes: 100_000, Communities: 5, Degree: 16, Contrast: 10})
+func allRaces(flights string) []race { return append(tensorRaces(flights), networkRaces()...) }
 
-		mixedPaper       = []string{"mixed", "--method", "paper"}
-		mixed            = []string{"mixed"}
-		communitiesPaper = []string{"communities", "--nodes", "source,target", "--method", "paper"}
-		communities      = []string{"communities", "--nodes", "source,target"}
+func tensorRaces(flights string) []race {
+	var (
+		cube   = tensorInput("cube", simulate.Design{Shape: []int{500, 500, 500}, Level: 26})
+		oblong = tensorInput("oblong", simulate.Design{Shape: []int{2000, 1000, 64}, Level: 26})
+		counts = tensorInput("counts", simulate.Design{Shape: []int{10_000, 10_000, 100}, Ranks: []int{4}, Cells: 5_000_000})
+
+		mixedPaper = []string{"mixed", "--method", "paper"}
+		mixed      = []string{"mixed"}
 	)
 	return []race{
 		{"dense", cube, "3,3,3", mixedPaper, theFit, []peer{{"numpy", 3}, {"tensorly", 10}}, 0, agree},
@@ -46,7 +45,5 @@ func allRaces(flights string) []race {
 		{"sparse", counts, "4,4,4", mixedPaper, wholeRun, []peer{{"scipy", 4}}, 500, agree},
 		{"auto", cube, "3,3,3", mixed, theFit, []peer{{"numpy", 2}}, 0, noWorse},
 		{"auto-oblong", oblong, "3,3,3", mixed, theFit, []peer{{"numpy", 2}}, 0, noWorse},
-		{"network", network, "5", communitiesPaper, wholeRun, []peer{{"dcmase", 3}}, 700, agree},
-		{"network-auto", network, "5", communities, wholeRun, []peer{{"dcmase", 1.5}}, 700, noWorse},
 	}
 }
