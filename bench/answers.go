@@ -40,14 +40,19 @@ func trueCommunities(communities []int) answer {
 	return answer{hard: true, modes: []map[string][]float64{rows}}
 }
 
-// readAnswer reads a network's communities if the folder has them, and
-// otherwise the memberships of the modes with these stems.
+// readAnswer reads a network's communities if the folder has them, and otherwise
+// the communities or memberships of the modes with these stems.
 func readAnswer(dir string, stems []string) (a answer, err error) {
-	if rows, err := readRows(filepath.Join(dir, "communities_node.csv")); !errors.Is(err, os.ErrNotExist) {
-		return answer{hard: true, modes: []map[string][]float64{rows}}, err
+	path := func(table, stem string) string { return filepath.Join(dir, table+"_"+stem+".csv") }
+	if _, err := os.Stat(path("communities", "node")); err == nil {
+		stems = []string{"node"}
+	}
+	table := "memberships"
+	if _, err := os.Stat(path("communities", stems[0])); err == nil {
+		table, a.hard = "communities", true
 	}
 	for _, stem := range stems {
-		rows, err := readRows(filepath.Join(dir, "memberships_"+stem+".csv"))
+		rows, err := readRows(path(table, stem))
 		if err != nil {
 			return answer{}, err
 		}

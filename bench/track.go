@@ -3,7 +3,7 @@ package main
 import (
 	"bytes"
 	"context"
-	_ "embed" // for peers.py
+	"embed"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -14,8 +14,8 @@ import (
 	"time"
 )
 
-//go:embed peers.py
-var peersScript []byte
+//go:embed *.py
+var peerScripts embed.FS
 
 // A track is where races are run: a work folder that holds the runners, their
 // inputs and their latest answers.
@@ -42,7 +42,10 @@ func (t track) prepare(ctx context.Context, races []race) error {
 			return err
 		}
 	}
-	return os.WriteFile(t.path("peers.py"), peersScript, 0o644)
+	if err := os.RemoveAll(t.path("peers")); err != nil {
+		return err
+	}
+	return os.CopyFS(t.path("peers"), peerScripts)
 }
 
 // A lap is one run of one runner.
@@ -121,7 +124,7 @@ func (t track) runTenmix(ctx context.Context, r race) (lap, error) {
 
 func (t track) runPeer(ctx context.Context, r race, p peer) (lap, error) {
 	dir := t.path(r.name + "." + p.name)
-	cmd := exec.CommandContext(ctx, t.python, t.path("peers.py"), p.name, t.path(r.input.file), r.ranks, dir)
+	cmd := exec.CommandContext(ctx, t.python, t.path("peers/peers.py"), p.name, t.path(r.input.file), r.ranks, dir)
 	// These two would hold OpenBLAS to the kernels of an older processor.
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(setting string) bool {
 		return strings.HasPrefix(setting, "OPENBLAS_CORETYPE=") || strings.HasPrefix(setting, "OPENBLAS_L2_SIZE=")
