@@ -80,13 +80,18 @@ func (e usageError) Unwrap() error { return e.err }
 
 func newRootCommand(t *terminal) *cobra.Command {
 	root := &cobra.Command{
-		Use:           "tenmix",
-		Short:         "Find communities in multiway data",
+		Use:   "tenmix",
+		Short: "Find communities in multiway data",
+		Example: `  tenmix demo                 # a first fit, with its report
+  tenmix info flights.csv     # how your file is read
+  tenmix mixed flights.csv    # its communities`,
+		Version:       build(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.SetVersionTemplate("{{.Version}}\n")
 	root.PersistentFlags().BoolVar(&t.quiet, "quiet", false, "print only errors, warnings and what --json asks for")
-	root.PersistentFlags().Uint16("threads", 0, "threads to use (default: all cores)")
+	root.PersistentFlags().Uint16("threads", 0, "the `number` of threads (default: all cores)")
 	root.AddCommand(
 		newDemoCommand(t),
 		newMixedCommand(t),
@@ -98,10 +103,10 @@ func newRootCommand(t *terminal) *cobra.Command {
 		newReportCommand(t),
 		newSimulateCommand(t),
 		newScoreCommand(t),
-		newVersionCommand(t),
-
 		newInfoCommand(t),
+		newVersionCommand(t),
 	)
+	complete(root)
 	return root
 }
 

@@ -16,6 +16,6 @@ func newCommunitiesCommand(t *terminal) *cobra.Command {
   tenmix communities contacts.csv --modes time,a,b --nodes a,b --bin time=day`,
 	})
 	cmd.Flag("ranks").Usage = "the `number` of communities; chosen from the data if left out"
-	cmd.Flag("method").Usage = "auto, or paper (DC-MASE as published)"
+	cmd.Flag("method").Usage = "the best estimator, or DC-MASE as published: `auto|paper`"
 	return cmd
 }

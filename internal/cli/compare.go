@@ -15,20 +15,20 @@ import (
 func newCompareCommand(t *terminal) *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
-		Use:     "compare DIR MODE A B",
-		Short:   "Test whether two nodes have the same memberships",
-		Example: "  tenmix compare demo.tenmix origin BOS DCA\n  tenmix compare run.tenmix lag -- -3 -2",
-		Args:    cobra.ExactArgs(4),
+		Use:   "compare DIR MODE A B",
+		Short: "Test whether two nodes have the same memberships",
+		Long: `Test whether two nodes have the same memberships.
+
+DIR is a result of 'tenmix mixed'. Put -- before labels that start with a minus sign.`,
+		Example:           "  tenmix demo\n  tenmix compare demo.tenmix origin BOS DCA",
+		ValidArgsFunction: completeComparison,
+		Args:              cobra.ExactArgs(4),
 		RunE: func(_ *cobra.Command, args []string) error {
 			r, err := result.Read(args[0])
 			if err != nil {
 				return err
 			}
-			var names []string
-			for _, m := range r.Fit.Modes {
-				names = append(names, m.Name)
-			}
-			k, err := pickMode(names, args[1])
+			k, err := pickMode(modeNames(r.Fit), args[1])
 			if err != nil {
 				return err
 			}
@@ -48,6 +48,30 @@ func newCompareCommand(t *terminal) *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the statistic, df and p as JSON")
 	return cmd
+}
+
+// completeComparison offers a folder, then its result's modes, and then that mode's nodes.
+func completeComparison(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+	if len(args) == 0 {
+		return completion("DIR")(cmd, args, typed)
+	}
+	var words []string
+	if r, err := result.Read(args[0]); err == nil && len(args) == 1 {
+		words = modeNames(r.Fit)
+	} else if err == nil && len(args) < 4 {
+		if k, err := pickMode(modeNames(r.Fit), args[1]); err == nil {
+			words = r.Fit.Modes[k].Labels
+		}
+	}
+	return choices(words)(cmd, args, typed)
+}
+
+func modeNames(fit *tenmix.Fit) []string {
+	names := make([]string, len(fit.Modes))
+	for k, m := range fit.Modes {
+		names[k] = m.Name
+	}
+	return names
 }
 
 func comparison(m *tenmix.ModeFit, labels []string, c tenmix.Comparison) string {

@@ -25,7 +25,7 @@ func newMixedCommand(t *terminal) *cobra.Command {
 		Short: "Find each node's share in each community, for every mode",
 		Example: `  tenmix mixed flights.csv
   tenmix mixed flights.csv --ranks 3,3,4 --method paper
-  tenmix mixed panel.csv --modes company,metric,quarter --standardize metric`,
+  tenmix mixed panel.csv --modes company,quarter --value revenue,profit,assets --absent missing --standardize variable`,
 	})
 }
 
@@ -77,7 +77,7 @@ type fitting struct {
 func (f *fitting) register(flags *pflag.FlagSet) {
 	flags.SortFlags = false
 	flags.Var((*ranksFlag)(&f.Ranks), "ranks", "communities for each mode, as 3,3,4 or 3,auto,4; one number serves all; auto where left out")
-	flags.StringVar((*string)(&f.Method), "method", string(tenmix.Auto), "auto, paper (the published estimator) or hosvd")
+	flags.StringVar((*string)(&f.Method), "method", string(tenmix.Auto), "the best estimator, the published one, or no sweeps: `auto|paper|hosvd`")
 	flags.StringVar(&f.out, "out", f.out, "the result's `folder`, if not the input's name plus .tenmix")
 	flags.BoolVar(&f.json, "json", false, "print result.json in place of the summary")
 	flags.BoolVar(&f.noReport, "no-report", false, "do not write report.html")

@@ -21,7 +21,7 @@ func newReportCommand(t *terminal) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "report DIR",
 		Short:   "Draw a result's report again",
-		Example: "  tenmix report flights.tenmix --coords airports.csv",
+		Example: "  tenmix mixed flights.csv --no-report\n  tenmix report flights.tenmix --coords airports.csv",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx, dir := cmd.Context(), args[0]

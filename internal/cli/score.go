@@ -28,9 +28,12 @@ func newScoreCommand(t *terminal) *cobra.Command {
 		Long: `Measure a result against a known answer.
 
 TRUTH is a folder from 'tenmix simulate', any other result, or a table of label and group.`,
+		Example: `  tenmix simulate blocks --size 40,30,20 --out truth
+  tenmix blocks truth/data.npy --out fit
+  tenmix score fit truth`,
 		Args: cobra.ExactArgs(2),
 	}
-	cmd.Flags().StringVar(&only, "mode", "", "score only this mode of the result")
+	cmd.Flags().StringVar(&only, "mode", "", "score only this `mode` of the result")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the scores as JSON")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		estimate, err := result.Read(args[0])

@@ -24,11 +24,12 @@ The folder gets the data, and the truth in the form of a result for 'tenmix scor
 	cmd.Example = `  tenmix simulate mixed --size 100,100,100 --ranks 3 --noise 26 --out truth
   tenmix mixed truth/data.npy --ranks 3 --out fit
   tenmix score fit truth`
-	cmd.AddCommand(
-		newSimulateTensorCommand(t, "mixed", "Draw a tensor whose nodes have shares in the communities", tenmix.MixedModel),
-		newSimulateTensorCommand(t, "blocks", "Draw a tensor whose nodes each have one community", tenmix.BlocksModel),
-		newSimulateNetworkCommand(t),
-	)
+	mixed := newSimulateTensorCommand(t, "mixed", "Draw a tensor whose nodes have shares in the communities", tenmix.MixedModel)
+	mixed.Example = `  tenmix simulate mixed --size 60,50,40 --ranks 4,3,2 --noise-kind heavy --missing 0.1 --out gaps
+  tenmix simulate mixed --size 2000,2000,50 --cells 100000 --out counts`
+	blocks := newSimulateTensorCommand(t, "blocks", "Draw a tensor whose nodes each have one community", tenmix.BlocksModel)
+	blocks.Example = "  tenmix simulate blocks --size 40,40,10 --symmetric 1,2 --noise-kind bernoulli --csv --out truth"
+	cmd.AddCommand(mixed, blocks, newSimulateNetworkCommand(t))
 	return cmd
 }
 
@@ -61,6 +62,7 @@ func newSimulateTensorCommand(t *terminal, name, short string, model tenmix.Mode
 	flags.IntVar(&d.Cells, "cells", 0, "draw sparse counts that add up to about this number, as data.csv")
 	flags.BoolVar(&csv, "csv", false, "write data.csv, with a row for each cell, in place of data.npy")
 	flags.BoolVar(&single, "float32", false, "write data.npy in single precision")
+	_ = cmd.RegisterFlagCompletionFunc("noise-kind", choices(simulate.Noises())) // the flag is there
 	cmd.MarkFlagsMutuallyExclusive("float32", "csv")
 	cmd.MarkFlagsMutuallyExclusive("float32", "cells")
 
@@ -101,16 +103,21 @@ func newSimulateNetworkCommand(t *terminal) *cobra.Command {
 		s    simulation
 		size []int
 	)
-	cmd := &cobra.Command{Use: "network", Short: "Draw a multilayer network with communities and hubs", Args: cobra.NoArgs}
+	cmd := &cobra.Command{
+		Use:     "network",
+		Short:   "Draw a multilayer network with communities and hubs",
+		Example: "  tenmix simulate network --size 500 --layers 5 --corrections alternating --out truth",
+		Args:    cobra.NoArgs,
+	}
 	flags := cmd.Flags()
 	s.register(flags)
 	flags.IntSliceVar(&size, "size", []int{150}, "nodes; or nodes,nodes,layers")
 	flags.IntVar(&d.Layers, "layers", 10, "layers")
 	flags.IntVar(&d.Communities, "ranks", 3, "communities")
 	flags.Float64Var(&d.Degree, "degree", 10, "each layer's average degree")
-	flags.StringVar((*string)(&d.Affinities), "affinities", string(simulate.Same), "the communities' affinities from layer to layer: same or different")
+	flags.StringVar((*string)(&d.Affinities), "affinities", string(simulate.Same), "the communities' affinities from layer to layer: `same|different`")
 	flags.Float64Var(&d.Contrast, "contrast", 0, "the affinity within communities over that between, if the same in all layers (default 2.5)")
-	flags.StringVar((*string)(&d.Corrections), "corrections", string(simulate.Same), "the degree corrections from layer to layer: same, different or alternating")
+	flags.StringVar((*string)(&d.Corrections), "corrections", string(simulate.Same), "the degree corrections from layer to layer: `same|different|alternating`")
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if len(size) == 3 && size[0] == size[1] && size[2] > 0 && !flags.Changed("layers") {

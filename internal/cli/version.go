@@ -12,9 +12,10 @@ import (
 
 func newVersionCommand(t *terminal) *cobra.Command {
 	return &cobra.Command{
-		Use:   "version",
-		Short: "Print the version, and the vector instructions in use",
-		Args:  cobra.NoArgs,
+		Use:     "version",
+		Short:   "Print the version, and the vector instructions in use",
+		Example: "  tenmix version",
+		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			return t.print(build() + "\n")
 		},
