@@ -91,32 +91,6 @@ func (s *sparse) sortAll(ctx context.Context) error {
 	return nil
 }
 
-// addRepeats merges the sorted cells that share a place, and drops the cells
-// that say no more than their absence would.
-func (c *Cells) addRepeats() {
-	kept := 0
-	for cell, n := 0, len(c.Values); cell < n; {
-		first, sum := cell, c.Values[cell]
-		for cell++; cell < n && c.Compare(first, cell) == 0; cell++ {
-			sum += c.Values[cell]
-		}
-		if c.Absent.is(sum) {
-			continue
-		}
-		if kept != first {
-			for _, index := range c.Index {
-				index[kept] = index[first]
-			}
-		}
-		c.Values[kept] = sum
-		kept++
-	}
-	for k := range c.Index {
-		c.Index[k] = c.Index[k][:kept]
-	}
-	c.Values = c.Values[:kept]
-}
-
 // spellOut writes each cell's node in the ordering's own mode.
 func (o *ordering) spellOut(nodes []int32) {
 	for i := range len(o.starts) - 1 {

@@ -1,12 +1,14 @@
 package tensorio
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strconv"
 
 	"github.com/tenmix/tenmix/internal/label"
 	"github.com/tenmix/tenmix/internal/memory"
+	"github.com/tenmix/tenmix/internal/parallel"
 	"github.com/tenmix/tenmix/internal/team"
 	"github.com/tenmix/tenmix/tensor"
 )
@@ -123,9 +125,12 @@ func (o *Options) unite(lists ...[]string) (labels []string, nodes [][]int32) {
 }
 
 func renumber(index, to []int32) {
-	for cell, i := range index {
-		index[cell] = to[i]
-	}
+	inBlocks(len(index), func(from, end int) {
+		index, to := index[from:end], to
+		for cell, i := range index {
+			index[cell] = to[i]
+		}
+	})
 }
 
 // relabel gives modes one sorted list of labels: the union of those in the
@@ -142,23 +147,25 @@ func (r *reader) relabel(l *listing, modes []int, extra []string) {
 	}
 }
 
-// keep drops the cells that fail a test. The test may look at its own cell only.
+// keep drops the cells that fail a test.
 func (l *listing) keep(test func(cell int) bool) {
-	kept := 0
-	for cell := range l.cells.Values {
-		if test(cell) {
-			l.move(cell, kept)
-			kept++
+	failed := make([]bool, len(l.cells.Values))
+	inBlocks(len(failed), func(from, to int) {
+		for cell := from; cell < to; cell++ {
+			failed[cell] = !test(cell)
 		}
-	}
-	l.resize(kept)
+	})
+	l.cells.Drop(failed)
 }
 
-func (l *listing) move(from, to int) {
-	for _, index := range l.cells.Index {
-		index[to] = index[from]
+// inBlocks runs a task over n cells on all threads, and to the end.
+func inBlocks(n int, task func(from, to int)) {
+	const block = 1 << 16
+	if n <= block {
+		task(0, n)
+		return
 	}
-	l.cells.Values[to] = l.cells.Values[from]
+	_ = parallel.For(context.Background(), (n+block-1)/block, func(i int) { task(i*block, min(n, (i+1)*block)) })
 }
 
 // resize cuts the list to n cells, or adds cells for the caller to fill in.
@@ -173,22 +180,28 @@ func resized[T int32 | float64](s []T, n int) []T {
 	if n <= cap(s) {
 		return s[:n]
 	}
-	return append(make([]T, 0, n), s...)[:n]
+	longer := memory.Make[T](n)
+	inBlocks(len(s), func(from, to int) { copy(longer[from:to], s[from:to]) })
+	return longer
 }
 
 // addMirrors lists each cell that passes a test again, with two modes swapped.
 func (l *listing) addMirrors(modes []int, test func(cell int) bool) {
 	n := len(l.cells.Values)
 	l.resize(2 * n)
-	from, to, end := l.cells.Index[modes[0]], l.cells.Index[modes[1]], n
-	for cell := range n {
-		if test(cell) {
-			l.move(cell, end)
-			from[end], to[end] = to[cell], from[cell]
-			end++
+	mirrored := slices.Clone(l.cells.Index)
+	mirrored[modes[0]], mirrored[modes[1]] = mirrored[modes[1]], mirrored[modes[0]]
+	failed := make([]bool, 2*n)
+	inBlocks(n, func(from, to int) {
+		for k, index := range l.cells.Index {
+			copy(index[n+from:], mirrored[k][from:to])
 		}
-	}
-	l.resize(end)
+		copy(l.cells.Values[n+from:], l.cells.Values[from:to])
+		for cell := from; cell < to; cell++ {
+			failed[n+cell] = !test(cell)
+		}
+	})
+	l.cells.Drop(failed)
 }
 
 // dropLabels removes labels, and their cells, from modes that share them.

@@ -1,6 +1,7 @@
 package tensorio
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -37,40 +38,27 @@ func (r *reader) settleRepeats(ctx context.Context, l *listing) error {
 
 // merge makes one cell of each run of sorted rows that share a place.
 func (r *reader) merge(l *listing) error {
-	cells, n := &l.cells, len(l.cells.Values)
-	kept := cells.FirstRepeat()
-	if !team.Any(l.team, kept < n) {
+	if r.Repeats == "" && len(l.leftOut) == 0 && !l.binned && !l.counted && !l.isNetwork() {
+		for first := range l.cells.Repeats() {
+			return fmt.Errorf("there are several rows for %s; say what they mean with --repeats sum, mean, last or max", l.place(first))
+		}
 		return nil
 	}
-	rule := r.Repeats
-	if rule == "" {
-		if kept < n && len(l.leftOut) == 0 && !l.binned && !l.counted && !l.isNetwork() {
-			return fmt.Errorf("there are several rows for %s; say what they mean with --repeats sum, mean, last or max", l.place(kept))
-		}
-		rule = Sum
+	rule, rows := cmp.Or(r.Repeats, Sum), len(l.cells.Values)
+	overflows := false
+	l.cells.Merge(func(values []float64) float64 {
+		v := rule.of(values)
+		overflows = overflows || isInfinite(v)
+		return v
+	})
+	if overflows {
+		return fmt.Errorf("%s: the values add up to more than a number can hold", l.place(slices.IndexFunc(l.cells.Values, isInfinite)))
 	}
-	for from := kept; from < n; kept++ {
-		to := l.runEnd(from)
-		v := rule.of(cells.Values[from:to])
-		if isInfinite(v) {
-			return fmt.Errorf("%s: the values add up to more than a number can hold", l.place(from))
-		}
-		l.move(from, kept)
-		cells.Values[kept], from = v, to
+	if merged := team.Total(l.team, rows-len(l.cells.Values)); merged > 0 {
+		r.Merged += merged
+		r.note("several rows for one cell give their %s", rule)
 	}
-	l.resize(kept)
-	r.Merged += team.Total(l.team, n-kept)
-	r.note("several rows for one cell give their %s", rule)
 	return nil
-}
-
-// runEnd returns the first sorted cell past those that share a place with cell from.
-func (l *listing) runEnd(from int) int {
-	to := from + 1
-	for to < len(l.cells.Values) && l.cells.Compare(from, to) == 0 {
-		to++
-	}
-	return to
 }
 
 // of merges values, which it may overwrite. The result is missing only if all are.
