@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -19,18 +18,10 @@ import (
 
 // Main runs the command line of this process, and exits.
 func Main() {
-	// The heap is a few large arrays without pointers, so collecting early costs
-	// little and keeps the peak near what is live. The ballast, never touched
-	// and so never resident, spares small jobs from collecting at all.
-	ballast := make([]byte, 128<<20)
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(25)
-	}
+	prepareHeap()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills at once
-	status := runProcess(ctx, os.Args[1:])
-	runtime.KeepAlive(ballast)
-	os.Exit(status)
+	os.Exit(runProcess(ctx, os.Args[1:]))
 }
 
 // Run runs one command line. It returns the exit status: 0 when done, 1 when
