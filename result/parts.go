@@ -2,15 +2,12 @@ package result
 
 import (
 	"fmt"
-	"io"
 	"math"
-	"path/filepath"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tenmix/tenmix"
-	"github.com/tenmix/tenmix/tensor"
 )
 
 // A part is one of a mode's files, with a row for each node.
@@ -97,78 +94,33 @@ func modeFiles(m *tenmix.ModeFit, stem string) []File {
 	var files []File
 	for _, p := range parts {
 		if values := p.get(m); values != nil {
-			files = append(files, File{p.file(stem), func(w io.Writer) error {
-				t := table{append([]string{m.Name}, p.columns(m)...), [][]string{m.Labels}, mat.DenseCopyOf(values).RawMatrix().Data}
-				return t.write(w)
-			}})
+			files = append(files, (&table{oneMode(m.Name, m.Labels), p.columns(m), rowByRow(values)}).file(p.file(stem)))
 		}
 	}
 	return files
 }
 
+// rowByRow returns a matrix's values, and copies them only if its rows lie apart.
+func rowByRow(m *mat.Dense) []float64 {
+	if raw := m.RawMatrix(); raw.Stride == raw.Cols {
+		return raw.Data
+	}
+	return mat.DenseCopyOf(m).RawMatrix().Data
+}
+
 func (f folder) readMode(m *tenmix.ModeFit, stem string, size int) error {
 	for _, p := range parts {
-		t, err := f.readTable(p.file(stem), func(int) int { return 1 })
+		t, err := f.readTable(p.file(stem), layout{1, m.Labels})
 		if err != nil {
 			return err
 		} else if t == nil {
 			continue
 		}
-		if m.Labels == nil {
-			m.Labels = t.labels[0]
-		}
-		if size == 0 || t.rows() != size || m.Rank > size || !slices.Equal(t.header[1:], p.columns(m)) || !slices.Equal(t.labels[0], m.Labels) {
+		if size == 0 || t.rows() != size || m.Rank > size || !slices.Equal(t.columns, p.columns(m)) {
 			return f.altered(p.file(stem))
 		}
-		p.set(m, mat.NewDense(size, t.width(), t.values))
+		m.Labels = t.modes[0].Labels
+		p.set(m, mat.NewDense(size, len(t.columns), t.values))
 	}
 	return nil
-}
-
-func (f folder) altered(name string) error {
-	return fmt.Errorf("%s does not match the rest of its result; was it edited?", filepath.Join(f.dir, name))
-}
-
-const coreName = "core.csv"
-
-func coreFile(core tenmix.Core) File {
-	return File{coreName, func(w io.Writer) error {
-		t := coreTable(core)
-		return t.write(w)
-	}}
-}
-
-func coreTable(core tenmix.Core) table {
-	t, run := table{values: core.Values}, len(core.Values)
-	for _, mode := range core.Modes {
-		run /= len(mode.Labels)
-		column := make([]string, len(core.Values))
-		for i := range column {
-			column[i] = mode.Labels[i/run%len(mode.Labels)]
-		}
-		t.header, t.labels = append(t.header, mode.Name), append(t.labels, column)
-	}
-	t.header = append(t.header, "value")
-	return t
-}
-
-func (f folder) readCore() (tenmix.Core, error) {
-	t, err := f.readTable(coreName, func(columns int) int { return columns - 1 })
-	if t == nil {
-		return tenmix.Core{}, err
-	}
-	core, cells := tenmix.Core{Values: t.values}, 1.0
-	for k, column := range t.labels {
-		mode, seen := tensor.Mode{Name: t.header[k]}, map[string]bool{}
-		for _, label := range column {
-			if !seen[label] {
-				mode.Labels, seen[label] = append(mode.Labels, label), true
-			}
-		}
-		core.Modes, cells = append(core.Modes, mode), cells*float64(len(mode.Labels))
-	}
-	if cells == 0 || cells != float64(t.rows()) || !slices.EqualFunc(coreTable(core).labels, t.labels, slices.Equal) {
-		return tenmix.Core{}, f.altered(coreName)
-	}
-	return core, nil
 }

@@ -3,11 +3,7 @@ package result
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 
 	"github.com/tenmix/tenmix"
 	"github.com/tenmix/tenmix/tensorio"
@@ -15,8 +11,6 @@ import (
 
 // Format is the version of the folder's layout.
 const Format = 1
-
-const indexName = "result.json"
 
 // A Result is a fit and how it came about.
 type Result struct {
@@ -55,34 +49,6 @@ type File struct {
 	Write func(io.Writer) error
 }
 
-// index is the content of result.json.
-type index struct {
-	Format    int           `json:"format"`
-	Command   tenmix.Model  `json:"command"`
-	Method    tenmix.Method `json:"method"`
-	Modes     []modeIndex   `json:"modes"`
-	Explained float64       `json:"explained"`
-	Sweeps    int           `json:"sweeps"`
-	Converged bool          `json:"converged"`
-	Notes     []string      `json:"notes"`
-	Warnings  []string      `json:"warnings"`
-	Run
-	// Files lists the folder's other files. Those not listed are the user's.
-	Files []string `json:"files"`
-}
-
-type modeIndex struct {
-	Name      string    `json:"name"`
-	Size      int       `json:"size"`
-	Rank      int       `json:"rank"`
-	Pure      []string  `json:"pure"`
-	Stem      string    `json:"stem"`
-	Spectrum  []float64 `json:"spectrum,omitempty"`
-	NoiseEdge float64   `json:"noise_edge,omitempty"`
-	RankRule  string    `json:"rule,omitempty"`
-	Anchored  bool      `json:"anchored"`
-}
-
 // Write saves r and any more files as the folder dir, which appears whole or not
 // at all. It replaces an earlier result and nothing else: see [Check].
 // It returns the text of result.json, which is written last.
@@ -102,6 +68,9 @@ func Write(ctx context.Context, dir string, r *Result, more ...File) ([]byte, er
 		files = append(modeFiles(m, stem), files...)
 	}
 	if fit.Core.Values != nil {
+		for _, mode := range fit.Core.Modes {
+			ix.CoreModes = append(ix.CoreModes, mode.Name)
+		}
 		files = append(files, coreFile(fit.Core))
 	}
 	if fit.Network != nil {
@@ -125,20 +94,6 @@ func Write(ctx context.Context, dir string, r *Result, more ...File) ([]byte, er
 	return text, nil
 }
 
-func (ix *index) write(w io.Writer) (text []byte, err error) {
-	if text, err = json.MarshalIndent(ix, "", "  "); err == nil {
-		text = append(text, '\n')
-		_, err = w.Write(text)
-	}
-	return text, err
-}
-
-// listed keeps an empty list from being written as null.
-func listed(words []string) []string { return append([]string{}, words...) }
-
-// unlisted undoes listed.
-func unlisted(words []string) []string { return append([]string(nil), words...) }
-
 // Read opens the result in dir.
 func Read(dir string) (*Result, error) {
 	ix, err := readIndex(dir)
@@ -160,7 +115,7 @@ func Read(dir string) (*Result, error) {
 		}
 		fit.Modes = append(fit.Modes, m)
 	}
-	if fit.Core, err = from.readCore(); err != nil {
+	if fit.Core, err = from.readCore(ix.CoreModes); err != nil {
 		return nil, err
 	}
 	if fit.Network, err = from.readNetwork(&fit.Modes[0]); err != nil {
@@ -171,22 +126,4 @@ func Read(dir string) (*Result, error) {
 		return nil, err
 	}
 	return &Result{Fit: fit, Run: ix.Run, Places: places}, nil
-}
-
-func readIndex(dir string) (*index, error) {
-	path := filepath.Join(dir, indexName)
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return nil, fmt.Errorf("%s is not a tenmix result: %w", dir, err)
-	}
-	var ix index
-	switch err := json.Unmarshal(text, &ix); {
-	case err != nil:
-		return nil, fmt.Errorf("%s is not a tenmix result: %w", path, err)
-	case ix.Format < 1 || ix.Command == "" || len(ix.Modes) == 0:
-		return nil, fmt.Errorf("%s is not a tenmix result", path)
-	case ix.Format > Format:
-		return nil, fmt.Errorf("%s has format %d, and this tenmix reads up to %d; upgrade tenmix", path, ix.Format, Format)
-	}
-	return &ix, nil
 }

@@ -28,29 +28,3 @@ func Stems(fit *tenmix.Fit) []string {
 	}
 	return stems
 }
-
-// isFormula reports whether a spreadsheet would run the label, apostrophes
-// aside. Counting those as formulas too is what makes escaping reversible.
-func isFormula(label string) bool {
-	bare := strings.TrimLeft(label, "' ")
-	if bare == "" || !strings.ContainsRune("=+-@\t\r\n", rune(bare[0])) {
-		return false
-	}
-	_, err := strconv.ParseFloat(bare, 64)
-	return err != nil || strings.Trim(bare, "0123456789+-.eE") != ""
-}
-
-// escape puts an apostrophe before a label that a spreadsheet would run.
-func escape(label string) string {
-	if isFormula(label) {
-		return "'" + label
-	}
-	return label
-}
-
-func unescape(field string) string {
-	if isFormula(field) {
-		return strings.TrimPrefix(field, "'")
-	}
-	return field
-}

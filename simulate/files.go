@@ -8,6 +8,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/tenmix/tenmix/internal/pieces"
 )
 
 // Precision is the type of an array's cells, in bytes.
@@ -27,7 +29,7 @@ func (m *Model) WriteNPY(ctx context.Context, w io.Writer, precision Precision) 
 	if precision != Float32 && precision != Float64 {
 		return fmt.Errorf("a cell takes 4 or 8 bytes, not %d", precision)
 	}
-	return write(ctx, w, npyHeader(m.Design.Shape, precision), m.batches(), func(dst []byte, b int) []byte {
+	return pieces.Write(ctx, w, npyHeader(m.Design.Shape, precision), m.batches(), func(dst []byte, b int) []byte {
 		for _, v := range m.drawBatch(b) {
 			if precision == Float32 {
 				dst = binary.LittleEndian.AppendUint32(dst, math.Float32bits(float32(v)))

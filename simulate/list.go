@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tenmix/tenmix/internal/parallel"
+	"github.com/tenmix/tenmix/internal/pieces"
 	"github.com/tenmix/tenmix/tensor"
 )
 
@@ -42,7 +43,7 @@ func (l list) tensor(ctx context.Context, modes []tensor.Mode) (*tensor.Tensor, 
 
 // writeCSV writes a header, and a row for each cell.
 func (l list) writeCSV(ctx context.Context, w io.Writer, columns []string) error {
-	return write(ctx, w, []byte(strings.Join(columns, ",")+"\n"), l.parts, func(text []byte, part int) []byte {
+	return pieces.Write(ctx, w, []byte(strings.Join(columns, ",")+"\n"), l.parts, func(text []byte, part int) []byte {
 		l.draw(part, func(at []int, value float64) {
 			for _, i := range at {
 				text = append(strconv.AppendInt(text, int64(i), 10), ',')
@@ -51,28 +52,4 @@ func (l list) writeCSV(ctx context.Context, w io.Writer, columns []string) error
 		})
 		return text
 	})
-}
-
-// write writes a header and then the parts in order. They are encoded in
-// parallel, and each thread holds one at a time.
-func write(ctx context.Context, w io.Writer, header []byte, parts int, encode func(dst []byte, part int) []byte) error {
-	if _, err := w.Write(header); err != nil {
-		return err
-	}
-	ctx, fail := context.WithCancelCause(ctx)
-	defer fail(nil)
-	const round = 1 << 12 // keeping parts in order takes memory for each
-	for first := 0; first < parts; first += round {
-		err := parallel.Ordered(ctx, min(round, parts-first), func(encoded *[]byte, i int) {
-			*encoded = encode((*encoded)[:0], first+i)
-		}, func(encoded *[]byte, _ int) {
-			if _, err := w.Write(*encoded); err != nil {
-				fail(err)
-			}
-		})
-		if err != nil {
-			return context.Cause(ctx)
-		}
-	}
-	return nil
 }
