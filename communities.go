@@ -57,11 +57,7 @@ func (p *networkProblem) dcmase(ctx context.Context) (joint network.Embedding, z
 }
 
 func (p *networkProblem) byLikelihood(ctx context.Context) (joint network.Embedding, z network.Partition, err error) {
-	p.Progress("embedding the layers")
-	if joint, err = p.counts.Embed(ctx, p.Rough()); err != nil {
-		return joint, z, err
-	}
-	z, err = p.counts.Fit(ctx, p.Search, joint, p.chosen...)
+	joint, z, err = p.counts.Fit(ctx, p.Search, p.chosen...)
 	p.fit.Notes = append(p.fit.Notes, fmt.Sprintf("The most likely fit started from %s.", z.Start))
 	return joint, z, err
 }

@@ -18,21 +18,17 @@ func (p *networkProblem) describe(ctx context.Context, joint network.Embedding, 
 	if z.NumberBySize(); !z.Full() {
 		return fmt.Errorf("the edges do not tell %d communities apart; lower --ranks", p.K)
 	}
-	parameters, err := p.layers.Parameters(ctx, z)
-	if err != nil {
-		return err
-	}
-	bins, adjacency, err := p.layers.Adjacency(ctx, z)
+	d, err := p.layers.Describe(ctx, z)
 	if err != nil {
 		return err
 	}
 	fit := p.fit
-	fit.Modes, fit.Core = []ModeFit{p.nodeFit(joint, z)}, p.blockMeans(parameters.Means)
-	fit.Network = &NetworkFit{Layers: p.layerLabels(), Degrees: p.onAllNodes(parameters.Corrections.Transposed()), Adjacency: adjacency.Dense()}
-	for _, bin := range bins {
+	fit.Modes, fit.Core = []ModeFit{p.nodeFit(joint, z)}, p.blockMeans(d.Means)
+	fit.Network = &NetworkFit{Layers: p.layerLabels(), Degrees: p.onAllNodes(d.Corrections), Adjacency: d.Adjacency.Dense()}
+	for _, bin := range d.Bins {
 		fit.Network.Bins = append(fit.Network.Bins, Bin(bin))
 	}
-	fit.Explained, fit.Sweeps, fit.Converged = parameters.Explained, z.Steps, z.Converged
+	fit.Explained, fit.Sweeps, fit.Converged = d.Explained, z.Steps, z.Converged
 	if !z.Converged {
 		fit.warn("not converged in %d sweeps; raise --max-sweeps, or lower --ranks", p.MaxSteps)
 	}

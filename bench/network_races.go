@@ -19,6 +19,8 @@ func communitiesRaces() []race {
 		many    = networkInput("net-many", design{Nodes: 6000, Communities: 30, Layers: 6, Degree: 50, Contrast: 25})
 		sparse  = networkInput("net-sparse", design{Nodes: 40_000, Communities: 4, Layers: 30, Degree: 1.5, Contrast: 8, Corrections: simulate.Different})
 		fickle  = networkInput("net-fickle", design{Nodes: 3000, Communities: 3, Layers: 50, Degree: 12, Affinities: simulate.Different, Corrections: simulate.Different})
+		opposed = networkInput("net-opposed", design{Nodes: 20_000, Communities: 4, Layers: 6, Degree: 14, Affinities: simulate.Different, Seed: 1})
+		faint   = networkInput("net-faint", design{Nodes: 50_000, Communities: 3, Layers: 2, Degree: 5, Contrast: 4})
 		million = networkInput("net-million", design{Nodes: 1_000_000, Communities: 3, Layers: 3, Degree: 8, Contrast: 10})
 		traffic = trafficInput("net-traffic", design{Nodes: 20_000, Communities: 7, Layers: 8, Degree: 200, Contrast: 10})
 		half    = arrayInput("net-half", simulate.Design{Shape: []int{12, 1500, 1500}, Ranks: []int{4}, Noise: simulate.Bernoulli, Level: 0.5})
@@ -40,6 +42,9 @@ func communitiesRaces() []race {
 		{"net-many", many, "30", auto, theFit, twice, 0, noWorse},
 		{"net-sparse", sparse, "4", auto, theFit, twice, 0, noWorse},
 		{"net-fickle", fickle, "3", auto, theFit, twice, 0, noWorse},
+		{"net-opposed", opposed, "4", auto, theFit, twice, 0, noWorse},
+		{"net-faint", faint, "3", auto, theFit, twice, 0, noWorse},
+		{"net-crowded", pair, "8", auto, theFit, twice, 0, noWorse},
 		{"net-million", million, "3", auto, theFit, twice, 0, noWorse},
 		{"net-traffic", traffic, "7", auto, theFit, twice, 0, noWorse},
 		{"net-half", half, "4", array, theFit, twice, 0, noWorse},

@@ -1,31 +1,236 @@
 package tensor
 
-// Slices gives direct access to a sparse tensor: the stored cells of each node
-// of the first mode, sorted, with an index for each later mode. They are the
-// tensor's own, and must not be written to. Those of other processes are empty.
-// Other storage gives nil, and so does a division along another mode.
-func (x *Tensor) Slices() []Cells {
-	d, divided := x.cells.(*distributed)
-	if !divided {
-		return slicesOf(x.cells)
-	}
-	if d.mode != 0 || d.Axes != nil {
-		return nil
-	}
-	slices := make([]Cells, d.shape[0])
-	copy(slices[d.from:], slicesOf(d.share))
-	return slices
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/tenmix/tenmix/internal/memory"
+	"github.com/tenmix/tenmix/internal/parallel"
+	"github.com/tenmix/tenmix/internal/team"
+)
+
+// A Layer is the cells between a tensor's Nodes at one place in its other modes,
+// as compressed rows with rising columns. Cells that are zero or missing may be left out.
+type Layer struct {
+	Starts, Index []int32 // row i is cells Starts[i] to Starts[i+1]
+	Values        []float64
 }
 
-func slicesOf(cells storage) []Cells {
-	s, ok := cells.(*sparse)
-	if !ok {
-		return nil
+// A LayerReader returns layer l, which must not be written to. Its Values may lie
+// in room, which one thread passes to call after call.
+type LayerReader func(l int, room *Layer) Layer
+
+// maxLayerCells leaves room in an int32 for the cells of a layer and its transpose.
+const maxLayerCells = math.MaxInt32 / 2
+
+// Layers gives access to a tensor whose Nodes are set. The other modes together
+// index the layers, the last running fastest. In a team each process gets its
+// even share of the layers, and the rest are empty.
+func (x *Tensor) Layers(ctx context.Context) (count int, read LayerReader, err error) {
+	g := layering{nodes: len(x.Modes[x.Nodes[0]].Labels), from: x.Nodes[0], to: x.Nodes[1], shape: x.Shape()}
+	layers := volume(g.shape) / float64(g.nodes) / float64(g.nodes)
+	if err := memory.Budget(0).Check(16*layers*float64(g.nodes), fmt.Sprintf("%d nodes in %.0f layers", g.nodes, layers)); err != nil {
+		return 0, nil, err
 	}
-	o := &s.byMode[0]
-	all, slices := Cells{Index: o.index, Values: o.values, Absent: s.unlisted}, make([]Cells, s.shape[0])
-	for i := range slices {
-		slices[i] = all.within(int(o.starts[i]), int(o.starts[i+1]))
+	g.strides, g.count = make([]int, len(g.shape)), 1
+	for k, size := range slices.Backward(g.shape) {
+		if k != g.from && k != g.to {
+			g.strides[k], g.count = g.count, g.count*size
+		}
 	}
-	return slices
+	read, err = g.reader(ctx, x.cells)
+	return g.count, read, errors.Join(err, x.Err())
+}
+
+// A layering says how a tensor falls into layers.
+type layering struct {
+	shape        []int
+	from, to     int   // the modes of the rows and the columns
+	strides      []int // from layer to layer, by mode
+	nodes, count int
+}
+
+func (g *layering) layerOf(at []int) (l int) {
+	for k, stride := range g.strides {
+		l += stride * at[k]
+	}
+	return l
+}
+
+func (g *layering) reader(ctx context.Context, cells storage) (LayerReader, error) {
+	switch s := cells.(type) {
+	case *distributed:
+		return g.dividedReader(ctx, s)
+	case *sparse:
+		if o := &s.byMode[0]; len(g.shape) == 2 {
+			return func(int, *Layer) Layer { return Layer{o.starts, o.index[1], o.values} }, checkLayerCells(len(o.values))
+		} else if len(g.shape) == 3 && g.from == 1 {
+			return g.sliceReader(o, 0)
+		}
+		parts := min(shares(s.count()), g.shape[0])
+		return g.sortingReader(ctx, parts, func(part int, visit cellVisitor) { g.visitSlices(&s.byMode[0], parts, part, visit) })
+	case *dense:
+		// Any other array has its cells counted first, to see whether they are too many.
+		if g.nodes*g.nodes <= maxLayerCells && memory.Budget(0).Check(12*volume(g.shape), "") == nil {
+			return g.arrayReader(s), nil
+		}
+	}
+	return g.sortingReader(ctx, 1, func(_ int, visit cellVisitor) { g.visitStored(ctx, cells, visit) })
+}
+
+func checkLayerCells(cells int) error {
+	if cells > maxLayerCells {
+		return fmt.Errorf("a layer has %d edges, and the limit is %d", cells, maxLayerCells)
+	}
+	return nil
+}
+
+// dividedReader first sends each cell to the owner of its layer, unless it is there.
+func (g *layering) dividedReader(ctx context.Context, d *distributed) (LayerReader, error) {
+	if len(g.shape) == 3 && g.from == 1 && d.mode == 0 && d.Axes == nil {
+		if s, ok := d.share.(*sparse); ok {
+			return g.sliceReader(&s.byMode[0], d.from)
+		}
+		return g.sliceReader(&ordering{}, 0)
+	}
+	cells := Cells{Index: make([][]int32, 3)}
+	if g.visitStored(ctx, d, func(l, i int, j int32, v float64) { cells.Add([]int{l, i, int(j)}, v) }); ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	cells.Route(d.team, func(cell int) int { return team.Owner(d.team, g.count, int(cells.Index[0][cell])) })
+	own, err := newSparse(ctx, []int{g.count, g.nodes, g.nodes}, cells)
+	if err != nil {
+		return nil, err
+	}
+	return g.sliceReader(&own.byMode[0], 0)
+}
+
+// sliceReader reads in place the cells of the layers from the first on, which
+// are sorted by layer, row and column.
+func (g *layering) sliceReader(o *ordering, first int) (LayerReader, error) {
+	longest := 0
+	for l := 1; l < len(o.starts); l++ {
+		longest = max(longest, int(o.starts[l]-o.starts[l-1]))
+	}
+	return func(l int, _ *Layer) Layer {
+		starts := memory.Make[int32](g.nodes + 1)
+		if l -= first; l < 0 || l+1 >= len(o.starts) {
+			return Layer{Starts: starts}
+		}
+		from, to := o.starts[l], o.starts[l+1]
+		for cell, i := range o.index[1][from:to] {
+			starts[i+1] = int32(cell + 1)
+		}
+		for i := range g.nodes { // a row without cells ends where it starts
+			starts[i+1] = max(starts[i+1], starts[i])
+		}
+		return Layer{starts, o.index[2][from:to], o.values[from:to]}
+	}, checkLayerCells(longest)
+}
+
+func (g *layering) arrayReader(a *dense) LayerReader {
+	steps := make([]int, len(g.shape)) // in the array, by mode
+	for axis, k := range a.modes {
+		steps[k] = product(a.sizes[axis+1:])
+	}
+	return func(l int, room *Layer) Layer {
+		corner := 0
+		for k, stride := range g.strides {
+			if stride > 0 {
+				corner += l / stride % g.shape[k] * steps[k]
+			}
+		}
+		starts := make([]int32, g.nodes+1)
+		room.Index, room.Values = room.Index[:0], room.Values[:0]
+		for i := range g.nodes {
+			if first := corner + i*steps[g.from]; a.values.F32 != nil {
+				appendRow(room, a.values.F32[first:], g.nodes, steps[g.to])
+			} else {
+				appendRow(room, a.values.F64[first:], g.nodes, steps[g.to])
+			}
+			starts[i+1] = int32(len(room.Index))
+		}
+		index := memory.Make[int32](len(room.Index))
+		copy(index, room.Index)
+		return Layer{starts, index, room.Values}
+	}
+}
+
+// appendRow adds those of n cells, a step apart, that are not zero.
+func appendRow[T Float](to *Layer, cells []T, n, step int) {
+	end := len(to.Index)
+	if cap(to.Index) < end+n || cap(to.Values) < end+n {
+		to.Index, to.Values = slices.Grow(to.Index, end+n), slices.Grow(to.Values, end+n)
+	}
+	index, values := to.Index[:end+n], to.Values[:end+n]
+	for j := range n {
+		v := float64(cells[j*step])
+		index[end], values[end] = int32(j), v
+		if math.Float64bits(v) != 0 { // integers compare without a branch
+			end++
+		}
+	}
+	to.Index, to.Values = index[:end], values[:end]
+}
+
+// A cellVisitor is shown cells, those of any one row by rising column.
+type cellVisitor func(layer, i int, j int32, value float64)
+
+// visitStored skips the cells that are zero or missing. The caller checks ctx.
+func (g *layering) visitStored(ctx context.Context, cells storage, visit cellVisitor) {
+	seen := 0
+	for at, v := range cells.stored() {
+		if seen++; seen%(1<<20) == 0 && ctx.Err() != nil {
+			return
+		}
+		if math.Abs(v) > 0 {
+			visit(g.layerOf(at), at[g.from], int32(at[g.to]), v)
+		}
+	}
+}
+
+// visitSlices visits a share of the slices of the first mode. No two shares meet in a row.
+func (g *layering) visitSlices(o *ordering, parts, part int, visit cellVisitor) {
+	at := make([]int, len(g.shape))
+	for slice, end := parallel.Share(g.shape[0], parts, part); slice < end; slice++ {
+		at[0] = slice
+		for cell := o.starts[slice]; cell < o.starts[slice+1]; cell++ {
+			for k := 1; k < len(at); k++ {
+				at[k] = int(o.index[k][cell])
+			}
+			visit(g.layerOf(at), at[g.from], int32(at[g.to]), o.values[cell])
+		}
+	}
+}
+
+// sortingReader sorts the cells into layers, in one pass to count and one to fill.
+func (g *layering) sortingReader(ctx context.Context, parts int, each func(part int, visit cellVisitor)) (LayerReader, error) {
+	pass := func(visit cellVisitor) error { return parallel.For(ctx, parts, func(part int) { each(part, visit) }) }
+	layers, sizes, total := make([]Layer, g.count), make([]int, g.count), 0.0
+	for l := range layers {
+		layers[l].Starts = make([]int32, g.nodes+1)
+	}
+	if err := pass(func(l, i int, _ int32, _ float64) { layers[l].Starts[i+1]++ }); err != nil {
+		return nil, err
+	}
+	for l, a := range layers { // each row ends at its start, until it is filled
+		for i, cells := range a.Starts {
+			a.Starts[i], sizes[l] = int32(sizes[l]), sizes[l]+int(cells)
+		}
+		total += float64(sizes[l])
+	}
+	if err := errors.Join(checkLayerCells(slices.Max(sizes)), memory.Budget(0).Check(12*total, fmt.Sprintf("%.0f edges", total))); err != nil {
+		return nil, err
+	}
+	for l, cells := range sizes {
+		layers[l].Index, layers[l].Values = memory.Make[int32](cells), memory.Make[float64](cells)
+	}
+	return func(l int, _ *Layer) Layer { return layers[l] }, pass(func(l, i int, j int32, v float64) {
+		a := &layers[l]
+		cell := a.Starts[i+1]
+		a.Index[cell], a.Values[cell], a.Starts[i+1] = j, v, cell+1
+	})
 }

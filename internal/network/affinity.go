@@ -146,7 +146,18 @@ func (s *spread) shape() float64 {
 
 // closestPair returns the communities a < b whose merger costs the least likelihood.
 func closestPair(edges Blocks) (a, b int) {
-	volumes, least := edges.volumes(), math.Inf(1)
+	least := math.Inf(1)
+	eachMerger(edges, func(p, q int, cost float64) {
+		if cost < least {
+			a, b, least = p, q, cost
+		}
+	})
+	return a, b
+}
+
+// eachMerger visits the communities p < q, with the likelihood that joining them would cost.
+func eachMerger(edges Blocks, visit func(p, q int, cost float64)) {
+	volumes := edges.volumes()
 	// The likelihood is half the sum of x log x over the blocks, less that over the volumes.
 	joining := func(x, y float64) float64 { return xLogX(x+y) - xLogX(x) - xLogX(y) }
 	for q := range edges.Rows {
@@ -161,12 +172,9 @@ func closestPair(edges Blocks) (a, b int) {
 				cost += (joining(these[p], those[p]) + joining(these[q], those[q]) - joining(these[p]+those[p], these[q]+those[q])) / 2
 				cost += joining(volumes.Row(l)[p], volumes.Row(l)[q])
 			}
-			if cost < least {
-				a, b, least = p, q, cost
-			}
+			visit(p, q, cost)
 		}
 	}
-	return a, b
 }
 
 func xLogX(x float64) float64 {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tenmix/tenmix/internal/kernel"
 	"github.com/tenmix/tenmix/internal/linalg"
+	"github.com/tenmix/tenmix/internal/memory"
 	"github.com/tenmix/tenmix/internal/parallel"
 	"github.com/tenmix/tenmix/internal/team"
 )
@@ -20,6 +21,8 @@ type Counts struct {
 	// precision is the weights' mean over their variance: 1 for Poisson counts.
 	// The likelihood takes a weight of 1 for that many edges.
 	precision float64
+	pool      pool
+	degrees   []float64 // over all layers
 }
 
 // Counts returns the network's positive edges as counts.
@@ -29,10 +32,11 @@ func (g *Network) Counts(ctx context.Context) (*Counts, error) {
 		return nil, err
 	}
 	squares, volumes := make([]float64, len(g.layers)), make([]float64, len(g.layers))
-	err = parallel.For(ctx, len(g.layers), func(l int) { squares[l], volumes[l] = damped.layers[l].scatter(ctx) })
+	_ = parallel.For(ctx, len(g.layers), func(l int) { squares[l], volumes[l] = damped.layers[l].scatter(ctx) })
 	team.Sum(g.team, squares, volumes)
 	const finest = 1e-6 // keeps a network without noise in range
-	return &Counts{damped, 1 / (finest + sum(squares)/max(sum(volumes), 1))}, err
+	precision := 1 / (finest + sum(squares)/max(sum(volumes), 1))
+	return &Counts{damped, precision, damped.pooled(ctx), damped.degrees(ctx)}, ctx.Err()
 }
 
 // Empty reports whether no edge is left.
@@ -41,64 +45,72 @@ func (g *Counts) Empty() bool { return !team.Any(g.team, g.cells() > 0) }
 // damped takes log2(1 + w), with w in units of the layer's lower quartile. That
 // is 1 for most counts, and makes the units of other weights immaterial.
 func (a layer) damped() layer {
-	if a.hasLoop() || !a.binary && slices.ContainsFunc(a.weights, func(w float64) bool { return w <= 0 }) {
+	shared := a.weights
+	if a.loops || a.signed() {
 		a = a.filtered(func(i, j int32, w float64) bool { return i != j && w > 0 })
+		a.loops, shared = false, nil
 	}
-	if a.unit = 1; a.binary || len(a.weights) == 0 {
-		return a
+	if a.unit = 1; len(a.weights) == 0 {
+		return a.measured()
 	}
 	const sampled = 4096
-	var sample []float64
+	sample := make([]float64, 0, sampled)
 	for run := range slices.Chunk(a.weights, 1+len(a.weights)/sampled) {
 		sample = append(sample, run[0])
 	}
 	slices.Sort(sample)
-	quartile := max(sample[len(sample)/4], 1e-300)
-	a.weights = slices.Clone(a.weights)
-	for c, w := range a.weights {
-		a.weights[c] = math.Log1p(w/quartile) / math.Ln2
+	quartile, undamped := max(sample[len(sample)/4], 1e-300), a.weights
+	if shared != nil {
+		a.weights = memory.Make[float64](len(undamped))
 	}
-	return a
-}
-
-func (a *layer) hasLoop() bool {
-	for i := range a.size() {
-		if _, _, loop := a.lower(i); loop != 0 {
-			return true
+	// Counts take few values, so most logarithms can be looked up.
+	var known [256]struct{ weight, damped float64 }
+	for c, w := range undamped {
+		k := &known[math.Float64bits(w)*0x9e3779b97f4a7c15>>56]
+		if k.weight != w {
+			k.weight, k.damped = w, math.Log1p(w/quartile)/math.Ln2
 		}
+		a.weights[c] = k.damped
 	}
-	return false
+	return a.measured()
 }
 
 // scatter returns the sum of squares, off the diagonal, about what the degrees
 // d alone predict, d d' / volume; or about 0, if that is less.
 func (a *layer) scatter(ctx context.Context) (squares, volume float64) {
-	degrees := a.degrees()
-	if volume = sum(degrees); volume == 0 {
-		return 0, 0
+	var second, third, fourth float64
+	for i := range a.size() {
+		d := a.degree(i)
+		volume, second, third, fourth = volume+d, second+d*d, third+d*d*d, fourth+d*d*d*d
+	}
+	// As d' A d is at most the sum of d³, a sparse layer needs no pass.
+	if squares = a.squares(); 2*third <= 0.01*squares*volume {
+		return squares, volume
 	}
 	var image Matrix
+	degrees := a.degrees()
 	a.multiply(ctx, &image, kernel.Over(degrees, len(degrees), 1))
-	var second, fourth float64
-	for _, d := range degrees {
-		second, fourth = second+d*d, fourth+d*d*d*d
-	}
 	predicted := 2*floats.Dot(degrees, image.Data)/volume - (second*second-fourth)/(volume*volume)
-	return max(0, a.squares()-max(0, predicted)), volume
+	return max(0, squares-max(0, predicted)), volume
 }
 
 // recalibrate lowers the precision if the layers repeat each other's edges beyond
 // what the communities explain: ten copies of a layer say no more than one. It
 // reports whether the change is worth a new fit.
 func (g *Counts) recalibrate(ctx context.Context, z Partition) bool {
+	const notable = 1.2 // times the dispersion
 	if len(g.layers) == 1 {
+		return false
+	}
+	squares, volume := g.pool.squares(ctx), sum(g.degrees)
+	if squares*g.precision <= notable*volume {
 		return false
 	}
 	// Summed over the layers, the fit at ij is d_i d_j edges[a, b] / (volume_a volume_b).
 	var members, image Matrix
 	labels, k := z.Labels, z.K
-	degrees, sums := g.degrees(), func() Matrix {
-		g.multiplySum(ctx, &image, members)
+	degrees, sums := g.degrees, func() Matrix {
+		g.pool.multiply(ctx, &image, members)
 		return linalg.MulT(members, image)
 	}
 	members.ResetAligned(len(labels), k)
@@ -122,41 +134,10 @@ func (g *Counts) recalibrate(ctx context.Context, z Partition) bool {
 			}
 		}
 	}
-	dispersion := (g.summedSquares(ctx) - max(0, predicted)) / sum(volumes)
-	if dispersion*g.precision > 1.2 {
+	dispersion := (squares - max(0, predicted)) / volume
+	if dispersion*g.precision > notable {
 		g.precision = 1 / dispersion
 		return true
 	}
 	return false
-}
-
-// summedSquares returns the sum of squares of the sum of the layers.
-func (g *Counts) summedSquares(ctx context.Context) float64 {
-	layers := g.layers
-	if g.team != nil {
-		layers = g.byRows()
-	}
-	squares := make([]float64, runs(g.size(), g.cells()))
-	_ = parallel.With(ctx, len(squares), func(row *[]float64, run int) {
-		if *row == nil {
-			*row = make([]float64, g.size())
-		}
-		sums, total := *row, 0.0
-		var met []int32
-		for i, end := parallel.Share(g.size(), len(squares), run); i < end; i++ {
-			met = met[:0]
-			for l := range layers {
-				others, weights, _ := layers[l].lower(i)
-				for c, j := range others {
-					sums[j] += weights[c]
-				}
-				met = append(met, others...)
-			}
-			for _, j := range met {
-				total, sums[j] = total+sums[j]*sums[j], 0
-			}
-		}
-		squares[run] = 2 * total
-	})
-	return sum(team.Gather(g.team, sum(squares)))
 }

@@ -47,7 +47,7 @@ func (g *Network) embedJointly(ctx context.Context, s Search) (Embedding, error)
 			team.Sum(g.team, guess.Data)
 			close(guessed)
 		}
-		ontoSphere(part(l))
+		ontoSphere(ctx, part(l))
 	})
 	if err != nil {
 		return Embedding{}, err
@@ -120,9 +120,6 @@ func blurred(m Matrix, seed uint64) Matrix {
 	return guess
 }
 
-// An operator sets c to a symmetric matrix times v. Both have a row for each node.
-type operator func(c *Matrix, v Matrix)
-
 // A workspace is memory that one thread reuses from solve to solve.
 type workspace struct {
 	solver        linalg.Solver
@@ -168,17 +165,35 @@ func (w *workspace) dominant(ctx context.Context, n int, s Search, guess Matrix,
 
 // ontoSphere scales each row to length 1. One that is shorter than 1e-9 of the
 // longest is rounding, and becomes 0.
-func ontoSphere(m Matrix) {
+func ontoSphere(ctx context.Context, m Matrix) {
 	squares := make([]float64, m.Rows)
-	for i := range squares {
-		squares[i] = floats.Dot(m.Row(i), m.Row(i))
-	}
-	least := 1e-18 * floats.Max(squares)
-	for i, square := range squares {
-		if square > least {
-			floats.Scale(1/math.Sqrt(square), m.Row(i))
-		} else {
-			clear(m.Row(i))
+	eachRun(ctx, m.Rows, m.Rows*m.Cols, func(from, to int) {
+		for i := from; i < to; i++ {
+			squares[i] = square(m.Row(i))
 		}
+	})
+	least := 1e-18 * floats.Max(squares)
+	eachRun(ctx, m.Rows, m.Rows*m.Cols, func(from, to int) {
+		for i := from; i < to; i++ {
+			toUnitLength(m.Row(i), squares[i], least)
+		}
+	})
+}
+
+func square(row []float64) (square float64) {
+	for _, v := range row {
+		square += v * v
+	}
+	return square
+}
+
+// toUnitLength makes a row 0 instead if its square is not above the least.
+func toUnitLength(row []float64, square, least float64) {
+	scale := 0.0
+	if square > least {
+		scale = 1 / math.Sqrt(square)
+	}
+	for j := range row {
+		row[j] *= scale
 	}
 }

@@ -1,9 +1,8 @@
 package network
 
 import (
-	"cmp"
 	"context"
-	"slices"
+	"math"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -12,152 +11,169 @@ import (
 	"github.com/tenmix/tenmix/internal/team"
 )
 
-// degrees returns the sum of the magnitudes of each node's weights over all
-// layers, as a multiple of the network's largest weight.
-func (g *Network) degrees() []float64 {
-	degrees, largest := make([]float64, g.size()), g.largest()
-	for l := range g.layers {
-		floats.AddScaled(degrees, g.layers[l].unit/largest, g.layers[l].degrees())
-	}
-	team.Sum(g.team, degrees)
-	return degrees
-}
-
-func (g *Network) largest() float64 {
-	own := slices.MaxFunc(g.layers, func(a, b layer) int { return cmp.Compare(a.unit, b.unit) }).unit
-	return slices.Max(team.Gather(g.team, own))
-}
-
-// Parameters are those of the blockmodel, given the communities.
-type Parameters struct {
+// A Description is the blockmodel's parameters given the communities, and a picture of the network.
+type Description struct {
 	// Means holds the mean weight between two communities.
 	Means Blocks
-	// Corrections holds, by layer and node, the degree over its community's mean.
+	// Corrections holds, by node and layer, the degree over its community's mean.
 	Corrections Matrix
 	// Explained is the share of the weights' sum of squares that the model accounts for.
 	Explained float64
-}
-
-// Parameters estimates the model for a partition.
-func (g *Network) Parameters(ctx context.Context, z *Partition) (Parameters, error) {
-	k := z.K
-	p := Parameters{Means: newBlocks(k, len(g.layers)), Corrections: kernel.NewMatrix(len(g.layers), g.size())}
-	labels, sizes, largest := narrowed(z.Labels), z.Sizes(), g.largest()
-	fitted, total := make([]float64, len(g.layers)), make([]float64, len(g.layers))
-	err := parallel.For(ctx, len(g.layers), func(l int) {
-		a, theta := &g.layers[l], p.Corrections.Row(l)
-		volumes, squares := make([]float64, k), make([]float64, k)
-		copy(theta, a.degrees())
-		for i, c := range z.Labels {
-			volumes[c] += theta[i]
-		}
-		for i, c := range z.Labels {
-			if theta[i] > 0 {
-				theta[i] = theta[i] * float64(sizes[c]) / volumes[c]
-			}
-			squares[c] += theta[i] * theta[i]
-		}
-		// The fit F leaves |A|² - 2 A·F + |F|² unexplained.
-		edges, weighted := kernel.NewMatrix(k, k), kernel.NewMatrix(k, k)
-		for i, c := range labels {
-			others, weights, loop := a.lower(i)
-			sums, weightedSums := edges.Row(int(c)), weighted.Row(int(c))
-			for cell, j := range others {
-				sums[labels[j]] += weights[cell]
-				weightedSums[labels[j]] += weights[cell] * theta[i] * theta[j]
-			}
-			sums[c] += loop / 2
-			weightedSums[c] += loop / 2 * theta[i] * theta[i]
-		}
-		addTransposed(edges)
-		addTransposed(weighted)
-		weight := (a.unit / largest) * (a.unit / largest)
-		for c := range k {
-			for d, sum := range edges.Row(c) {
-				mean := sum / (float64(sizes[c]) * float64(sizes[d]))
-				fitted[l] += weight * mean * (2*weighted.Row(c)[d] - mean*squares[c]*squares[d])
-				p.Means.In(l, c)[d] = mean * a.unit
-			}
-		}
-		total[l] = weight * a.squares()
-	})
-	team.Sum(g.team, p.Means.Data, p.Corrections.Data, fitted, total)
-	p.Explained = min(max(sum(fitted)/sum(total), 0), 1)
-	return p, err
+	Bins      []Bin
+	// Adjacency holds the mean weight between the nodes of two bins, summed over the layers.
+	Adjacency Matrix
 }
 
 // A Bin is a run of nodes from one community.
 type Bin struct{ Community, Nodes int }
 
-// bin cuts each community into runs of about equal size, by falling degree.
-func (g *Network) bin(ctx context.Context, z *Partition) (bins []Bin, binOf []int32) {
-	const most = 200 // bins, and one more at most for each small community
-	type member struct {
-		degree float64
-		node   int
+// Describe measures a partition, in one pass over the edges.
+func (g *Network) Describe(ctx context.Context, z *Partition) (Description, error) {
+	k, sizes, largest := z.K, z.Sizes(), g.largest()
+	bins, binOf := binned(z, g.degrees(ctx))
+	sums := g.sumEdges(ctx, k, bins, binOf)
+	d := Description{Means: newBlocks(k, len(g.layers)), Bins: bins, Adjacency: sums.binned}
+	for a, these := range bins {
+		for b, those := range bins {
+			d.Adjacency.Row(a)[b] /= float64(these.Nodes) * float64(those.Nodes)
+		}
 	}
-	communities := make([][]member, z.K)
-	for i, degree := range g.degrees() {
-		communities[z.Labels[i]] = append(communities[z.Labels[i]], member{degree, i})
-	}
-	_ = parallel.For(ctx, z.K, func(c int) {
-		slices.SortFunc(communities[c], func(a, b member) int { return cmp.Or(cmp.Compare(b.degree, a.degree), a.node-b.node) })
-	})
-	binOf = make([]int32, g.size())
-	for c, members := range communities {
-		parts := max(1, len(members)*min(most, len(binOf))/len(binOf))
-		for part := range parts {
-			from, to := parallel.Share(len(members), parts, part)
-			for _, m := range members[from:to] {
-				binOf[m.node] = int32(len(bins))
+
+	// A correction is a degree times a scale. The fit F leaves |A|² - 2 A·F + |F|² unexplained.
+	scales, fitted, total := sums.volumes, 0.0, 0.0
+	for l := range g.layers {
+		a, scale, squares := &g.layers[l], scales.Row(l), sums.squares.Row(l)
+		for c, volume := range scale {
+			if volume > 0 {
+				scale[c] = float64(sizes[c]) / volume
 			}
+		}
+		weight := (a.unit / largest) * (a.unit / largest)
+		for c := range k {
+			for e, sum := range sums.edges.In(l, c) {
+				mean := sum / (float64(sizes[c]) * float64(sizes[e]))
+				rate := mean * scale[c] * scale[e]
+				fitted += weight * rate * (2*sums.weighted.In(l, c)[e] - rate*squares[c]*squares[e])
+				d.Means.In(l, c)[e] = mean * a.unit
+			}
+		}
+		total += weight * a.squares()
+	}
+	d.Corrections = kernel.NewMatrix(g.size(), len(g.layers))
+	eachRun(ctx, g.size(), len(d.Corrections.Data), func(from, to int) {
+		for l := range g.layers {
+			a, scale := &g.layers[l], scales.Row(l)
+			for i := from; i < to; i++ {
+				d.Corrections.Data[i*len(g.layers)+l] = a.degree(i) * scale[z.Labels[i]]
+			}
+		}
+	})
+	shares := []float64{fitted, total}
+	team.Sum(g.team, d.Means.Data, d.Corrections.Data, d.Adjacency.Data, shares)
+	d.Explained = min(max(shares[0]/shares[1], 0), 1)
+	return d, ctx.Err()
+}
+
+// edgeSums are sums over this process's layers.
+type edgeSums struct {
+	edges, weighted  Blocks // the weights, and those times the degrees at both ends
+	volumes, squares Matrix // the degrees and their squares, by layer and community
+	binned           Matrix // the weights in their units, by the bins at both ends
+}
+
+func (g *Network) sumEdges(ctx context.Context, k int, bins []Bin, binOf []int32) edgeSums {
+	layers := len(g.layers)
+	over := func(data []float64) edgeSums {
+		next := func(rows, cols int) (m Matrix) {
+			m, data = kernel.Over(data, rows, cols), data[rows*cols:]
+			return m
+		}
+		return edgeSums{Blocks{next(k, layers*k)}, Blocks{next(k, layers*k)}, next(layers, k), next(layers, k), next(len(bins), len(bins))}
+	}
+	count := 2*layers*k*(k+1) + len(bins)*len(bins)
+	// The sums are many, so the runs are long.
+	s := over(sumRuns(ctx, g.size(), (g.cells()+g.size()*layers)/8, count, func(_ *none, data []float64, from, to int) {
+		s := over(data)
+		for l := range g.layers {
+			s.addLower(&g.layers[l], l, bins, binOf, from, to)
+		}
+	}))
+	addTransposed(s.binned)
+	for l := range layers {
+		addTransposed(s.edges.Part(0, l*k, k, k))
+		addTransposed(s.weighted.Part(0, l*k, k, k))
+	}
+	return s
+}
+
+// addLower adds the cells of some rows of layer l that lie before the diagonal, and half of those on it.
+func (s *edgeSums) addLower(a *layer, l int, bins []Bin, binOf []int32, from, to int) {
+	volumes, squares := s.volumes.Row(l), s.squares.Row(l)
+	for i := from; i < to; i++ {
+		own, degree := bins[binOf[i]].Community, a.degree(i)
+		volumes[own], squares[own] = volumes[own]+degree, squares[own]+degree*degree
+		edges, weighted, binned := s.edges.In(l, own), s.weighted.In(l, own), s.binned.Row(int(binOf[i]))
+		others, weights := a.row(i)
+		for c := 0; c < len(others) && int(others[c]) <= i; c++ {
+			j, w := int(others[c]), weights.at(c)
+			if j == i {
+				w /= 2
+			}
+			bin := binOf[j]
+			other := bins[bin].Community
+			edges[other] += w
+			weighted[other] += w * degree * a.degree(j)
+			binned[bin] += w * a.unit
+		}
+	}
+}
+
+// addTransposed completes sums that were taken over one half of a layer.
+func addTransposed(m Matrix) {
+	t := m.Transposed()
+	for i := range m.Rows {
+		floats.Add(m.Row(i), t.Row(i))
+	}
+}
+
+// binned cuts each community into runs of about equal size, by falling degree.
+func binned(z *Partition, degrees []float64) (bins []Bin, binOf []int32) {
+	const most = 200 // bins, and one more at most for each small community
+	n, sizes := len(degrees), z.Sizes()
+	current, room := make([]int, z.K), make([]int, z.K) // each community's bin, and the nodes it still takes
+	for c, size := range sizes {
+		current[c] = len(bins) - 1
+		for part, parts := 0, max(1, size*min(most, n)/n); part < parts; part++ {
+			from, to := parallel.Share(size, parts, part)
 			bins = append(bins, Bin{Community: c, Nodes: to - from})
 		}
+	}
+	binOf = make([]int32, n)
+	for _, i := range falling(degrees) {
+		c := z.Labels[i]
+		if room[c] == 0 {
+			current[c]++
+			room[c] = bins[current[c]].Nodes
+		}
+		binOf[i], room[c] = int32(current[c]), room[c]-1
 	}
 	return bins, binOf
 }
 
-// Adjacency bins the nodes, and returns the mean weight between
-// the nodes of two bins, summed over the layers.
-func (g *Network) Adjacency(ctx context.Context, z *Partition) ([]Bin, Matrix, error) {
-	bins, binOf := g.bin(ctx, z)
-	means := kernel.NewMatrix(len(bins), len(bins))
-	parts := runs(g.size(), g.cells()/16)
-	err := parallel.Ordered(ctx, parts,
-		func(part *Matrix, run int) {
-			part.Reset(means.Rows, means.Cols)
-			from, to := parallel.Share(g.size(), parts, run)
-			for l := range g.layers {
-				a := &g.layers[l]
-				for i := from; i < to; i++ {
-					others, weights, loop := a.lower(i)
-					sums := part.Row(int(binOf[i]))
-					for c, j := range others {
-						sums[binOf[j]] += a.unit * weights[c]
-					}
-					sums[binOf[i]] += a.unit * loop / 2
-				}
-			}
-		},
-		func(part *Matrix, _ int) { floats.Add(means.Data, part.Data) })
-	team.Sum(g.team, means.Data)
-	addTransposed(means)
-	for a, these := range bins {
-		for b, those := range bins {
-			means.Row(a)[b] /= float64(these.Nodes) * float64(those.Nodes)
-		}
+// falling orders positive values in linear time, by their first 8 bits. A picture needs no more.
+func falling(values []float64) []int32 {
+	const keys = 1 << 15
+	key := func(v float64) uint32 { return keys - 1 - math.Float32bits(float32(v))>>16 }
+	next, order := make([]int32, keys+1), make([]int32, len(values))
+	for _, v := range values {
+		next[key(v)+1]++
 	}
-	return bins, means, err
-}
-
-// addTransposed completes sums that were taken over one half of a layer.
-func addTransposed(m Matrix) { floats.Add(m.Data, m.Transposed().Data) }
-
-// narrowed halves the memory of labels that are read at random.
-func narrowed(labels []int) []int32 {
-	narrow := make([]int32, len(labels))
-	for i, label := range labels {
-		narrow[i] = int32(label)
+	for k := range keys {
+		next[k+1] += next[k]
 	}
-	return narrow
+	for i, v := range values {
+		order[next[key(v)]] = int32(i)
+		next[key(v)]++
+	}
+	return order
 }

@@ -9,7 +9,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tenmix/tenmix/internal/kernel"
-	"github.com/tenmix/tenmix/internal/parallel"
 	"github.com/tenmix/tenmix/internal/team"
 )
 
@@ -39,61 +38,74 @@ func (m *model) assign(ctx context.Context, labels []int, k int) {
 // estimate brings all else up to date with q, in one pass over the edges.
 func (m *model) estimate(ctx context.Context) {
 	var loops Blocks
-	m.edges, loops = m.tally(ctx)
+	m.edges, loops, m.shares = m.tally(ctx)
 	floats.Scale(m.precision, m.edges.Data)
 	floats.Scale(m.precision*m.precision, loops.Data)
 	m.lift, m.likelihood = affinities(m.edges, loops)
-	m.shares = slices.Repeat([]float64{1}, m.q.Cols) // a uniform prior
-	for i := range m.q.Rows {
-		for c, p := range m.q.Row(i) {
-			m.shares[c] += p
-		}
-	}
+	floats.AddConst(1, m.shares) // a uniform prior
 	floats.Scale(1/sum(m.shares), m.shares)
 }
 
-// tally sets reach to A q for each layer A. It returns q' A q, and q' D² q for
-// the layer's degrees D.
-func (m *model) tally(ctx context.Context) (edges, loops Blocks) {
-	k, parts := m.q.Cols, runs(m.size(), m.work(m.q.Cols))
-	edges, loops = newBlocks(k, len(m.layers)), newBlocks(k, len(m.layers))
+// tally sets reach to A q for each layer A. It returns q' A q, the upper triangle
+// of q' D² q for the layer's degrees D, and the sums of the columns of q.
+func (m *model) tally(ctx context.Context) (edges, loops Blocks, sizes []float64) {
 	layers, first := m.own()
-	m.reach.Reset(m.size(), len(layers)*k)
-	type scratch struct{ edges, loops, weighted Matrix }
-	_ = parallel.Ordered(ctx, parts,
-		func(s *scratch, run int) {
-			from, to := parallel.Share(m.size(), parts, run)
-			q, reach := rows(m.q, from, to), rows(m.reach, from, to)
-			for l := range layers {
-				layers[l].addProduct(reach.Part(0, l*k, q.Rows, k), from, m.q)
+	k := m.q.Cols
+	width, pairs := len(layers)*k, k*(k+1)/2
+	split := func(sums []float64) (edges, loops Matrix, sizes []float64) {
+		return kernel.Over(sums[k:], k, width), kernel.Over(sums[k+k*width:], len(layers), pairs), sums[:k]
+	}
+	if m.reach.Cols != width || m.reach.Rows == 0 {
+		m.reach.Reset(m.size(), width)
+	}
+	type scratch struct{ columns, products, squares Matrix } // each with a column for each node
+	// The runs are the same in every process, so that the sizes are too.
+	sums := sumRuns(ctx, m.size(), m.work(k), k+k*width+len(layers)*pairs, func(s *scratch, sums []float64, from, to int) {
+		edges, loops, sizes := split(sums)
+		q, reach := rows(m.q, from, to), cleared(m.reach, from, to)
+		s.squares.Reset(len(layers), q.Rows)
+		for l := range layers {
+			a, squares := &layers[l], s.squares.Row(l)
+			a.addProduct(reach.Part(0, l*k, q.Rows, k), from, m.q)
+			for i := range squares {
+				d := a.degree(from + i)
+				squares[i] = d * d
 			}
-			s.weighted.Reset(q.Rows, reach.Cols)
-			for i := range q.Rows {
-				own, reached, weighted := q.Row(i), reach.Row(i), s.weighted.Row(i)
-				for at := 0; at < len(reached); at += k {
-					degree := sum(reached[at : at+k])
-					for c, p := range own {
-						weighted[at+c] = degree * degree * p
-					}
-				}
+		}
+		kernel.MulT(edges, q, reach.Tile())
+
+		s.columns.Reset(k, q.Rows)
+		s.products.Reset(pairs, q.Rows)
+		kernel.Transpose(s.columns, q)
+		for b := range k {
+			sizes[b] = sum(s.columns.Row(b))
+			for a := range b + 1 {
+				floats.MulTo(s.products.Row(b*(b+1)/2+a), s.columns.Row(a), s.columns.Row(b))
 			}
-			s.edges.Reset(k, reach.Cols)
-			s.loops.Reset(k, reach.Cols)
-			kernel.MulT(s.edges, q, reach.Tile())
-			kernel.MulT(s.loops, q, s.weighted.Tile())
-		},
-		func(s *scratch, _ int) {
-			for c := range k {
-				floats.Add(edges.Row(c)[first*k:][:s.edges.Cols], s.edges.Row(c))
-				floats.Add(loops.Row(c)[first*k:][:s.loops.Cols], s.loops.Row(c))
+		}
+		kernel.Dots(loops, s.squares, s.products.Tile())
+	})
+
+	ownEdges, ownLoops, sizes := split(sums)
+	edges, loops = newBlocks(k, len(m.layers)), newBlocks(k, len(m.layers))
+	for b := range k {
+		copy(edges.Row(b)[first*k:], ownEdges.Row(b))
+		for l := range layers {
+			for a, loop := range ownLoops.Row(l)[b*(b+1)/2:][:b+1] {
+				loops.In(first+l, a)[b] = loop
 			}
-		})
+		}
+	}
 	team.Sum(m.team, edges.Data, loops.Data)
-	return edges, loops
+	return edges, loops, sizes
 }
 
-// posterior returns each node's probabilities, given those of all the others.
-func (m *model) posterior(ctx context.Context) Matrix {
+// elementCost is that of a logarithm or an exponential, in cells.
+const elementCost = 8
+
+// infer sets next to each node's probabilities, given those of all the others,
+// and returns their mean distance from q.
+func (m *model) infer(ctx context.Context) float64 {
 	logLift, logShares := m.lift.Transposed(), slices.Clone(m.shares)
 	for i, lift := range logLift.Data {
 		logLift.Data[i] = m.precision * math.Log(lift)
@@ -101,52 +113,72 @@ func (m *model) posterior(ctx context.Context) Matrix {
 	for c, share := range logShares {
 		logShares[c] = math.Log(share)
 	}
-	m.next.ResetAligned(m.q.Rows, m.q.Cols)
-	p := m.next
+	n, k := m.q.Rows, m.q.Cols
+	resize(&m.next, n, k)
 	_, first := m.own()
-	logLift = rows(logLift, first*p.Cols, first*p.Cols+m.reach.Cols)
-	eachRun(ctx, p.Rows, len(m.reach.Data), func(from, to int) {
-		kernel.Mul(rows(p, from, to), rows(m.reach, from, to), logLift.Tile())
+	logLift = rows(logLift, first*k, first*k+m.reach.Cols)
+	eachRun(ctx, n, len(m.reach.Data), func(from, to int) {
+		kernel.Mul(cleared(m.next, from, to), rows(m.reach, from, to), logLift.Tile())
 	})
-	team.Sum(m.team, p.Data)
-	eachRun(ctx, p.Rows, len(m.reach.Data), func(from, to int) {
+	team.Sum(m.team, m.next.Data)
+	return sumRuns(ctx, n, n*k*elementCost, 1, func(_ *none, sums []float64, from, to int) {
+		distance := 0.0
 		for i := from; i < to; i++ {
-			floats.Add(p.Row(i), logShares)
-			softmax(p.Row(i))
+			p, q := m.next.Row(i), m.q.Row(i)
+			for c := range p {
+				p[c] += logShares[c]
+			}
+			softmax(p)
+			for c := range p {
+				distance += math.Abs(p[c] - q[c])
+			}
 		}
-	})
-	return p
+		sums[0] = distance
+	})[0] / float64(2*n)
 }
 
 // softmax turns log odds into probabilities.
 func softmax(row []float64) {
 	const negligible = -40
-	most, total := floats.Max(row), 0.0
+	most, total := slices.Max(row), 0.0
 	for c, v := range row {
-		if row[c] = 0; v-most > negligible {
+		switch {
+		case v == most:
+			row[c] = 1
+		case v-most > negligible:
 			row[c] = math.Exp(v - most)
+		default:
+			row[c] = 0
 		}
 		total += row[c]
 	}
-	floats.Scale(1/total, row)
+	scale := 1 / total
+	for c := range row {
+		row[c] *= scale
+	}
 }
 
-// step moves q half way to p, and returns the mean distance between them. All
-// nodes move at once, and whole steps could swing for ever.
-func (m *model) step(ctx context.Context, p Matrix) float64 {
-	distance := 0.0
-	for i, target := range p.Data {
-		distance += math.Abs(target - m.q.Data[i])
-		m.q.Data[i] = (m.q.Data[i] + target) / 2
+// step moves q to next, or half way there. All nodes move at once, and so whole
+// steps could swing for ever.
+func (m *model) step(ctx context.Context, whole bool) {
+	if whole {
+		m.q, m.next = m.next, m.q
+	} else {
+		eachRun(ctx, m.q.Rows, len(m.q.Data), func(from, to int) {
+			q, next := rows(m.q, from, to).Data, rows(m.next, from, to).Data
+			for i := range q {
+				q[i] = (q[i] + next[i]) / 2
+			}
+		})
 	}
 	m.estimate(ctx)
-	return distance / float64(2*p.Rows)
 }
 
 // relax takes up to so many steps, whatever becomes of the communities.
 func (m *model) relax(ctx context.Context, s Search, steps int) {
 	for range steps {
-		if m.step(ctx, m.posterior(ctx)) < s.Tolerance || ctx.Err() != nil {
+		distance := m.infer(ctx)
+		if m.step(ctx, false); distance < s.Tolerance || ctx.Err() != nil {
 			return
 		}
 	}
@@ -155,38 +187,43 @@ func (m *model) relax(ctx context.Context, s Search, steps int) {
 // refine steps until the probabilities settle, or a community would lose its
 // last node. A partition that lacks one from the outset has no likelihood.
 func (m *model) refine(ctx context.Context, s Search) Partition {
-	z, steps, settled := mostLikely(m.q), 0, false
-	for ; steps < s.MaxSteps && !settled && ctx.Err() == nil; steps++ {
-		p := m.posterior(ctx)
-		next := mostLikely(p)
-		if !next.Full() {
+	var z, next Partition
+	full, steps, settled := z.takeLikeliest(ctx, m.q), 0, false
+	for whole, last := s.bold, math.Inf(1); steps < s.MaxSteps && !settled && ctx.Err() == nil; steps++ {
+		distance := m.infer(ctx)
+		if !next.takeLikeliest(ctx, m.next) {
 			for i, label := range z.Labels {
-				z.Confidence[i] = p.Row(i)[label]
+				z.Confidence[i] = m.next.Row(i)[label]
 			}
 			settled = true
 			break
 		}
-		z, settled = next, m.step(ctx, p) < s.Tolerance
+		z, next, full, settled = next, z, true, distance < s.Tolerance
+		whole, last = whole && distance < last*3/4, distance
+		m.step(ctx, whole)
 	}
-	z.Steps, z.Converged, z.Likelihood = steps, settled, m.bound()
-	if !z.Full() {
-		z.Likelihood = math.Inf(-1)
+	z.Steps, z.Converged, z.Likelihood = steps, settled, math.Inf(-1)
+	if full {
+		z.Likelihood = m.bound(ctx)
 	}
 	return z
 }
 
 // bound is the mean-field lower bound on the log likelihood. The shares are
 // integrated out as the lifts are, so it compares unequal numbers of communities.
-func (m *model) bound() float64 {
+func (m *model) bound(ctx context.Context) float64 {
 	n, k := float64(m.q.Rows), float64(m.q.Cols)
 	bound := m.likelihood + logGammaIntegral(k, 1) - logGammaIntegral(n+k, 1)
 	for _, share := range m.shares {
 		bound += logGammaIntegral(share*(n+k), 1)
 	}
-	for _, p := range m.q.Data {
-		bound -= xLogX(p)
-	}
-	return bound
+	return bound + sumRuns(ctx, m.q.Rows, len(m.q.Data)*elementCost, 1, func(_ *none, sums []float64, from, to int) {
+		entropy := 0.0
+		for _, p := range rows(m.q, from, to).Data {
+			entropy -= xLogX(p)
+		}
+		sums[0] = entropy
+	})[0]
 }
 
 // halved divides every community at random.

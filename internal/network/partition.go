@@ -3,6 +3,7 @@ package network
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -24,14 +25,24 @@ type Partition struct {
 	Likelihood float64
 }
 
-// mostLikely takes each node's most likely community.
-func mostLikely(p Matrix) Partition {
-	z := Partition{K: p.Cols, Labels: make([]int, p.Rows), Confidence: make([]float64, p.Rows)}
-	for i := range z.Labels {
-		z.Labels[i] = floats.MaxIdx(p.Row(i))
-		z.Confidence[i] = p.Row(i)[z.Labels[i]]
+// takeLikeliest gives each node its most likely community, on the old memory of z.
+// It reports whether each community has a node.
+func (z *Partition) takeLikeliest(ctx context.Context, p Matrix) bool {
+	if z.K = p.Cols; z.Labels == nil {
+		z.Labels, z.Confidence = make([]int, p.Rows), make([]float64, p.Rows)
 	}
-	return z
+	return !slices.Contains(sumRuns(ctx, p.Rows, len(p.Data), z.K, func(_ *none, sizes []float64, from, to int) {
+		for i := from; i < to; i++ {
+			// Probabilities order as their bits do, and integers compare without a branch.
+			label, most := 0, uint64(0)
+			for c, chance := range p.Row(i) {
+				if bits := math.Float64bits(chance); bits > most {
+					label, most = c, bits
+				}
+			}
+			z.Labels[i], z.Confidence[i], sizes[label] = label, math.Float64frombits(most), 1
+		}
+	}), 0)
 }
 
 // Sizes counts the nodes in each community.

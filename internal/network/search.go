@@ -21,6 +21,8 @@ type Search struct {
 	Progress  func(doing string)
 	// Stages keeps the outcome of each stage, for a rerun to skip it.
 	Stages tensor.Stages
+	// bold lets the likelihood take whole steps, for as long as they shrink quickly.
+	bold bool
 }
 
 // Rough returns the settings for a start.
@@ -29,18 +31,35 @@ func (s Search) Rough() Search {
 	return s
 }
 
-// Fit refines several starts by the likelihood, and keeps the most likely. joint
-// is the network's embedding, and more may hold further starts. Where they
-// end apart the likelihood has many peaks, and Fit goes on to look for a higher one.
-func (g *Counts) Fit(ctx context.Context, s Search, joint Embedding, more ...Partition) (Partition, error) {
-	starts, err := g.starts(ctx, s, joint)
+// Fit looks for the most likely partition, and returns with it a rough embedding.
+// known may hold partitions to start from.
+func (g *Counts) Fit(ctx context.Context, s Search, known ...Partition) (joint Embedding, z Partition, err error) {
+	m := &model{Counts: g}
+	if g.work(s.K)*s.K > leastForShortcut {
+		found, err := m.shortcut(ctx, s)
+		if err != nil || found.Plain && !slices.ContainsFunc(known, func(z Partition) bool { return !z.agrees(found.Partition) }) {
+			return found.Embedding, found.Partition, err
+		}
+	}
+	s.Progress("embedding the layers")
+	if joint, err = g.Embed(ctx, s.Rough()); err != nil {
+		return joint, z, err
+	}
+	z, err = m.search(ctx, s, joint, known)
+	return joint, z, err
+}
+
+// search refines several starts by the likelihood, and keeps the most likely. Where
+// they end apart the likelihood has many peaks, and it goes on to look for a higher one.
+func (m *model) search(ctx context.Context, s Search, joint Embedding, known []Partition) (Partition, error) {
+	starts, err := m.starts(ctx, s, joint)
 	if err != nil {
 		return Partition{}, err
 	}
 	s.Progress("raising the likelihood")
-	m, starts := &model{Counts: g}, append(starts, more...)
+	starts = append(starts, known...)
 	peaks := m.refineAll(ctx, s, starts)
-	if g.recalibrate(ctx, peaks[0]) {
+	if m.recalibrate(ctx, peaks[0]) {
 		peaks = m.refineAll(ctx, s, starts)
 	}
 	if len(peaks) == 1 {
@@ -49,7 +68,7 @@ func (g *Counts) Fit(ctx context.Context, s Search, joint Embedding, more ...Par
 	// With many communities in few nodes, which peak a start reaches is partly luck.
 	for again, left := s, min(s.K-3, m.affordableTries(s.K)/(4*s.K)); left > 0; left-- {
 		again.Seed += 1 << 32
-		if starts, err = g.starts(ctx, again, joint); err != nil {
+		if starts, err = m.starts(ctx, again, joint); err != nil {
 			return Partition{}, err
 		}
 		peaks = m.refineAll(ctx, s, append(peaks, starts...))

@@ -1,0 +1,99 @@
+package network
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/tenmix/tenmix/internal/team/teamtest"
+	"github.com/tenmix/tenmix/tensor"
+)
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+const nodes = 600
+
+// drawn has layers in which node i is of community i % k, and each edge is listed
+// once. Each layer has its own chances of an edge within and between communities.
+func drawn(k int, chances ...[2]float64) ([]tensor.Mode, tensor.Cells) {
+	random, cells := rand.New(rand.NewPCG(1, 1)), tensor.Cells{Index: make([][]int32, 3)}
+	for l, chance := range chances {
+		for i := range nodes {
+			for j := range i {
+				if random.Float64() < chance[min((i-j)%k, 1)] {
+					cells.Add([]int{l, i, j}, 1)
+				}
+			}
+		}
+	}
+	return tensor.Axes(len(chances), nodes, nodes), cells
+}
+
+func modelOf(t *testing.T, x *tensor.Tensor) *model {
+	t.Helper()
+	x.Nodes = []int{1, 2}
+	return &model{Counts: must(must(From(t.Context(), x)).Counts(t.Context()))}
+}
+
+func searchFor(k int) Search {
+	return Search{K: k, Tolerance: 1e-3, MaxSteps: 200, Progress: func(string) {}}
+}
+
+func TestOnlyPlainCommunitiesEndTheSearchEarly(t *testing.T) {
+	attracting, repelling := [2]float64{0.12, 0.02}, [2]float64{0.02, 0.12}
+	for name, c := range map[string]struct {
+		drawn, asked int
+		layers       [][2]float64
+		start        string // if plain
+	}{
+		"attracting":         {4, 4, [][2]float64{attracting, attracting}, normalisedSum},
+		"repelling":          {3, 3, [][2]float64{repelling}, normalisedSum},
+		"cancelling":         {2, 2, [][2]float64{attracting, repelling}, squaredLayers},
+		"too few asked for":  {4, 3, [][2]float64{attracting, attracting}, ""},
+		"too many asked for": {4, 5, [][2]float64{attracting, attracting}, ""},
+		"noise":              {1, 2, [][2]float64{repelling, repelling}, ""},
+	} {
+		modes, cells := drawn(c.drawn, c.layers...)
+		f := must(modelOf(t, must(tensor.FromCells(t.Context(), modes, cells))).shortcut(t.Context(), searchFor(c.asked)))
+		if f.Plain != (c.start != "") || f.Partition.Start != c.start {
+			t.Errorf("%s: plain %t from %q, want %q", name, f.Plain, f.Partition.Start, c.start)
+		}
+		if !f.Plain {
+			continue
+		}
+		truth := Partition{K: c.drawn, Labels: make([]int, nodes)}
+		for i := range truth.Labels {
+			truth.Labels[i] = i % c.drawn
+		}
+		if embedded := must(f.Embedding.Cluster(t.Context(), 0)); !truth.agrees(f.Partition) || !truth.agrees(embedded) {
+			t.Errorf("%s: found %v, and in the embedding %v", name, f.Partition.Labels, embedded.Labels)
+		}
+	}
+}
+
+func TestATeamTakesTheSameShortcut(t *testing.T) {
+	modes, cells := drawn(2, [2]float64{0.05, 0.01}, [2]float64{0.01, 0.05})
+	listed := func() tensor.Cells {
+		return tensor.Cells{Index: [][]int32{slices.Clone(cells.Index[0]), slices.Clone(cells.Index[1]), slices.Clone(cells.Index[2])}, Values: slices.Clone(cells.Values)}
+	}
+	want := must(modelOf(t, must(tensor.FromCells(t.Context(), modes, listed()))).shortcut(t.Context(), searchFor(2)))
+	teamtest.Run(3, func(member tensor.Team) { // one has no layer
+		own := tensor.Cells{Index: make([][]int32, 3)}
+		if member.Rank() == 0 {
+			own = listed()
+		}
+		got := must(modelOf(t, must(tensor.DistributeCells(t.Context(), member, modes, 0, own))).shortcut(t.Context(), searchFor(2)))
+		if !got.Plain || !slices.Equal(got.Partition.Labels, want.Partition.Labels) ||
+			!floats.EqualApprox(got.Partition.Confidence, want.Partition.Confidence, 1e-9) ||
+			!floats.EqualApprox(got.Embedding.Vectors.Data, want.Embedding.Vectors.Data, 1e-9) {
+			t.Errorf("process %d: plain %t, likelihood %g, want %g", member.Rank(), got.Plain, got.Partition.Likelihood, want.Partition.Likelihood)
+		}
+	})
+}
