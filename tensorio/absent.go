@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tenmix/tenmix/internal/team"
+	"github.com/tenmix/tenmix/internal/words"
 	"github.com/tenmix/tenmix/tensor"
 )
 
@@ -40,7 +41,7 @@ func (r *reader) settleAbsent(l *listing, whyZero string, diagonal []int) error 
 		l.cells.Absent = tensor.Missing
 	case whyZero == "":
 		return fmt.Errorf("%.0f of the %.0f combinations of %s have no row%s; if they are 0 give --absent zero, and if they are unknown give --absent missing",
-			absent, cells, enumerate(l.names()), l.strayLabel(absent))
+			absent, cells, words.List(l.names()), l.strayLabel(absent))
 	case l.kind != fromArray:
 		r.note("a combination with no row is 0, as %s", whyZero)
 	}

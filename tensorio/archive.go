@@ -13,6 +13,7 @@ import (
 
 	"github.com/tenmix/tenmix/internal/memory"
 	"github.com/tenmix/tenmix/internal/table"
+	"github.com/tenmix/tenmix/internal/words"
 )
 
 // readArchive reads a zip file: a workbook, an .npz, or a download with a table in it.
@@ -69,7 +70,7 @@ func (r *reader) choose(names []string, parts string) (int, error) {
 		}
 		return chosen, nil
 	case len(names) > 1:
-		return 0, fmt.Errorf("the file has several %s with data; choose among %s with --sheet", parts, enumerate(names))
+		return 0, fmt.Errorf("the file has several %s with data; choose among %s with --sheet", parts, words.List(names))
 	}
 	return 0, nil
 }

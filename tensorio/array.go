@@ -7,6 +7,7 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/tenmix/tenmix/internal/words"
 	"github.com/tenmix/tenmix/tensor"
 )
 
@@ -24,7 +25,7 @@ func (r *reader) arrayListing(shape []int, first int) (*listing, error) {
 	names := axisNames(len(shape))
 	switch {
 	case len(shape) < 2 || len(shape) > tensor.MaxOrder:
-		return nil, fmt.Errorf("the array has %s; a tensor needs from 2 to %d", plural(len(shape), "mode"), tensor.MaxOrder)
+		return nil, fmt.Errorf("the array has %s; a tensor needs from 2 to %d", words.Count(len(shape), "mode"), tensor.MaxOrder)
 	case len(r.Values) > 0:
 		return nil, errors.New("--value chooses among the columns of a table, and this is an array")
 	case r.Matrix && len(shape) != 2:

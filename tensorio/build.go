@@ -2,16 +2,14 @@ package tensorio
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
 
 	"github.com/tenmix/tenmix/internal/label"
+	"github.com/tenmix/tenmix/internal/words"
 	"github.com/tenmix/tenmix/tensor"
 )
-
-var errInfinite = errors.New("the value is infinite; on a diagonal, give --diagonal missing or --diagonal zero")
 
 // build turns a listing into a tensor.
 func (r *reader) build(ctx context.Context, l *listing) (*tensor.Tensor, error) {
@@ -24,7 +22,7 @@ func (r *reader) build(ctx context.Context, l *listing) (*tensor.Tensor, error) 
 	}
 	r.Value = l.value
 	if len(l.leftOut) > 0 {
-		r.note("columns left out: %s", enumerate(l.leftOut))
+		r.note("columns left out: %s", words.List(l.leftOut))
 	}
 	r.warnOfLabels(l)
 	diagonal, err := r.cutDiagonal(l)
@@ -52,7 +50,7 @@ func (r *reader) build(ctx context.Context, l *listing) (*tensor.Tensor, error) 
 		return nil, err
 	}
 	r.Missing = l.missing()
-	what := fmt.Sprintf("a tensor of %s", plural(len(l.cells.Values), "listed cell"))
+	what := fmt.Sprintf("a tensor of %s", words.Count(len(l.cells.Values), "listed cell"))
 	if err := r.budget.Check(tensor.BytesToBuild(l.shape(), len(l.cells.Values)), what); err != nil {
 		return nil, err
 	}
@@ -105,18 +103,18 @@ func (r *reader) nameModes(l *listing) error {
 		own := l.names()
 		for k, name := range r.Modes {
 			if at := slices.Index(own, name); at >= 0 && at != k {
-				return fmt.Errorf("--modes renames the modes %s, and cannot put them in another order", enumerate(own))
+				return fmt.Errorf("--modes renames the modes %s, and cannot put them in another order", words.List(own))
 			}
 			l.modes[k].Name = name
 		}
 	case n > 0:
-		return fmt.Errorf("--modes has %s, but the data have %s: %s", plural(n, "name"), plural(len(l.modes), "mode"), enumerate(l.names()))
+		return fmt.Errorf("--modes has %s, but the data have %s: %s", words.Count(n, "name"), words.Count(len(l.modes), "mode"), words.List(l.names()))
 	}
 	if len(l.modes) < 2 {
 		return fmt.Errorf("a tensor needs 2 modes or more, and there is only %q; check --modes, --separator and --matrix", l.names())
 	}
 	if !distinct(l.names()) {
-		return fmt.Errorf("two modes have the same name: %s", enumerate(l.names()))
+		return fmt.Errorf("two modes have the same name: %s", words.List(l.names()))
 	}
 	return nil
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/tenmix/tenmix/internal/label"
 	"github.com/tenmix/tenmix/internal/number"
 	"github.com/tenmix/tenmix/internal/table"
+	"github.com/tenmix/tenmix/internal/words"
 )
 
 // The names that no column gives.
@@ -43,7 +44,7 @@ func (r *reader) judgeHeader(top []string, below *grid) Header {
 		return NoHeader // names do not come again as labels
 	}
 	switch {
-	case numbers < 0 || numbers > 0 && countsPlainly(top[numbers:extent(top)]):
+	case numbers < 0 || numbers > 0 && countsPlainly(top[numbers:table.Extent(top)]):
 		return WithHeader
 	case numbers == 0 || !below.recurs(0) || !below.recurs(numbers-1):
 		return NoHeader
@@ -94,7 +95,7 @@ func lookUp(ref string, names []string, things string) (int, error) {
 	if n, err := strconv.Atoi(ref); err == nil && n >= 1 && n <= len(names) {
 		return n - 1, nil
 	}
-	return 0, fmt.Errorf("%q is not among the %s: %s", ref, things, enumerate(names))
+	return 0, fmt.Errorf("%q is not among the %s: %s", ref, things, words.List(names))
 }
 
 // A chooser gives the columns of a table their roles.
@@ -131,6 +132,7 @@ func (r *reader) planColumns(g *grid) (*plan, error) {
 	if len(c.values) > 1 {
 		c.across = variableMode
 	}
+	c.coarsenTimes(r)
 	for _, column := range c.free() {
 		c.leftOut = append(c.leftOut, c.names[column])
 	}
@@ -138,6 +140,22 @@ func (r *reader) planColumns(g *grid) (*plan, error) {
 		r.note("no header: the first row is data")
 	}
 	return c.plan, r.setStyle(c.plan, g)
+}
+
+// coarsenTimes lets times be cut short on their way to their bins, unless they are
+// needed whole: to tell mirrored rows, or slices from the parts of one table.
+func (c *chooser) coarsenTimes(r *reader) {
+	if r.Direction == Undirected || r.DateFormat != "" || r.several && len(r.Modes) == 0 {
+		return
+	}
+	for _, bin := range r.Bins {
+		column, err := c.find(bin.Mode)
+		for k, mode := range c.modes {
+			if err == nil && slices.Equal(mode.columns, []int{column}) {
+				c.modes[k].coarsen = label.Coarsen(bin.Width)
+			}
+		}
+	}
 }
 
 func (c *chooser) find(ref string) (int, error) { return lookUp(ref, c.names, "columns") }
@@ -238,7 +256,7 @@ func (c *chooser) free() []int {
 // isFiller reports whether an unnamed column is empty, or holds the names of the rows.
 func (c *chooser) isFiller(column int) bool {
 	fields := c.grid.column(column)
-	return extent(fields) == 0 || column == 0 && c.grid.header != nil && (c.grid.numeric(0) || distinct(fields))
+	return table.Extent(fields) == 0 || column == 0 && c.grid.header != nil && (c.grid.numeric(0) || distinct(fields))
 }
 
 // mayBeValue is generous, so that words among numbers are an error and not a mode.
@@ -271,7 +289,7 @@ func (c *chooser) inferValue() error {
 	for _, column := range slices.Concat(numeric, blank) {
 		names = append(names, c.names[column])
 	}
-	return fmt.Errorf("it is not plain what the value is; give --value one or more of %s, or count for one a row", enumerate(names))
+	return fmt.Errorf("it is not plain what the value is; give --value one or more of %s, or count for one a row", words.List(names))
 }
 
 // inferModes makes modes of all the columns but the value.
@@ -354,5 +372,5 @@ func (c *chooser) refuseFractions(field string) error {
 }
 
 func (c *chooser) askModes(doubt error) error {
-	return fmt.Errorf("%w; choose among %s with --modes and --value, or give --matrix if the file is a matrix", doubt, enumerate(c.names))
+	return fmt.Errorf("%w; choose among %s with --modes and --value, or give --matrix if the file is a matrix", doubt, words.List(c.names))
 }

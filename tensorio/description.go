@@ -3,8 +3,6 @@ package tensorio
 import (
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 )
 
 // A Description says how the input was read.
@@ -39,21 +37,4 @@ func (d *Description) note(format string, args ...any) {
 
 func (d *Description) warn(format string, args ...any) {
 	d.Warnings = append(d.Warnings, fmt.Sprintf(format, args...))
-}
-
-// enumerate lists names for a message, the first few if there are many.
-func enumerate(names []string) string {
-	const most = 40
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
-}
-
-// plural writes a count of things.
-func plural(n int, thing string) string {
-	if n != 1 {
-		thing += "s"
-	}
-	return strconv.Itoa(n) + " " + thing
 }

@@ -18,17 +18,25 @@ func (r *reader) warnOfLabels(l *listing) {
 		if l.kind == fromArray || l.twins(k)[0] != k {
 			continue
 		}
-		var seen label.Dictionary
-		alike := false
-		for _, text := range mode.Labels {
-			lower := strings.ToLower(text)
+		lowered := make([]string, len(mode.Labels))
+		inBlocks(len(lowered), func(from, to int) {
+			for i := from; i < to; i++ {
+				lowered[i] = strings.ToLower(mode.Labels[i])
+			}
+		})
+		for i, text := range mode.Labels {
 			// A short word in capitals is more likely a code: ALL is an airport and a currency.
-			if slices.Contains(margins, lower) && text != "ALL" && text != "SUM" {
+			if slices.Contains(margins, lowered[i]) && text != "ALL" && text != "SUM" {
 				r.warn("%s: if %q is a total of the others, leave it out with --where '%[1]s!=%[2]s'", mode.Name, text)
 			}
-			if code, added := seen.Code(lower); !added && !alike {
-				r.warn("%s: %q and %q differ only in letter case, and are kept apart", mode.Name, mode.Labels[code], text)
-				alike = true
+		}
+		if slices.Equal(lowered, mode.Labels) {
+			continue
+		}
+		for i, code := range new(label.Dictionary).Codes(lowered) {
+			if int(code) < i {
+				r.warn("%s: %q and %q differ only in letter case, and are kept apart", mode.Name, mode.Labels[code], mode.Labels[i])
+				break
 			}
 		}
 	}

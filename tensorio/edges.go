@@ -146,7 +146,7 @@ func (r *reader) readRoster(ctx context.Context, path string) (*roster, error) {
 		return nil, err
 	}
 	list := &roster{labels: make(map[string]string), places: make(map[string]Place)}
-	return list, text.Each(ctx, list.add)
+	return list, text.Each(ctx, list.add, nil)
 }
 
 func (list *roster) add(row *table.Row) error {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tenmix/tenmix/internal/number"
 	"github.com/tenmix/tenmix/internal/table"
+	"github.com/tenmix/tenmix/internal/words"
 )
 
 var errNoRows = errors.New("there are no rows of data")
@@ -50,7 +51,7 @@ func (r *reader) findGrid(t table.Table, judge func(top []string, below *grid) H
 	if !typed {
 		titles := g.countTitles()
 		if rows = rows[titles:]; titles > 0 {
-			r.note("skipped %s above the table", plural(titles, "title row"))
+			r.note("skipped %s above the table", words.Count(titles, "title row"))
 		}
 	}
 	top := rows[0]
@@ -103,22 +104,13 @@ func (g *grid) setSample(rows []table.Row) {
 	common, _ := table.CommonWidth(rows)
 	g.sample, g.width = rows, 0
 	for _, row := range rows {
-		g.width = max(g.width, min(extent(row.Fields), max(common, 1)))
+		g.width = max(g.width, min(table.Extent(row.Fields), max(common, 1)))
 	}
-}
-
-// extent counts fields up to the last that is not empty.
-func extent(fields []string) int {
-	n := len(fields)
-	for n > 0 && fields[n-1] == "" {
-		n--
-	}
-	return n
 }
 
 func (g *grid) setHeader(fields []string) {
 	fields = g.aligned(fields)
-	g.width = min(len(fields), max(g.width, extent(fields)))
+	g.width = min(len(fields), max(g.width, table.Extent(fields)))
 	g.header = make([]string, g.width)
 	for c, name := range fields[:min(len(fields), g.width)] {
 		g.header[c] = norm.NFC.String(name)
@@ -149,7 +141,7 @@ func (g *grid) countTitles() int {
 	const mostTitles = 30
 	for next := top + 1; next < min(mostTitles, len(g.sample)) && !g.isData(next); next++ {
 		fields, above := g.sample[next].Fields, g.sample[top].Fields
-		if extent(fields) == g.width && (filled[next] > filled[top] || extent(above) > g.width) && g.below(next).headsNumbers(fields) {
+		if table.Extent(fields) == g.width && (filled[next] > filled[top] || table.Extent(above) > g.width) && g.below(next).headsNumbers(fields) {
 			top = next
 		}
 	}
@@ -165,7 +157,7 @@ func (g *grid) below(i int) *grid {
 // table, and a number in one that holds numbers.
 func (g *grid) isData(i int) bool {
 	fields, below := g.sample[i].Fields, g.below(i)
-	if len(fields) < g.width || extent(fields) > g.width {
+	if len(fields) < g.width || table.Extent(fields) > g.width {
 		return false
 	}
 	for c, field := range fields[:g.width] {

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/tenmix/tenmix/internal/words"
 	"github.com/tenmix/tenmix/tensor"
 )
 
@@ -75,7 +76,7 @@ func (l *listing) conform(model *listing) error {
 	for to, name := range model.names() {
 		from := slices.IndexFunc(l.names(), named(name))
 		if from < 0 || len(l.modes) != len(model.modes) {
-			return fmt.Errorf("its modes are %s, not %s; choose some that both have with --modes", enumerate(l.names()), enumerate(model.names()))
+			return fmt.Errorf("its modes are %s, not %s; choose some that both have with --modes", words.List(l.names()), words.List(model.names()))
 		}
 		if from > to {
 			l.modes, l.cells.Index = moved(l.modes, from, to), moved(l.cells.Index, from, to)

@@ -10,6 +10,7 @@ import (
 	"github.com/tenmix/tenmix/internal/memory"
 	"github.com/tenmix/tenmix/internal/parallel"
 	"github.com/tenmix/tenmix/internal/team"
+	"github.com/tenmix/tenmix/internal/words"
 	"github.com/tenmix/tenmix/tensor"
 )
 
@@ -108,16 +109,22 @@ func (l *listing) place(cell int) string {
 	for k, mode := range l.modes {
 		parts[k] = fmt.Sprintf("%s %q", mode.Name, mode.Labels[l.cells.Index[k][cell]])
 	}
-	return enumerate(parts)
+	return words.List(parts)
 }
 
-// unite returns the sorted union of lists of labels, and for each list where its labels went.
-func (o *Options) unite(lists ...[]string) (labels []string, nodes [][]int32) {
+// union returns the distinct labels of some lists, and for each list where its labels went.
+func union(lists ...[]string) (labels []string, nodes [][]int32) {
 	var all label.Dictionary
 	for _, list := range lists {
 		nodes = append(nodes, all.Codes(list))
 	}
-	labels, places := label.Sort(all.Labels, o.DateFormat)
+	return all.Labels, nodes
+}
+
+// unite is [union], with the labels sorted.
+func (o *Options) unite(lists ...[]string) (labels []string, nodes [][]int32) {
+	labels, nodes = union(lists...)
+	labels, places := label.Sort(labels, o.DateFormat)
 	for _, codes := range nodes {
 		renumber(codes, places)
 	}

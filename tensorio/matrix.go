@@ -25,7 +25,7 @@ func (r *reader) readMatrix(ctx context.Context, t table.Table) (*listing, error
 		return nil, err
 	}
 	first := 0
-	for first < g.width-1 && extent(g.column(first)) == 0 && (g.header == nil || g.header[first] == "") {
+	for first < g.width-1 && table.Extent(g.column(first)) == 0 && (g.header == nil || g.header[first] == "") {
 		first++ // a sheet's margin
 	}
 	p := newPlan(g)
@@ -64,7 +64,7 @@ func namesOrNot(axis string, named bool) string {
 
 // judgeMatrixHeader judges the first row of a matrix.
 func judgeMatrixHeader(top []string, below *grid) Header {
-	top = top[:extent(top)]
+	top = top[:table.Extent(top)]
 	if len(top) < 2 {
 		return NoHeader
 	}

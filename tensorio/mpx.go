@@ -16,14 +16,15 @@ import (
 // A multinet reads the sections of an .mpx file, and passes its edges on as
 // rows of source, target, layer and weight.
 type multinet struct {
-	edges      *collector
-	edge       table.Row
+	edges      table.Batch
+	sink       table.Sink
 	section    string
 	multilayer bool // edges name a layer for each end
 
 	actors, layers []string
 	oneWay         map[string]bool
-	attributes     map[string][]string // of edges, by layer; under "", those that all layers have
+	own            map[string][]string // attributes of edges, by layer
+	common         []string            // those that all layers have
 	weight         string              // the attribute that is the value
 	weighted       bool
 }
@@ -36,20 +37,18 @@ func (r *reader) readMultinet(ctx context.Context, in *input) (*listing, error) 
 		return nil, err
 	}
 	p := r.numbersIn(1, networkModes)
-	m := &multinet{edges: r.newCollector(p), section: "EDGES", weight: "weight", oneWay: make(map[string]bool), attributes: make(map[string][]string)}
+	edges := r.newCollector(p)
+	m := &multinet{edges: table.Batch{Width: p.width}, sink: edges.add, section: "EDGES", weight: "weight", oneWay: make(map[string]bool), own: make(map[string][]string)}
 	if len(r.Values) > 1 {
 		return nil, errors.New("--value: the value of an edge is one of its attributes, or count")
 	} else if len(r.Values) == 1 {
 		m.weight = r.Values[0]
 	}
 	p.names[len(networkModes)] = m.weight
-	if err := text.Each(ctx, m.add); err != nil {
+	if err := text.Each(ctx, m.add, func() error { return m.edges.Pour(m.sink, nil) }); err != nil {
 		return nil, err
 	}
-	if err := m.edges.Flush(); err != nil {
-		return nil, err
-	}
-	l, err := r.gather(ctx, p, []*collector{m.edges})
+	l, err := r.gather(ctx, p, []*collector{edges})
 	switch {
 	case err != nil:
 		return nil, err
@@ -84,7 +83,7 @@ func (m *multinet) add(row *table.Row) error {
 	case m.section == "EDGES":
 		return m.addEdge(row)
 	}
-	fields := make([]string, extent(row.Fields))
+	fields := make([]string, table.Extent(row.Fields))
 	for i := range fields {
 		if err := checkText(row.Fields[i]); err != nil {
 			return row.Errorf("%w", err)
@@ -122,9 +121,9 @@ func (m *multinet) declare(fields []string) error {
 	case "EDGE ATTRIBUTES":
 		switch n := len(fields); {
 		case n == 2:
-			m.attributes[""] = append(m.attributes[""], fields[0])
+			m.common = append(m.common, m.spelled(fields[0]))
 		case n == 3 || n == 4 && fields[0] == fields[1]:
-			m.attributes[fields[0]] = append(m.attributes[fields[0]], fields[n-2])
+			m.own[fields[0]] = append(m.own[fields[0]], m.spelled(fields[n-2]))
 		}
 	default:
 		return fmt.Errorf("#%.40s is not a section of a multinet file", m.section)
@@ -145,19 +144,19 @@ func (m *multinet) addEdge(row *table.Row) error {
 		return row.Errorf("this edge joins two layers, which a tensor cannot hold")
 	}
 	// A layer's own attributes come before those of all layers.
-	for _, attributes := range [][]string{m.attributes[layer], m.attributes[""]} {
-		if at := slices.IndexFunc(attributes, func(name string) bool { return strings.EqualFold(name, m.weight) }); at >= 0 {
+	for _, attributes := range [][]string{m.own[layer], m.common} {
+		if at := slices.Index(attributes, m.weight); at >= 0 {
 			weight, m.weighted = row.Field(fixed+at), true
 		}
 		fixed += len(attributes)
 	}
-	m.edge.Line, m.edge.Fields = row.Line, append(m.edge.Fields[:0], row.Fields[ends[0]], row.Fields[ends[1]], layer, weight)
-	if err := m.edges.Add(&m.edge); err != nil {
-		return err
+	return m.edges.Add(row.Line, []string{row.Fields[ends[0]], row.Fields[ends[1]], layer, weight}, m.sink)
+}
+
+// spelled returns the name of an attribute, in the letter case of the weight's if it is that.
+func (m *multinet) spelled(attribute string) string {
+	if strings.EqualFold(attribute, m.weight) {
+		return m.weight
 	}
-	const longRun = 1 << 16
-	if m.edges.run.rows == longRun {
-		return m.edges.Flush()
-	}
-	return nil
+	return attribute
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/tenmix/tenmix/internal/label"
+	"github.com/tenmix/tenmix/internal/words"
 	"github.com/tenmix/tenmix/tensor"
 )
 
@@ -37,7 +38,7 @@ func (r *reader) findNodes(l *listing) error {
 }
 
 func (l *listing) askNodes() error {
-	return fmt.Errorf("it is not plain which two modes are the same things; choose among %s with --nodes", enumerate(l.names()))
+	return fmt.Errorf("it is not plain which two modes are the same things; choose among %s with --nodes", words.List(l.names()))
 }
 
 // likelyNodes returns the only two modes that could be the same things, or nil.
@@ -73,17 +74,16 @@ func (l *listing) isNetwork() bool { return len(l.nodes) > 0 || len(l.pairs(shar
 // numbers prove nothing: any two things may be numbered from 1.
 func shareLabels(a, b tensor.Mode) bool {
 	small, large := min(len(a.Labels), len(b.Labels)), max(len(a.Labels), len(b.Labels))
-	if _, stray := label.Numbers(a.Labels); stray < 0 || 2*small <= large {
+	if 2*small <= large {
 		return false
 	}
-	return 2*countShared(a.Labels, b.Labels) > large
+	_, stray := label.Numbers(a.Labels)
+	return stray >= 0 && 2*countShared(a.Labels, b.Labels) > large
 }
 
 func countShared(a, b []string) int {
-	var all label.Dictionary
-	all.Codes(a)
-	all.Codes(b)
-	return len(a) + len(b) - len(all.Labels)
+	all, _ := union(a, b)
+	return len(a) + len(b) - len(all)
 }
 
 // pairUp makes sure that a label of one of two modes means the same in the
@@ -101,7 +101,7 @@ func (l *listing) pairUp(modes []int) error {
 	case l.unsized:
 		b.Labels = a.Labels
 	case len(a.Labels) != len(b.Labels) && (l.kind == fromArray || shared == 0):
-		return fmt.Errorf("%s has %s and %s has %d, so they cannot be the same things", a.Name, plural(len(a.Labels), "label"), b.Name, len(b.Labels))
+		return fmt.Errorf("%s has %s and %s has %d, so they cannot be the same things", a.Name, words.Count(len(a.Labels), "label"), b.Name, len(b.Labels))
 	case len(a.Labels) != len(b.Labels) || shared == len(a.Labels):
 	case counts(a.Labels) && !placeholder.MatchString(b.Labels[0]):
 		a.Labels = b.Labels

@@ -54,7 +54,7 @@ func (r *reader) readPlaces(ctx context.Context, src source) (map[string]Place, 
 		return nil, errors.New("coordinates need three columns: label, latitude, longitude")
 	}
 	list := newPlaceList(g)
-	if err := text.Each(ctx, list.add); err != nil {
+	if err := text.Each(ctx, list.add, nil); err != nil {
 		return nil, err
 	}
 	if len(list.places) == 0 {

@@ -56,6 +56,7 @@ type reader struct {
 	Description
 	budget  memory.Budget
 	several bool // files
+	crowded bool // there are files enough for all threads
 	divided bool // only this process's rows of a lone file were listed
 	meter   meter
 	listed  atomic.Int64 // cells so far

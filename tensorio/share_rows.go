@@ -144,17 +144,11 @@ type dealtTable struct {
 }
 
 func (d dealtTable) Scan(ctx context.Context, line int, uses []table.Use, newSink func() table.Sink) error {
-	return d.Table.Scan(ctx, line, uses, func() table.Sink { return dealtSink{newSink(), d.keeps} })
-}
-
-type dealtSink struct {
-	table.Sink
-	keeps func(line int) bool
-}
-
-func (d dealtSink) Add(row *table.Row) error {
-	if !d.keeps(row.Line) {
-		return nil
-	}
-	return d.Sink.Add(row)
+	return d.Table.Scan(ctx, line, uses, func() table.Sink {
+		sink := newSink()
+		return func(b *table.Batch) error {
+			b.Keep(func(row int) bool { return d.keeps(b.Lines[row]) })
+			return sink(b)
+		}
+	})
 }

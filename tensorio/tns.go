@@ -8,6 +8,7 @@ import (
 
 	"github.com/tenmix/tenmix/internal/number"
 	"github.com/tenmix/tenmix/internal/table"
+	"github.com/tenmix/tenmix/internal/words"
 )
 
 // readTNS reads a FROSTT file: on each line a cell's indices, from 1, and its value.
@@ -61,7 +62,7 @@ func readTNSHeader(rows []table.Row) (indexed, error) {
 		return indexed{}, err
 	}
 	if len(list.shape) != list.order || list.order < 2 {
-		return indexed{}, rows[1].Errorf("the header gives %s for %s", plural(len(list.shape), "size"), plural(list.order, "mode"))
+		return indexed{}, rows[1].Errorf("the header gives %s for %s", words.Count(len(list.shape), "size"), words.Count(list.order, "mode"))
 	}
 	if len(rows) > 2 && len(rows[2].Fields) == 1 {
 		list.first = rows[2].Line + 1
@@ -89,8 +90,24 @@ func wholeNumbers(row *table.Row) ([]int, error) {
 
 // parseIndex allows for numpy.savetxt, which writes 3 as 3.0e+00.
 func parseIndex(field string) (index int, ok bool) {
+	if index, ok = number.Digits(field); ok {
+		return index, true
+	}
 	v, ok := number.Plain.Parse(field)
 	return int(v), ok && v >= 0 && v <= math.MaxInt32 && v == math.Trunc(v)
+}
+
+// parseIndices reads the column of a mode that has indices for labels.
+func (m *modePlan) parseIndices(b *table.Batch, nodes []int32) error {
+	for row := range nodes {
+		field := b.Fields[row*b.Width+m.columns[0]]
+		i, ok := parseIndex(field)
+		if !ok || i < 1 || i > m.last {
+			return b.Refuse(row, fmt.Errorf("%s: %.40q is not an index from 1 to %d", m.name, field, m.last))
+		}
+		nodes[row] = int32(i - 1)
+	}
+	return nil
 }
 
 // readIndexed keeps every index up to the size of its mode, used or not.
@@ -112,7 +129,7 @@ func (r *reader) readIndexed(ctx context.Context, text *table.Text, list indexed
 		return nil, err
 	}
 	if n := r.inAll(len(listed.cells.Values)); list.cells >= 0 && n != list.cells {
-		return nil, fmt.Errorf("the header promises %s, and the file has %d; is it cut short?", plural(list.cells, "cell"), n)
+		return nil, fmt.Errorf("the header promises %s, and the file has %d; is it cut short?", words.Count(list.cells, "cell"), n)
 	}
 	shape := list.shape
 	if shape == nil {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/tenmix/tenmix/internal/team"
+	"github.com/tenmix/tenmix/internal/words"
 )
 
 // trim drops the labels that have too few non-zero cells, and then those that
@@ -40,7 +41,7 @@ func (r *reader) trim(ctx context.Context, l *listing) error {
 	}
 	for m, least := range r.Min {
 		if len(dropped[m]) > 0 {
-			r.note("--min %s=%d dropped %s: %s", least.Mode, least.Cells, plural(len(dropped[m]), "label"), enumerate(dropped[m]))
+			r.note("--min %s=%d dropped %s: %s", least.Mode, least.Cells, words.Count(len(dropped[m]), "label"), words.List(dropped[m]))
 		}
 	}
 	return nil

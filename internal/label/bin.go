@@ -44,12 +44,16 @@ func Bin(labels []string, width, dateFormat string) ([]string, error) {
 	}
 	w, _ := strconv.ParseFloat(width, 64)
 	_, decimals, _ := strings.Cut(strconv.FormatFloat(w, 'f', -1, 64), ".")
-	bins := make([]string, len(labels))
+	bins, names := make([]string, len(labels)), make(map[float64]string)
 	for i, v := range numbers {
 		// 0.3/0.1 falls just short of 3, by no more than three roundings.
 		const roundings = 4e-16
 		n := v / w
-		bins[i] = strconv.FormatFloat(w*math.Floor(n+math.Abs(n)*roundings), 'f', len(decimals), 64)
+		start := w*math.Floor(n+math.Abs(n)*roundings) + 0 // which makes 0 of -0
+		if bins[i] = names[start]; bins[i] == "" {
+			bins[i] = strconv.FormatFloat(start, 'f', len(decimals), 64)
+			names[start] = bins[i]
+		}
 	}
 	return bins, nil
 }
@@ -59,9 +63,31 @@ func binDates(labels []string, period func(time.Time) string, format string) ([]
 	if err != nil {
 		return nil, err
 	}
-	bins := make([]string, len(labels))
+	bins, names := make([]string, len(labels)), make(map[time.Time]string)
 	for i, date := range dates {
-		bins[i] = period(date)
+		hour := date.Truncate(time.Hour)
+		if bins[i] = names[hour]; bins[i] == "" {
+			bins[i] = period(date)
+			names[hour] = bins[i]
+		}
 	}
 	return bins, nil
+}
+
+// Coarsen returns a function that cuts from a time what its bin does not depend
+// on, so that a long log has few labels. It is nil unless the width is a period.
+func Coarsen(width string) func(label string) string {
+	kept := len(time.DateOnly)
+	switch {
+	case periods[width] == nil:
+		return nil
+	case width == "hour":
+		kept = len("2006-01-02 15:04")
+	}
+	return func(label string) string {
+		if day, _, ok := cutClock(label); ok && day[4] == '-' {
+			return label[:kept]
+		}
+		return label
+	}
 }

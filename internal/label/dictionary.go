@@ -4,7 +4,10 @@ package label
 import (
 	"hash/maphash"
 	"math/bits"
-	"strings"
+	"slices"
+	"unsafe"
+
+	"github.com/tenmix/tenmix/internal/memory"
 )
 
 // A Dictionary numbers labels in the order in which it first sees them. The
@@ -12,6 +15,7 @@ import (
 // so that most lookups touch one cache line and compare no strings.
 type Dictionary struct {
 	Labels []string
+	text   []byte // holds the latest labels
 	slots  []slot
 	shift  int
 }
@@ -27,33 +31,70 @@ const short = 8
 
 var seed = maphash.MakeSeed()
 
-// Code returns the number of a label, and whether the label is new. It keeps a
-// copy, never the string itself.
-func (d *Dictionary) Code(label string) (code int32, added bool) {
-	if 2*len(d.Labels) >= len(d.slots) {
-		d.grow()
-	}
-	key, length := keyOf(label), uint32(len(label)+1)
-	for at := d.home(key); ; at = (at + 1) & (len(d.slots) - 1) {
-		s := &d.slots[at]
-		if s.key == key && s.length == length && (len(label) <= short || d.Labels[s.code] == label) {
-			return s.code, false
+// Codes returns the number of each label.
+func (d *Dictionary) Codes(labels []string) []int32 {
+	codes := make([]int32, len(labels))
+	d.Code(codes, labels, 1)
+	return codes
+}
+
+// Code fills codes with the numbers of every step-th label. It keeps copies,
+// never the strings themselves.
+func (d *Dictionary) Code(codes []int32, labels []string, step int) {
+	// The slots of a group are fetched before any is looked at, so that their
+	// misses of the cache overlap.
+	const group = 128
+	var (
+		keys  [group]uint64
+		homes [group]slot
+	)
+	for first := 0; first < len(codes); first += group {
+		codes, labels := codes[first:min(first+group, len(codes))], labels[first*step:]
+		if 2*(len(d.Labels)+len(codes)) > len(d.slots) {
+			d.grow()
 		}
-		if s.length == 0 {
-			*s = slot{key, length, int32(len(d.Labels))}
-			d.Labels = append(d.Labels, strings.Clone(label))
-			return s.code, true
+		for i := range codes {
+			keys[i] = keyOf(labels[i*step])
+		}
+		for i := range codes {
+			homes[i] = d.slots[d.home(keys[i])]
+		}
+		for i := range codes {
+			if label := labels[i*step]; d.holds(&homes[i], keys[i], label) {
+				codes[i] = homes[i].code
+			} else {
+				codes[i] = d.search(keys[i], label)
+			}
 		}
 	}
 }
 
-// Codes returns the number of each label.
-func (d *Dictionary) Codes(labels []string) []int32 {
-	codes := make([]int32, len(labels))
-	for i, label := range labels {
-		codes[i], _ = d.Code(label)
+func (d *Dictionary) holds(s *slot, key uint64, label string) bool {
+	return s.key == key && s.length == uint32(len(label)+1) && (len(label) <= short || d.Labels[s.code] == label)
+}
+
+// search returns the number of a label, which it adds if it is new.
+func (d *Dictionary) search(key uint64, label string) int32 {
+	for at := d.home(key); ; at = (at + 1) & (len(d.slots) - 1) {
+		s := &d.slots[at]
+		if s.length == 0 {
+			*s = slot{key, uint32(len(label) + 1), int32(len(d.Labels))}
+			d.Labels = append(d.Labels, d.clone(label))
+			return s.code
+		}
+		if d.holds(s, key, label) {
+			return s.code
+		}
 	}
-	return codes
+}
+
+// clone copies a label into memory that it shares with many others.
+func (d *Dictionary) clone(label string) string {
+	if len(label) >= cap(d.text)-len(d.text) {
+		d.text = make([]byte, 0, len(label)+min(256+2*cap(d.text), 1<<20))
+	}
+	d.text = append(d.text, label...)
+	return unsafe.String(unsafe.SliceData(d.text[len(d.text)-len(label):]), len(label))
 }
 
 // home is the slot at which the search for a key starts.
@@ -65,7 +106,9 @@ func (d *Dictionary) home(key uint64) int {
 
 func (d *Dictionary) grow() {
 	old := d.slots
-	d.slots = make([]slot, max(1024, 2*len(old)))
+	size := max(1024, 2*len(old))
+	d.slots = unsafe.Slice((*slot)(unsafe.Pointer(&memory.Make[float64](2 * size)[0])), size)
+	d.Labels = slices.Grow(d.Labels, len(d.Labels))
 	d.shift = 64 - bits.TrailingZeros(uint(len(d.slots)))
 	for _, s := range old {
 		if s.length == 0 {

@@ -1,6 +1,7 @@
 package label
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -8,7 +9,11 @@ import (
 )
 
 func TestDictionaryAgreesWithAMap(t *testing.T) {
-	var d Dictionary
+	var (
+		d      Dictionary
+		labels []string
+		wanted []int32
+	)
 	random, codes := rand.New(rand.NewPCG(1, 1)), make(map[string]int32)
 	for range 50_000 {
 		text := make([]byte, random.IntN(13))
@@ -20,8 +25,13 @@ func TestDictionaryAgreesWithAMap(t *testing.T) {
 			want = int32(len(codes))
 			codes[string(text)] = want
 		}
-		if code, added := d.Code(string(text)); code != want || added == known || d.Labels[code] != string(text) {
-			t.Fatalf("%q has the code %d (added: %v), want %d", text, code, added, want)
+		labels, wanted = append(labels, string(text), "passed over"), append(wanted, want)
+	}
+	got := make([]int32, len(wanted))
+	d.Code(got, labels, 2)
+	for i, code := range got {
+		if code != wanted[i] || d.Labels[code] != labels[2*i] {
+			t.Fatalf("%q has the code %d, want %d", labels[2*i], code, wanted[i])
 		}
 	}
 }
@@ -36,12 +46,30 @@ func TestSort(t *testing.T) {
 		"Jan|Feb|Apr",
 		"Q4 2020|Q1 2021",
 		"7|10|NA|U9|U10|U10b|u1",
+		"a|a 1|a0|a00|a01|a1|a1b|a" + strings.Repeat("9", 254) + "|a1" + strings.Repeat("0", 300) + "|aa",
 	} {
 		want := strings.Split(order, "|")
 		labels := slices.Clone(want)
 		slices.Reverse(labels)
 		if sorted, places := Sort(labels, ""); !slices.Equal(sorted, want) || int(places[0]) != len(want)-1 {
 			t.Errorf("got %q and %v, want %q", sorted, places, want)
+		}
+	}
+}
+
+func TestManyLabelsSortAsFewDo(t *testing.T) {
+	for _, pattern := range []string{"%d", "%d.5", "-%d", "id%d", "a long stem that all labels share %d and an end", "%d-th"} {
+		want := make([]string, 3000)
+		for i := range want {
+			want[i] = fmt.Sprintf(pattern, i*i*i)
+		}
+		if pattern[0] == '-' {
+			slices.Reverse(want)
+		}
+		labels := slices.Clone(want)
+		rand.New(rand.NewPCG(1, 1)).Shuffle(len(labels), func(i, j int) { labels[i], labels[j] = labels[j], labels[i] })
+		if sorted, places := Sort(labels, ""); !slices.Equal(sorted, want) || sorted[places[7]] != labels[7] {
+			t.Errorf("%s: got %q ...", pattern, sorted[:9])
 		}
 	}
 }
@@ -53,6 +81,7 @@ func TestBin(t *testing.T) {
 		{"-1", "10", "", "-10"},
 		{"0.7", "0.1", "", "0.7"},
 		{"2021-03-04T05:06:07.8Z", "hour", "", "2021-03-04 05:00"},
+		{"2020-02-29 23:59:59", "hour", "", "2020-02-29 23:00"},
 		{"20210304", "day", "", "2021-03-04"},
 		{"4.3.2021", "month", "", "2021-03"},
 		{"2021Q3", "month", "", "2021-07"},
@@ -65,7 +94,7 @@ func TestBin(t *testing.T) {
 			t.Errorf("%s by %s is %q, %v; want %s", c.label, c.width, got, err, c.want)
 		}
 	}
-	for _, c := range [][2]string{{"2021-02-30", "day"}, {"03/04/2021", "month"}, {"44259", "day"}, {"2021-03", "7"}} {
+	for _, c := range [][2]string{{"2021-02-30", "day"}, {"2021-02-03 24:00:00", "day"}, {"03/04/2021", "month"}, {"44259", "day"}, {"2021-03", "7"}} {
 		if got, err := Bin(c[:1], c[1], ""); err == nil {
 			t.Errorf("%s by %s is %q, want an error", c[0], c[1], got)
 		}

@@ -46,6 +46,9 @@ func IsWhole(s string) bool {
 
 // Parse reads a number, which may be infinite but is never NaN.
 func (style Style) Parse(s string) (v float64, ok bool) {
+	if whole, ok := Digits(s); ok {
+		return float64(whole), true
+	}
 	if style == Either {
 		v, point := Point.Parse(s)
 		w, comma := Comma.Parse(s)
@@ -58,7 +61,7 @@ func (style Style) Parse(s string) (v float64, ok bool) {
 	if style == Comma {
 		mark, other = ',', "."
 	}
-	if v, ok := parseShort(s, mark); ok {
+	if v, ok := parseDecimal(s, mark); ok {
 		return v, true
 	}
 	if style != Comma {
@@ -71,36 +74,6 @@ func (style Style) Parse(s string) (v float64, ok bool) {
 	}
 	return parseDressed(s, mark, other)
 }
-
-// parseShort reads up to 15 digits with a sign and a decimal mark. Both the
-// digits and the power of ten are exact, so their quotient is rounded correctly.
-func parseShort(s string, mark byte) (v float64, ok bool) {
-	negative := s != "" && s[0] == '-'
-	if negative {
-		s = s[1:]
-	}
-	if s == "" || len(s) >= len(powersOfTen) {
-		return 0, false
-	}
-	digits, decimals := int64(0), 0
-	for i := range len(s) {
-		switch digit := s[i] - '0'; {
-		case digit <= 9:
-			digits = 10*digits + int64(digit)
-		case s[i] == mark && decimals == 0 && i < len(s)-1:
-			decimals = len(s) - 1 - i
-		default:
-			return 0, false
-		}
-	}
-	v = float64(digits) / powersOfTen[decimals]
-	if negative {
-		v = -v
-	}
-	return v, true
-}
-
-var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
 
 // parseFloat is strconv's, less the underscores that Go allows between digits.
 // It spares most words the cost of an error.

@@ -2,6 +2,7 @@ package number
 
 import (
 	"math"
+	"math/rand/v2"
 	"strconv"
 	"strings"
 	"testing"
@@ -78,6 +79,21 @@ func TestGuess(t *testing.T) {
 	} {
 		if style, doubt := Guess(strings.Fields(c.sample), c.semicolons); style != c.style || doubt != c.doubt {
 			t.Errorf("Guess(%q, %v) = %d, %q; want %d, %q", c.sample, c.semicolons, style, doubt, c.style, c.doubt)
+		}
+	}
+}
+
+func TestDecimalsAreRoundedAsByStrconv(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	texts := []string{"9007199254740993", "9007199254740993.001", "4503599627370496.5", "4503599627370497.5", "9999999999999999999", "99999999999999999999", "-0.0", "1e-27"}
+	for range 50_000 {
+		v := random.NormFloat64() * math.Pow10(random.IntN(32)-16)
+		texts = append(texts, strconv.FormatFloat(v, "feg"[random.IntN(3)], random.IntN(22)-1, 64))
+	}
+	for _, text := range texts {
+		want, _ := strconv.ParseFloat(text, 64)
+		if got, ok := Plain.Parse(text); !ok || math.Float64bits(got) != math.Float64bits(want) {
+			t.Fatalf("%s is %v, %v; want %v", text, got, ok, want)
 		}
 	}
 }

@@ -1,11 +1,11 @@
 package table
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -149,26 +149,17 @@ func (s *Sheet) walk(raw bool, visit func(Row) (more bool, err error)) (err erro
 func (s *Sheet) Head() []Row { return s.head }
 
 // Scan implements [Table], on one thread.
-func (s *Sheet) Scan(ctx context.Context, line int, _ []Use, newSink func() Sink) error {
-	sink, seen := newSink(), 0
-	err := s.walk(true, func(row Row) (bool, error) {
+func (s *Sheet) Scan(ctx context.Context, line int, uses []Use, newSink func() Sink) error {
+	sink, batch, seen := newSink(), Batch{Width: len(uses)}, 0
+	return batch.Pour(sink, s.walk(true, func(row Row) (bool, error) {
 		if seen < len(s.head) {
-			row.Fields = slices.Clone(s.head[seen].Fields)
+			row = s.head[seen]
 		} else {
 			s.finish(&row)
 		}
-		if seen++; seen%headRows == 0 {
-			if err := errors.Join(ctx.Err(), sink.Flush()); err != nil {
-				return false, err
-			}
-		}
-		if row.Line < line {
+		if seen++; row.Line < line {
 			return true, nil
 		}
-		return true, sink.Add(&row)
-	})
-	if err != nil {
-		return err
-	}
-	return sink.Flush()
+		return true, cmp.Or(batch.Add(row.Line, row.Fields, sink), ctx.Err())
+	}))
 }

@@ -49,13 +49,13 @@ func OpenParquet(file *io.SectionReader) (_ *Parquet, err error) {
 		return nil, errors.New("the file has no column of plain values")
 	}
 	t.head = []Row{{Fields: names}}
-	w := parquetWorker{table: t, uses: slices.Repeat([]Use{AsText}, len(names)), next: new(position), batch: headRows}
+	w := parquetWorker{table: t, uses: slices.Repeat([]Use{AsText}, len(names)), next: new(position)}
 	defer w.close()
 	for len(t.head) <= headRows {
 		if ok, _ := w.take(); !ok {
 			break
 		}
-		if err := w.pour(sinkFunc(t.addToHead)); err != nil {
+		if err := w.pour(t.addToHead); err != nil {
 			return nil, err
 		}
 	}
@@ -74,8 +74,10 @@ func pandasIndex(f *parquet.File) []string {
 	return frame.Index
 }
 
-func (t *Parquet) addToHead(row *Row) error {
-	t.head = append(t.head, row.clone())
+func (t *Parquet) addToHead(b *Batch) error {
+	for i, line := range b.Lines {
+		t.head = append(t.head, cloneRow(line, b.Row(i)))
+	}
 	return nil
 }
 
@@ -106,9 +108,8 @@ func (t *Parquet) Scan(ctx context.Context, line int, uses []Use, newSink func()
 			w.close()
 		}
 	}()
-	return scan(ctx, func() worker {
-		const batch = 8192
-		workers = append(workers, &parquetWorker{table: t, uses: uses, from: line, next: next, batch: batch})
+	return scan(ctx, false, func() worker {
+		workers = append(workers, &parquetWorker{table: t, uses: uses, from: line, next: next})
 		return workers[len(workers)-1]
 	}, newSink)
 }
@@ -122,12 +123,12 @@ type parquetWorker struct {
 	uses  []Use
 	from  int
 	next  *position // shared
-	batch int
 
 	group   parquet.RowGroup
 	left    int // rows in the group
 	cursors []*cursor
-	row     Row
+	line    int // the last that was read
+	batch   Batch
 }
 
 func (w *parquetWorker) take() (ok bool, err error) {
@@ -137,7 +138,7 @@ func (w *parquetWorker) take() (ok bool, err error) {
 		}
 		w.close()
 		w.group = w.table.groups[w.next.group]
-		w.left, w.row.Line = int(w.group.NumRows()), w.next.rows
+		w.left, w.line = int(w.group.NumRows()), w.next.rows
 		*w.next = position{w.next.group + 1, w.next.rows + w.left}
 	}
 	return true, nil
@@ -148,26 +149,28 @@ func (w *parquetWorker) pour(sink Sink) (err error) {
 	if w.cursors == nil {
 		w.open()
 	}
-	for range min(w.batch, w.left) {
-		w.left--
-		w.row.Line++
-		for _, c := range w.cursors {
-			if err := c.read(&w.row); err != nil {
-				return w.row.Errorf("the file is damaged: %w", err)
-			}
-		}
-		if w.row.Line < w.from {
-			continue
-		}
-		if err := sink.Add(&w.row); err != nil {
-			return err
+	b := &w.batch
+	rows := min(w.left, len(b.Numbers)/b.Width)
+	for b.Lines = b.Lines[:0]; b.Len() < rows; {
+		w.line++
+		b.Lines = append(b.Lines, w.line)
+	}
+	w.left -= rows
+	b.cut(rows)
+	for _, c := range w.cursors {
+		if row, err := c.read(b); err != nil {
+			return b.Refuse(row, fmt.Errorf("the file is damaged: %w", err))
 		}
 	}
-	return nil
+	if b.Lines[0] < w.from {
+		b.Keep(func(row int) bool { return b.Lines[row] >= w.from })
+	}
+	return b.Pour(sink, nil)
 }
 
 func (w *parquetWorker) open() {
-	w.row.Fields, w.row.Numbers = make([]string, len(w.uses)), make([]float64, len(w.uses))
+	size := max(1, batchFields/len(w.uses)) * len(w.uses)
+	w.batch = Batch{Width: len(w.uses), Fields: make([]string, size), Numbers: make([]float64, size)}
 	for c, use := range w.uses {
 		if column := w.table.columns[c]; use != Unused {
 			w.cursors = append(w.cursors, &cursor{

@@ -3,14 +3,10 @@ package table
 import (
 	"encoding/binary"
 	"encoding/hex"
-	"errors"
-	"io"
 	"math"
 	"math/big"
 	"strconv"
-	"strings"
 	"time"
-	"unsafe"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
@@ -122,55 +118,4 @@ func appendTime(b []byte, t time.Time) []byte {
 		return t.AppendFormat(b, time.DateOnly)
 	}
 	return t.AppendFormat(b, time.DateTime+".999999999")
-}
-
-// A cursor walks down one column of a row group.
-type cursor struct {
-	parquetColumn
-	field    int
-	asNumber bool
-
-	pages  parquet.Pages
-	page   parquet.Page
-	reader parquet.ValueReader
-	batch  [256]parquet.Value
-	values []parquet.Value // what is left of the batch
-	buffer []byte
-}
-
-// read puts the column's next value into a row.
-func (c *cursor) read(row *Row) error {
-	for len(c.values) == 0 {
-		if err := c.refill(); err != nil {
-			return err
-		}
-	}
-	v := c.values[0]
-	c.values = c.values[1:]
-	switch {
-	case v.IsNull():
-		row.Fields[c.field], row.Numbers[c.field] = "", math.NaN()
-	case c.asNumber:
-		row.Numbers[c.field] = c.number(v)
-	default:
-		c.buffer = c.text(c.buffer[:0], v)
-		row.Fields[c.field] = strings.TrimSpace(unsafe.String(unsafe.SliceData(c.buffer), len(c.buffer)))
-		row.Numbers[c.field] = math.NaN()
-	}
-	return nil
-}
-
-func (c *cursor) refill() (err error) {
-	if c.reader == nil {
-		parquet.Release(c.page)
-		if c.page, err = c.pages.ReadPage(); err != nil {
-			return err
-		}
-		c.reader = c.page.Values()
-	}
-	n, err := c.reader.ReadValues(c.batch[:])
-	if c.values = c.batch[:n]; errors.Is(err, io.EOF) {
-		c.reader, err = nil, nil
-	}
-	return err
 }

@@ -2,7 +2,6 @@ package table
 
 import (
 	"errors"
-	"math/bits"
 	"strings"
 )
 
@@ -25,112 +24,110 @@ var (
 // A splitter cuts text into rows, whose fields point into the text.
 type splitter struct {
 	Dialect
-	text string
-	at   int
-	line int // of text[at]
-	row  Row
-	err  error
+	text       string
+	at         int
+	line       int // of text[at]
+	separators window
+	quotes     window
+	err        error
 }
 
-// next moves to the next row that has any text. It returns false at the end,
-// or once it has set s.err.
-func (s *splitter) next() bool {
+func newSplitter(d Dialect, text string, line int) splitter {
+	return splitter{Dialect: d, text: text, line: line, separators: window{mark: d.Separator}, quotes: window{mark: '"'}}
+}
+
+// next appends the fields of the next row that has any text, and returns its
+// line. That is 0 at the end, or once it has set s.err.
+func (s *splitter) next(fields []string) (_ []string, line int) {
 	for s.at < len(s.text) {
-		s.row.Line = s.line
-		if s.isComment(s.text[s.at]) {
+		if line = s.line; s.isComment(s.text[s.at]) {
 			s.at = lineEnd(s.text, s.at)
 			s.endLine()
 			continue
 		}
-		filled := s.split()
+		longer := s.split(fields)
 		if s.err != nil {
-			return false
+			break
 		}
-		s.endLine()
-		if filled {
-			return true
+		if s.endLine(); Extent(longer[len(fields):]) > 0 {
+			return longer, line
 		}
 	}
-	return false
+	return fields, 0
 }
 
-// split reads fields up to the end of the line, and reports whether any has text.
-func (s *splitter) split() (filled bool) {
-	text, at, fields := s.text, s.at, s.row.Fields[:0]
+// split appends the fields up to the end of the line.
+func (s *splitter) split(fields []string) []string {
+	text, at, separator := s.text, s.at, s.Separator
 	for {
+		// Most fields have no quotes or padding, and end at the next stop.
+		end, found := s.separators.peek(at)
+		if !found {
+			end = s.separators.slide(text, at)
+		}
+		if at < end && end < len(text) && text[at] > '"' && text[end-1] > ' ' {
+			if stop := text[end]; stop == separator {
+				fields, at = append(fields, text[at:end]), end+1
+				continue
+			} else if isLineEnd(stop) {
+				s.at = end
+				return append(fields, text[at:end])
+			}
+		}
 		for at < len(text) && s.isPadding(text[at]) {
 			at++
 		}
-		if s.Separator == Spaces && (at == len(text) || isLineEnd(text[at])) {
-			break
-		}
 		var field string
-		if at < len(text) && text[at] == '"' {
-			if field, at = s.quoted(at); s.err != nil {
-				return false
-			}
-		} else {
-			from := at
-			at = s.fieldEnd(at)
-			field = text[from:at]
-			for field != "" && s.isPadding(field[len(field)-1]) {
-				field = field[:len(field)-1]
-			}
+		switch {
+		case at < len(text) && text[at] == '"':
+			field, at = s.quoted(at)
+		case separator == Spaces && (at == len(text) || isLineEnd(text[at])):
+			s.at = at
+			return fields
+		default:
+			field, at = s.bare(at)
 		}
-		fields, filled = append(fields, field), filled || field != ""
-		if at == len(text) || isLineEnd(text[at]) {
-			break
+		if fields = append(fields, field); s.err != nil || at == len(text) || isLineEnd(text[at]) {
+			s.at = at
+			return fields
 		}
 		at++
 	}
-	s.at, s.row.Fields = at, fields
-	return filled
 }
 
-// fieldEnd finds the next separator or line end, eight bytes at a time.
-func (s *splitter) fieldEnd(at int) int {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	text, separators := s.text, ones*uint64(s.Separator)
-	for at < len(text) {
-		if len(text)-at >= 8 {
-			// (x - n*ones) &^ x sets the high bit of the first byte below n.
-			x := word(text[at:])
-			y := x ^ separators
-			stops := ((x-ones*('\r'+1))&^x | (y-ones)&^y) & highs
-			if stops == 0 {
-				at += 8
-				continue
-			}
-			at += bits.TrailingZeros64(stops) / 8
-		}
-		if s.endsField(text[at]) {
-			break
-		}
-		at++
+// bare reads a field without quotes, and returns where it ends.
+func (s *splitter) bare(from int) (field string, end int) {
+	end = s.separators.next(s.text, from)
+	for end < len(s.text) && !s.endsField(s.text[end]) {
+		end = s.separators.next(s.text, end+1)
 	}
-	return at
+	field = s.text[from:end]
+	for field != "" && s.isPadding(field[len(field)-1]) {
+		field = field[:len(field)-1]
+	}
+	return field, end
 }
 
 // quoted reads the field whose opening quote is text[open], and returns where it ends.
 func (s *splitter) quoted(open int) (field string, end int) {
-	closing, doubled := closingQuote(s.text, open)
-	if closing < 0 {
+	text := s.text
+	closing := s.quotes.next(text, open+1)
+	if closing+1 < len(text) && text[closing] == '"' && s.endsField(text[closing+1]) {
+		return strings.TrimSpace(text[open+1 : closing]), closing + 1 // it holds no quote and no line end
+	}
+	if closing = closingQuote(text, open); closing < 0 {
 		s.err = &LineError{s.line, errOpenQuote}
 		return "", 0
 	}
-	field, end = s.text[open+1:closing], closing+1
-	for end < len(s.text) && !s.endsField(s.text[end]) {
-		if !s.isPadding(s.text[end]) {
+	for end = closing + 1; end < len(text) && !s.endsField(text[end]); end++ {
+		if !s.isPadding(text[end]) {
 			s.err = &LineError{s.line, errAfterQuote}
 			return "", 0
 		}
-		end++
 	}
+	field = text[open+1 : closing]
 	s.line += countLines(field)
-	if doubled {
-		field = strings.ReplaceAll(field, `""`, `"`)
-	}
-	return strings.TrimSpace(field), end
+	return strings.TrimSpace(strings.ReplaceAll(field, `""`, `"`)), end
 }
 
 // endLine steps over a line end: LF, CR or CRLF.
@@ -147,7 +144,7 @@ func (s *splitter) endLine() {
 func (d *Dialect) wholeRows(text string) int {
 	text = strings.TrimSuffix(text, "\r") // half of a CRLF, perhaps
 	end := strings.LastIndexAny(text, "\r\n") + 1
-	for at := 0; at < end; {
+	for at := d.pastQuotes(text[:end]); at < end; {
 		open := strings.IndexByte(text[at:end], '"')
 		if open < 0 {
 			break
@@ -157,7 +154,7 @@ func (d *Dialect) wholeRows(text string) int {
 			at = open + 1
 			continue
 		}
-		closing, _ := closingQuote(text, open)
+		closing := closingQuote(text, open)
 		if closing < 0 || closing >= end {
 			// The last line end is inside quotes: try again without this field.
 			return d.wholeRows(text[:open+1])
@@ -165,6 +162,20 @@ func (d *Dialect) wholeRows(text string) int {
 		at = closing + 1
 	}
 	return end
+}
+
+// pastQuotes returns a late place in the text that is surely outside quotes. A lone
+// quote that cannot open a field closes one, or else is mere text.
+func (d *Dialect) pastQuotes(text string) int {
+	if strings.IndexByte(text, '"') < 0 {
+		return len(text)
+	}
+	for at := len(text) - 2; at > 0; at-- {
+		if before := text[at-1]; text[at] == '"' && text[at+1] != '"' && before > '"' && before != d.Separator {
+			return at + 1
+		}
+	}
+	return 0
 }
 
 // opensField reports whether text[at] is the first byte of a field.
@@ -201,16 +212,15 @@ func lineEnd(text string, at int) int {
 	return len(text)
 }
 
-// closingQuote finds the quote that closes text[open], or returns -1. It also
-// reports whether it passed a doubled quote.
-func closingQuote(text string, open int) (closing int, doubled bool) {
-	for at := open + 1; ; at, doubled = closing+2, true {
+// closingQuote finds the quote that closes text[open], or returns -1.
+func closingQuote(text string, open int) (closing int) {
+	for at := open + 1; ; at = closing + 2 {
 		n := strings.IndexByte(text[at:], '"')
 		if n < 0 {
-			return -1, doubled
+			return -1
 		}
 		if closing = at + n; closing+1 == len(text) || text[closing+1] != '"' {
-			return closing, doubled
+			return closing
 		}
 	}
 }
@@ -221,11 +231,4 @@ func countLines(text string) int {
 		lines += returns - strings.Count(text, "\r\n")
 	}
 	return lines
-}
-
-// word compiles to one load.
-func word(s string) uint64 {
-	_ = s[7]
-	return uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
-		uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
 }

@@ -5,9 +5,7 @@ package table
 import (
 	"context"
 	"fmt"
-	"runtime"
 	"strings"
-	"sync"
 )
 
 // headRows is how many rows a table shows before it is scanned.
@@ -17,9 +15,9 @@ const headRows = 1000
 type Table interface {
 	// Head returns the first rows, titles and header included.
 	Head() []Row
-	// Scan passes each row from the given line on to one of several sinks, which
-	// run in parallel. It returns the error that comes first in the file, and
-	// may be called once.
+	// Scan passes the rows from the given line on to several sinks, which run in
+	// parallel. A row must have a field for each use. Scan returns the error that
+	// comes first in the file, and may be called once.
 	Scan(ctx context.Context, line int, uses []Use, newSink func() Sink) error
 }
 
@@ -27,9 +25,6 @@ type Table interface {
 type Row struct {
 	Line   int
 	Fields []string
-	// Numbers, if not nil, holds the columns that were asked for as numbers, in
-	// place of their fields. NaN is a null.
-	Numbers []float64
 }
 
 // Use says what a scan needs of a column, so that a format with typed columns
@@ -43,14 +38,9 @@ const (
 	AsText
 )
 
-// A Sink takes runs of consecutive rows from one thread.
-type Sink interface {
-	// Add takes the next row of a run. The row and the memory behind its fields
-	// are reused once it returns.
-	Add(row *Row) error
-	// Flush ends a run.
-	Flush() error
-}
+// A Sink takes batches from one thread. A batch, and the memory behind its fields,
+// is reused once the sink returns.
+type Sink func(*Batch) error
 
 // A LineError is an error and the line or row that caused it.
 type LineError struct {
@@ -85,60 +75,20 @@ func (r *Row) Filled() int {
 	return n
 }
 
-// clone returns the row's text in memory of its own.
-func (r *Row) clone() Row {
-	fields := make([]string, len(r.Fields))
-	for c, field := range r.Fields {
-		fields[c] = strings.Clone(field)
+// Extent counts fields up to the last that is not empty.
+func Extent(fields []string) int {
+	n := len(fields)
+	for n > 0 && fields[n-1] == "" {
+		n--
 	}
-	return Row{Line: r.Line, Fields: fields}
+	return n
 }
 
-// A worker holds one thread's share of a scan.
-type worker interface {
-	// take claims the next run of rows. Only one worker takes at a time.
-	take() (ok bool, err error)
-	// pour passes the claimed run to a sink.
-	pour(sink Sink) error
-}
-
-// scan runs workers until the rows run out, and returns the error of the
-// earliest run that had one.
-func scan(ctx context.Context, newWorker func() worker, newSink func() Sink) error {
-	var (
-		turn         sync.Mutex
-		runs, failed int
-		first        error
-		threads      sync.WaitGroup
-	)
-	for range runtime.GOMAXPROCS(0) {
-		w, sink := newWorker(), newSink()
-		threads.Go(func() {
-			turn.Lock()
-			defer turn.Unlock()
-			for first == nil && ctx.Err() == nil {
-				run := runs
-				runs++
-				ok, err := w.take()
-				if ok {
-					turn.Unlock()
-					if err = w.pour(sink); err == nil {
-						err = sink.Flush()
-					}
-					turn.Lock()
-				}
-				if err != nil && (first == nil || run < failed) {
-					first, failed = err, run
-				}
-				if !ok {
-					return
-				}
-			}
-		})
+// cloneRow returns a row whose text is in memory of its own.
+func cloneRow(line int, fields []string) Row {
+	row := Row{Line: line, Fields: make([]string, len(fields))}
+	for c, field := range fields {
+		row.Fields[c] = strings.Clone(field)
 	}
-	threads.Wait()
-	if first != nil {
-		return first
-	}
-	return ctx.Err()
+	return row
 }

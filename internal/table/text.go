@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -71,10 +72,21 @@ func openText(source io.Reader, dialect Dialect, chunk int) (*Text, error) {
 
 // rows splits up to n rows off a text.
 func (d *Dialect) rows(text string, n int) ([]Row, error) {
-	var rows []Row
-	s := splitter{Dialect: *d, text: text, line: 1}
-	for len(rows) < n && s.next() {
-		rows = append(rows, Row{Line: s.row.Line, Fields: slices.Clone(s.row.Fields)})
+	var (
+		rows []Row
+		ends []int
+		all  []string
+	)
+	s := newSplitter(*d, text, 1)
+	for line := 0; len(rows) < n; {
+		if all, line = s.next(all); line == 0 {
+			break
+		}
+		rows, ends = append(rows, Row{Line: line}), append(ends, len(all))
+	}
+	from := 0
+	for i, to := range ends {
+		rows[i].Fields, from = all[from:to:to], to
 	}
 	return rows, s.err
 }
@@ -89,6 +101,9 @@ func likelySeparator(text string) byte {
 	best, bestWidth, bestCount := byte(','), 0, 0
 	for _, separator := range []byte{'\t', ';', '|', ',', Spaces} {
 		const sampled = 100
+		if separator != Spaces && strings.IndexByte(text, separator) < 0 {
+			continue
+		}
 		rows, _ := (&Dialect{Separator: separator}).rows(text, sampled) // a wrong one may well fail
 		width, count := CommonWidth(rows)
 		if count > bestCount && (separator != Spaces || width > bestWidth || count > 2*bestCount) {
@@ -124,35 +139,44 @@ func (t *Text) MoveTo(source io.Reader, line int) {
 func (t *Text) Head() []Row { return t.head }
 
 // Scan implements [Table].
-func (t *Text) Scan(ctx context.Context, line int, _ []Use, newSink func() Sink) error {
-	return scan(ctx, func() worker { return &textWorker{table: t, from: line} }, newSink)
+func (t *Text) Scan(ctx context.Context, line int, uses []Use, newSink func() Sink) error {
+	newWorker := func() worker { return &textWorker{table: t, from: line, batch: Batch{Width: len(uses)}} }
+	return scan(ctx, t.ended, newWorker, newSink)
 }
 
-// Each passes every row to add, in order, on the caller's thread.
-func (t *Text) Each(ctx context.Context, add func(*Row) error) error {
-	w := textWorker{table: t}
+// Each passes every row to add, in order, on the caller's thread. Fields last
+// until the next call of release, which may be nil.
+func (t *Text) Each(ctx context.Context, add func(*Row) error, release func() error) error {
+	w, row := textWorker{table: t}, Row{}
 	for ctx.Err() == nil {
-		if ok, err := w.take(); !ok {
+		ok, err := w.take()
+		if !ok {
 			return err
 		}
-		if err := w.pour(sinkFunc(add)); err != nil {
+		for err == nil {
+			if row.Fields, row.Line = w.rows.next(row.Fields[:0]); row.Line == 0 {
+				break
+			}
+			err = add(&row)
+		}
+		if release != nil {
+			err = cmp.Or(release(), err)
+		}
+		if err := cmp.Or(err, w.rows.err); err != nil {
 			return err
 		}
 	}
 	return ctx.Err()
 }
 
-type sinkFunc func(*Row) error
-
-func (f sinkFunc) Add(row *Row) error { return f(row) }
-func (f sinkFunc) Flush() error       { return nil }
-
 // fill reads until buffer holds size bytes or the text ends. Unlike
 // io.ReadFull, it tells an end from a source that was cut short.
 func (t *Text) fill(buffer []byte, size int) ([]byte, error) {
-	buffer = slices.Grow(buffer, max(0, size-len(buffer)))
 	for len(buffer) < size && !t.ended {
-		n, err := t.source.Read(buffer[len(buffer):size])
+		if len(buffer) == cap(buffer) { // by steps, as the text may be short
+			buffer = slices.Grow(buffer, min(size-len(buffer), max(16<<10, 3*len(buffer))))
+		}
+		n, err := t.source.Read(buffer[len(buffer):min(size, cap(buffer))])
 		buffer = buffer[:len(buffer)+n]
 		if t.ended = errors.Is(err, io.EOF); err != nil && !t.ended {
 			return nil, err
@@ -170,6 +194,7 @@ type textWorker struct {
 	from   int // the first line wanted
 	buffer []byte
 	rows   splitter
+	batch  Batch
 	_      [128]byte // keeps the next thread's worker off this one's cache lines
 }
 
@@ -189,7 +214,7 @@ func (w *textWorker) take() (ok bool, err error) {
 			text = text[:t.wholeRows(text)]
 		}
 		if text != "" || t.ended {
-			w.rows = splitter{Dialect: t.Dialect, text: text, line: t.line, row: w.rows.row}
+			w.rows = newSplitter(t.Dialect, text, t.line)
 			t.rest, t.line = append(t.rest[:0], w.buffer[len(text):]...), t.line+countLines(text)
 			return true, nil
 		}
@@ -198,13 +223,18 @@ func (w *textWorker) take() (ok bool, err error) {
 }
 
 func (w *textWorker) pour(sink Sink) error {
-	for w.rows.next() {
-		if w.rows.row.Line < w.from {
+	for b := &w.batch; ; {
+		fields, line := w.rows.next(b.Fields)
+		if line == 0 {
+			return b.Pour(sink, w.rows.err)
+		}
+		if line < w.from {
 			continue
 		}
-		if err := sink.Add(&w.rows.row); err != nil {
+		if b.Fields = fields; len(fields) == (b.Len()+1)*b.Width && len(fields) < batchFields {
+			b.Lines = append(b.Lines, line)
+		} else if err := b.endRow(line, sink); err != nil {
 			return err
 		}
 	}
-	return w.rows.err
 }

@@ -9,26 +9,17 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 )
 
-// scanAll reads a text in chunks of a given size, in parallel.
+// scanAll reads a text in chunks of a given size.
 func scanAll(text string, dialect Dialect, chunk int) ([]Row, error) {
 	t := &Text{Dialect: dialect, source: strings.NewReader(text), chunk: chunk, line: 1}
-	var (
-		mu   sync.Mutex
-		rows []Row
-	)
-	err := t.Scan(context.Background(), 1, nil, func() Sink {
-		return sinkFunc(func(row *Row) error {
-			mu.Lock()
-			defer mu.Unlock()
-			rows = append(rows, row.clone())
-			return nil
-		})
-	})
-	slices.SortFunc(rows, func(a, b Row) int { return a.Line - b.Line })
+	var rows []Row
+	err := t.Each(context.Background(), func(row *Row) error {
+		rows = append(rows, cloneRow(row.Line, row.Fields))
+		return nil
+	}, nil)
 	return rows, err
 }
 
@@ -99,7 +90,7 @@ func (b endless) Read(p []byte) (int, error) {
 
 func TestEndlessLineIsRefused(t *testing.T) {
 	text := &Text{Dialect: Dialect{Separator: ','}, source: io.MultiReader(strings.NewReader("a,b\n"), endless('x')), chunk: MaxLine / 2, line: 1}
-	err := text.Each(t.Context(), func(*Row) error { return nil })
+	err := text.Each(t.Context(), func(*Row) error { return nil }, nil)
 	if at, ok := errors.AsType[*LineError](err); !ok || at.Line != 2 || !strings.Contains(err.Error(), "64 MiB") {
 		t.Errorf("got %v, want the limit at line 2", err)
 	}

@@ -1,0 +1,113 @@
+package table
+
+import (
+	"errors"
+	"io"
+	"math"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/parquet-go/parquet-go"
+)
+
+// A cursor walks down one column of a row group.
+type cursor struct {
+	parquetColumn
+	field    int
+	asNumber bool
+
+	pages parquet.Pages
+	page  parquet.Page
+	// What is left of the page is in one of these: the first two spare most
+	// pages the detour through parquet.Value.
+	entries []int32 // of the dictionary
+	doubles []float64
+	reader  parquet.ValueReader
+
+	dictionary []cell
+	values     []parquet.Value
+	buffer     []byte // holds the fields of a batch
+}
+
+// A cell is a field and, if that is empty, its number.
+type cell struct {
+	field  string
+	number float64
+}
+
+// read fills the column of a batch. If it fails, it returns the row at which it did.
+func (c *cursor) read(b *Batch) (row int, err error) {
+	c.buffer = c.buffer[:0]
+	for row < b.Len() && err == nil {
+		put := func(v cell) {
+			at := row*b.Width + c.field
+			b.Fields[at], b.Numbers[at] = v.field, v.number
+			row++
+		}
+		switch wanted := b.Len() - row; {
+		case len(c.entries) > 0:
+			for _, entry := range take(&c.entries, wanted) {
+				put(c.dictionary[entry])
+			}
+		case len(c.doubles) > 0:
+			for _, v := range take(&c.doubles, wanted) {
+				put(cell{number: v})
+			}
+		case c.reader != nil:
+			var n int
+			c.values = slices.Grow(c.values[:0], wanted)
+			if n, err = c.reader.ReadValues(c.values[:wanted]); errors.Is(err, io.EOF) {
+				c.reader, err = nil, nil
+			}
+			for _, v := range c.values[:n] {
+				put(c.cellOf(v))
+			}
+		default:
+			err = c.turnPage()
+		}
+	}
+	return min(row, b.Len()-1), err
+}
+
+// take removes up to n items from the front of a list.
+func take[T int32 | float64](list *[]T, n int) []T {
+	front := (*list)[:min(n, len(*list))]
+	*list = (*list)[len(front):]
+	return front
+}
+
+func (c *cursor) cellOf(v parquet.Value) cell {
+	switch {
+	case v.IsNull():
+		return cell{number: math.NaN()}
+	case c.asNumber:
+		return cell{number: c.number(v)}
+	}
+	from := len(c.buffer)
+	c.buffer = c.text(c.buffer, v)
+	text := c.buffer[from:]
+	return cell{strings.TrimSpace(unsafe.String(unsafe.SliceData(text), len(text))), math.NaN()}
+}
+
+func (c *cursor) turnPage() (err error) {
+	parquet.Release(c.page)
+	if c.page, err = c.pages.ReadPage(); err != nil {
+		return err
+	}
+	switch dictionary, whole := c.page.Dictionary(), c.page.NumNulls() == 0; {
+	case whole && dictionary != nil:
+		for entry := len(c.dictionary); entry < dictionary.Len(); entry++ {
+			c.dictionary = append(c.dictionary, c.cellOf(dictionary.Index(int32(entry))))
+			c.buffer = c.buffer[len(c.buffer):] // the entry keeps its text
+		}
+		data := c.page.Data()
+		c.entries = data.Int32()
+	case whole && c.asNumber && c.page.Type().Kind() == parquet.Double:
+		data := c.page.Data()
+		c.doubles = data.Double()
+	default:
+		c.reader = c.page.Values()
+	}
+	return nil
+}
