@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/tenmix/tenmix/simulate"
 )
@@ -30,10 +31,23 @@ func fileName[D simulate.Design | simulate.NetworkDesign](name string, design D,
 	return fmt.Sprintf("%s-%08x%s", name, crc32.ChecksumIEEE(fmt.Appendf(nil, "%v", design)), extension)
 }
 
-func tensorInput(name string, d simulate.Design) input {
+// A storage is how a simulated tensor lies in its file.
+type storage int
+
+const (
+	float64s storage = iota
+	float32s
+	fortran // float64s, the first index running fastest
+	listed  // a table of the cells that are not 0
+)
+
+func tensorInput(name string, d simulate.Design, stored storage) input {
 	extension := ".npy"
-	if d.Cells > 0 {
+	switch stored {
+	case listed:
 		extension = ".csv"
+	case fortran: // its bytes are those of the array with its modes reversed
+		d.Shape, d.Ranks = reversed(d.Shape), reversed(d.Ranks)
 	}
 	return input{
 		file: fileName(name, d, extension),
@@ -42,8 +56,13 @@ func tensorInput(name string, d simulate.Design) input {
 			if err != nil {
 				return err
 			}
-			if d.Cells > 0 {
+			switch stored {
+			case listed:
 				return shuffled(ctx, w, m.WriteCSV)
+			case float32s:
+				return m.WriteNPY(ctx, w, simulate.Float32)
+			case fortran:
+				return inFortranOrder(ctx, w, m)
 			}
 			return m.WriteNPY(ctx, w, simulate.Float64)
 		},
@@ -52,9 +71,35 @@ func tensorInput(name string, d simulate.Design) input {
 			if err != nil {
 				return answer{}, err
 			}
+			if stored == fortran {
+				return trueMemberships(reversed(m.Memberships)), nil
+			}
 			return trueMemberships(m.Memberships), nil
 		},
 	}
+}
+
+func reversed[T any](s []T) []T {
+	s = slices.Clone(s)
+	slices.Reverse(s)
+	return s
+}
+
+// inFortranOrder writes the model's array under a header that reverses its modes.
+func inFortranOrder(ctx context.Context, w io.Writer, m *simulate.Model) error {
+	var array bytes.Buffer
+	if err := m.WriteNPY(ctx, &array, simulate.Float64); err != nil {
+		return err
+	}
+	header, _ := array.ReadString('\n')
+	tuple := func(shape []int) string { return "(" + joined(shape, ", ") + ")" }
+	header = strings.NewReplacer("False,", "True, ", tuple(m.Design.Shape), tuple(reversed(m.Design.Shape))).Replace(header)
+	_, err := io.Copy(w, io.MultiReader(strings.NewReader(header), &array))
+	return err
+}
+
+func joined(numbers []int, separator string) string {
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(numbers), "[]"), " ", separator)
 }
 
 func networkInput(name string, d simulate.NetworkDesign) input {

@@ -1,6 +1,10 @@
 package main
 
-import "github.com/tenmix/tenmix/simulate"
+import (
+	"slices"
+
+	"github.com/tenmix/tenmix/simulate"
+)
 
 // A race sets one tenmix command against its peers, on one input.
 type race struct {
@@ -28,13 +32,15 @@ const (
 	wholeRun clock = "command" // from the start of the process to its end
 )
 
-func allRaces(flights string) []race { return append(tensorRaces(flights), networkRaces()...) }
+func allRaces(flights string) []race {
+	return slices.Concat(tensorRaces(flights), survey(), networkRaces())
+}
 
 func tensorRaces(flights string) []race {
 	var (
-		cube   = tensorInput("cube", simulate.Design{Shape: []int{500, 500, 500}, Level: 26})
-		oblong = tensorInput("oblong", simulate.Design{Shape: []int{2000, 1000, 64}, Level: 26})
-		counts = tensorInput("counts", simulate.Design{Shape: []int{10_000, 10_000, 100}, Ranks: []int{4}, Cells: 5_000_000})
+		cube   = tensorInput("cube", simulate.Design{Shape: []int{500, 500, 500}, Level: 26}, float64s)
+		oblong = tensorInput("oblong", simulate.Design{Shape: []int{2000, 1000, 64}, Level: 26}, float64s)
+		counts = tensorInput("counts", simulate.Design{Shape: []int{10_000, 10_000, 100}, Ranks: []int{4}, Cells: 5_000_000}, listed)
 
 		mixedPaper = []string{"mixed", "--method", "paper"}
 		mixed      = []string{"mixed"}
