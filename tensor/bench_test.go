@@ -17,7 +17,7 @@ import (
 // BenchmarkDense gives each pass's speed on arrays of 125 million cells, as a
 // share of the lower of two limits: memory's bandwidth, and peak arithmetic.
 func BenchmarkDense(b *testing.B) {
-	for _, shape := range [][]int{{500, 500, 500}, {6000, 7000, 3}, {3, 6000, 7000}, {6000, 3, 7000}, {5000000, 5, 5}, {110, 100, 105, 108}} {
+	for _, shape := range [][]int{{500, 500, 500}, {512, 512, 512}, {6000, 7000, 3}, {3, 6000, 7000}, {6000, 3, 7000}, {5000000, 5, 5}, {110, 100, 105, 108}} {
 		b.Run(fmt.Sprint(shape), func(b *testing.B) {
 			b.Run("float64", func(b *testing.B) { benchmarkDense[float64](b, shape, 8) })
 			b.Run("float32", func(b *testing.B) { benchmarkDense[float32](b, shape, 4) })

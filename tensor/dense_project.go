@@ -116,7 +116,10 @@ func (t partial) contract(ctx context.Context, r run, factors []*mat.Dense, memo
 		m := t.modes[axis]
 		out.sizes[axis], out.applied[m] = factors[m].RawMatrix().Cols, factors[m]
 	}
-	w := kronecker(factors, t.modes[r.first:r.end]).Transposed()
+	var w kernel.Matrix
+	product := kronecker(factors, t.modes[r.first:r.end])
+	w.ResetAligned(product.Cols, product.Rows)
+	kernel.Transpose(w, product)
 	u := t.unfold(r.first, r.end)
 	if u.lengthwise() { // the result's long axes come last, where vectors suit them
 		out.sizes = slices.Concat(out.sizes[r.first:], out.sizes[:r.first])
@@ -155,14 +158,16 @@ func (u *unfolding) contract(ctx context.Context, w kernel.Matrix, sums *kernel.
 	if u.lengthwise() {
 		perBatch = fibres
 	}
-	sums.Reset(parts, fibres*w.Rows)
+	sums.Resize(parts, fibres*w.Rows)
 	err := parallel.With(ctx, parts*owners, func(scratch *kernel.Matrix, task int) {
 		part := task / owners
 		from, to := parallel.Share(u.nodes, parts, part)
 		all := kernel.Over(sums.Row(part), sums.Cols/perBatch, perBatch)
 		for i, end := parallel.Share(strips, owners, task%owners); i < end; i++ {
 			s := u.strip(i, scratch)
-			s.gather(all.Part(s.batch*w.Rows, s.first, w.Rows, s.count), w, from, to)
+			z := all.Part(s.batch*w.Rows, s.first, w.Rows, s.count)
+			z.Clear() // here, where it stays in cache
+			s.gather(z, w, from, to)
 		}
 	})
 	for part := 1; part < parts; part++ {

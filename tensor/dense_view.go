@@ -94,31 +94,44 @@ func (v *denseView) tile(scratch *kernel.Matrix, values kernel.Floats, start, ro
 		scratch.Data = make([]float64, rows*cols)
 	}
 	out := kernel.Over(scratch.Data, rows, cols)
-	if stride == cols {
-		v.run(out.Data, values, start, 1024)
-	} else {
+	switch width := v.right.Cols; {
+	case stride == cols:
+		v.run(out.Data, values, start)
+	case stride%width == 0: // all the rows meet the same columns of the fit
+		for j := 0; j < cols; {
+			n := min(cols-j, width-(start+j)%width)
+			v.block(out.Part(0, j, rows, n), values, start+j, stride/width)
+			j += n
+		}
+	default:
 		for i := range rows {
-			v.run(out.Row(i), values, start+i*stride, 2*stride)
+			v.run(out.Row(i), values, start+i*stride)
 		}
 	}
 	return out.Tile()
 }
 
 // run maps the adjacent cells from start on: the rest of a row, whole rows, and a part of one.
-func (v *denseView) run(out []float64, values kernel.Floats, start, ahead int) {
-	width, terms := v.right.Cols, v.right.Rows
-	for len(out) > 0 {
-		i, j := start/width, start%width
-		rows, cols := 1, min(width-j, len(out))
+func (v *denseView) run(out []float64, values kernel.Floats, start int) {
+	for width := v.right.Cols; len(out) > 0; {
+		rows, cols := 1, min(width-start%width, len(out))
 		if cols == width {
 			rows = len(out) / width
 		}
-		block := kernel.Over(out, rows, cols)
-		kernel.Residuals(block, values.Tile(start, rows, cols, width), v.left.Part(i, 0, rows, terms), v.right.Part(0, j, terms, cols), v.loss, ahead)
-		for r := 0; v.split != nil && r < rows; r++ {
-			v.split.weigh(block.Row(r), v.rowKeys[i+r], v.columnKeys[j:])
-		}
+		v.block(kernel.Over(out, rows, cols), values, start, 1)
 		out, start = out[rows*cols:], start+rows*cols
+	}
+}
+
+// block maps a block of the matrix that begins at the given cell, and takes every step-th row.
+func (v *denseView) block(out kernel.Matrix, values kernel.Floats, start, step int) {
+	width, terms := v.right.Cols, v.right.Rows
+	i, j := start/width, start%width
+	left := v.left.Part(i, 0, (out.Rows-1)*step+1, terms)
+	left.Rows, left.Stride = out.Rows, step*left.Stride
+	kernel.Residuals(out, values.Tile(start, out.Rows, out.Cols, step*width), left, v.right.Part(0, j, terms, out.Cols), v.loss)
+	for r := 0; v.split != nil && r < out.Rows; r++ {
+		v.split.weigh(out.Row(r), v.rowKeys[i+r*step], v.columnKeys[j:])
 	}
 }
 

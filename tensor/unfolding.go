@@ -20,14 +20,22 @@ type unfolding struct {
 
 // unfold returns the unfolding along the axes from first to just before end.
 func (a *dense) unfold(first, end int) unfolding {
-	const run = 1024 // cells that a tile takes from one row in memory
 	u := unfolding{array: a, batches: product(a.sizes[:first]), nodes: product(a.sizes[first:end]), across: product(a.sizes[end:])}
-	if u.lengthwise() {
-		u.depth = min(u.nodes, run)
-		u.width = min(u.batches, tileCells/u.depth&^3)
-	} else {
+	// A view's tile must fit in cache. Cells in place need no room, and are read faster in large tiles.
+	const run, longRun, deep, few = 1024, 16 << 10, 512, 12
+	switch {
+	case u.lengthwise() && a.mapped != nil:
+		u.depth = min(u.nodes, 2*run)
+		u.width = tileCells / u.depth / few * few
+	case u.lengthwise():
+		u.depth = min(u.nodes, longRun)
+		u.width = max(1, tileCells/u.depth/few) * few
+	case a.mapped != nil:
 		u.width = min(u.across, run)
 		u.depth = min(u.nodes, tileCells/u.width&^15)
+	default:
+		u.width = min(u.across, 2*run)
+		u.depth = min(u.nodes, max(deep, tileCells/u.width))
 	}
 	return u
 }

@@ -4,10 +4,18 @@ import "unsafe"
 
 // Sizes of the blocks that a product is cut into, in cells.
 const (
-	blockCols  = 1024 // the thin matrix's share of a block stays in the first-level cache
-	blockCells = 16 << 10
-	mulRows    = 8    // the rows read side by side, each a stream from memory
-	nearAhead  = 4096 // bytes
+	nearCells = 4 << 10  // stay in the first-level cache
+	farCells  = 32 << 10 // and these in the second
+	stripRows = 512
+	stripCols = 96 // whole tiles of every width
+	dotsRows  = 12 // whole tiles of every depth
+)
+
+// Distances to prefetch ahead, in bytes.
+const (
+	stripAhead = 384  // in each of many rows
+	rowAhead   = 1024 // in each of a few
+	nearAhead  = 4096 // in one run
 )
 
 // Dots adds a x' to c: the dot product of each row of a with each row of x.
@@ -43,14 +51,18 @@ func dots[T float](c, a Matrix, x []T, stride int) {
 	}
 }
 
+// runDots goes along a few rows of x at a time. Where c is too tall for one go, they are read again from cache.
 func (l *loops) runDots(c, a *Matrix, x *Tile) {
 	first, size, kind := x.raw()
-	stride, height, width := x.Stride*size, evenly(a.Rows, l.height), min(x.Cols, blockCols)
-	depth := x.Rows
-	if height < a.Rows { // each block is read more than once
-		depth = blockCells / width &^ 3
+	stride, height, depth := x.Stride*size, evenly(a.Rows, l.height), x.Rows
+	width := min(x.Cols, max(farCells/a.Rows&^63, 256))
+	if height < a.Rows {
+		depth = dotsRows * max(1, nearCells/dotsRows/width)
 	}
-	ahead := max(4*stride, nearAhead)
+	ahead := max(dotsRows*stride, nearAhead)
+	if width > 1024 {
+		ahead = rowAhead
+	}
 	for k := 0; k < x.Cols; k += width {
 		for j := 0; j < x.Rows; j += depth {
 			block := (*byte)(unsafe.Add(first, j*stride+k*size))
@@ -105,16 +117,24 @@ func mul[T float](c Matrix, a weights, x []T, rows, stride int) {
 	}
 }
 
+// runMul goes down narrow strips of x, so that the sums stay in registers, and
+// meanwhile fetches the next strip. Where c is too tall for that, the strip is read again from cache.
 func (l *loops) runMul(c *Matrix, a weights, x *Tile) {
 	first, size, kind := x.raw()
-	stride, height, width := x.Stride*size, evenly(c.Rows, l.height), min(x.Cols, blockCols)
-	depth := max(mulRows, 2048/width)
-	for j := 0; j < x.Cols; j += width {
-		for k := 0; k < x.Rows; k += depth {
+	stride, height, width, depth := x.Stride*size, evenly(c.Rows, l.height), x.Cols, evenly(x.Rows, stripRows)
+	if height < c.Rows && depth*width > nearCells {
+		width = stripCols
+	}
+	ahead := stripAhead
+	if x.Cols*size <= ahead { // there is no next strip
+		ahead = max(nearAhead, 16*stride)
+	}
+	for k := 0; k < x.Rows; k += depth {
+		for j := 0; j < x.Cols; j += width {
 			block := (*byte)(unsafe.Add(first, k*stride+j*size))
 			for i := 0; i < c.Rows; i += height {
 				l.mul[kind](min(height, c.Rows-i), &c.Data[i*c.Stride+j], 8*c.Stride, &a.data[i*a.stride+k*a.step], 8*a.stride, 8*a.step,
-					block, stride, min(depth, x.Rows-k), min(width, x.Cols-j), depth*stride)
+					block, stride, min(depth, x.Rows-k), min(width, x.Cols-j), ahead)
 			}
 		}
 	}
@@ -128,7 +148,7 @@ func Squares(byRow, byColumn []float64, x Tile) {
 	case vector != nil:
 		first, size, kind := x.raw()
 		stride := x.Stride * size
-		vector.squares[kind](&byRow[0], &byColumn[0], (*byte)(first), stride, x.Rows, x.Cols, max(stride, nearAhead))
+		vector.squares[kind](&byRow[0], &byColumn[0], (*byte)(first), stride, x.Rows, x.Cols, nearAhead)
 	case x.F32 != nil:
 		squares(byRow, byColumn, x.F32, x.Stride)
 	default:

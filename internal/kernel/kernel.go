@@ -58,8 +58,27 @@ func (m *Matrix) Reset(rows, cols int) {
 		*m = NewMatrix(rows, cols)
 		return
 	}
-	*m = Over(m.Data, rows, cols)
+	m.Resize(rows, cols)
 	clear(m.Data)
+}
+
+// Resize is [Matrix.Reset] for a caller that will set every entry.
+func (m *Matrix) Resize(rows, cols int) {
+	if cap(m.Data) < rows*cols {
+		m.Data = memory.Make[float64](rows * cols)
+	}
+	*m = Over(m.Data, rows, cols)
+}
+
+// Clear sets m to 0.
+func (m Matrix) Clear() {
+	if m.Stride == m.Cols {
+		clear(m.Data[:m.Rows*m.Cols])
+		return
+	}
+	for i := range m.Rows {
+		clear(m.Row(i))
+	}
 }
 
 // Row returns row i.

@@ -56,7 +56,7 @@ func agreeWithin(t *testing.T, what string, tolerance float64, run func(draw) []
 
 // eachSize covers every tail of every loop, and sizes past the blocks' edges.
 func eachSize(do func(what string, height, rows, cols int, single bool)) {
-	sizes := [][3]int{{7, 37, blockCols + 9}, {2, 700, 3}, {13, 0, 5}}
+	sizes := [][3]int{{17, 14, farCells/17 + 9}, {2, stripRows + 9, 3}, {13, 0, 5}}
 	for n := range 72 {
 		sizes = append(sizes, [3]int{1 + n%7, 1 + n%5, n}, [3]int{1 + n%13, 1 + n%19, 1 + n*5%41})
 	}
@@ -97,7 +97,7 @@ func TestResidualsMatchTheirTwin(t *testing.T) {
 				if x.Stride > cols && rows > 1 { // takes in the NaNs between rows
 					x.Stride--
 				}
-				Residuals(out, x, d.matrix(rows, terms-1), d.matrix(terms-1, cols), loss, 64)
+				Residuals(out, x, d.matrix(rows, terms-1), d.matrix(terms-1, cols), loss)
 				return all
 			})
 		}

@@ -45,9 +45,8 @@ func (l Loss) version() (bits int) {
 	return bits
 }
 
-// Residuals sets out to the loss of x - a b. The cells that will be read next
-// lie the given number of cells ahead.
-func Residuals(out Matrix, x Tile, a, b Matrix, loss Loss, ahead int) {
+// Residuals sets out to the loss of x - a b.
+func Residuals(out Matrix, x Tile, a, b Matrix, loss Loss) {
 	out.fits(x.Rows, x.Cols)
 	a.fits(x.Rows, b.Rows)
 	b.fits(b.Rows, x.Cols)
@@ -55,7 +54,11 @@ func Residuals(out Matrix, x Tile, a, b Matrix, loss Loss, ahead int) {
 	case x.Rows == 0 || x.Cols == 0:
 	case vector != nil:
 		first, size, kind := x.raw()
-		vector.residuals[kind](loss.version(), &out.Data[0], 8*out.Stride, (*byte)(first), x.Stride*size, x.Rows, x.Cols, ahead*size,
+		ahead := 2 * nearAhead
+		if x.Rows > 1 {
+			ahead = max(ahead, 4*x.Stride*size)
+		}
+		vector.residuals[kind](loss.version(), &out.Data[0], 8*out.Stride, (*byte)(first), x.Stride*size, x.Rows, x.Cols, ahead,
 			unsafe.SliceData(a.Data), 8*a.Stride, b.Rows, unsafe.SliceData(b.Data), 8*b.Stride, 1/loss.Width)
 	default:
 		for i := range x.Rows {

@@ -9,7 +9,7 @@ func widest() *loops {
 		return nil
 	}
 	avx2 := &loops{
-		name: "AVX2", lanes: 4, height: 3,
+		name: "AVX2", lanes: 4, height: 4,
 		dots:       byType[productLoop]{dotsAVX2F64, dotsAVX2F32},
 		mul:        byType[productLoop]{mulAVX2F64, mulAVX2F32},
 		squares:    byType[squaresLoop]{squaresAVX2F64, squaresAVX2F32},
@@ -22,7 +22,7 @@ func widest() *loops {
 		return avx2
 	}
 	return &loops{
-		name: "AVX-512", lanes: 8, height: 6, narrow: avx2,
+		name: "AVX-512", lanes: 8, height: 8, narrow: avx2,
 		dots:       byType[productLoop]{dotsAVX512F64, dotsAVX512F32},
 		mul:        byType[productLoop]{mulAVX512F64, mulAVX512F32},
 		squares:    byType[squaresLoop]{squaresAVX512F64, squaresAVX512F32},

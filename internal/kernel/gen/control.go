@@ -9,8 +9,8 @@ import (
 )
 
 // function starts a function and returns a loader of its integer and pointer arguments.
-func function(name, signature string) func(arg string) reg.Register {
-	TEXT(name, NOSPLIT, "func("+signature+")")
+func function(name, parameters string) func(arg string) reg.Register {
+	TEXT(name, NOSPLIT, "func("+parameters+")")
 	Pragma("noescape")
 	return func(arg string) reg.Register { return Load(Param(arg), GP64()) }
 }
@@ -27,6 +27,14 @@ func inFrame(arg string) Mem {
 func constant(n int) reg.GPVirtual {
 	r := GP64()
 	MOVQ(I32(n), r)
+	return r
+}
+
+// least returns a new register with the lesser of n and limit.
+func least(n reg.Register, limit int) reg.GPVirtual {
+	r := constant(limit)
+	CMPQ(n, r)
+	CMOVQLT(n, r)
 	return r
 }
 
@@ -60,9 +68,9 @@ func while(test func(), exit, again func(Op), body func()) {
 	Label(string(end))
 }
 
-// whileAtLeast emits: for n >= least { body }.
-func whileAtLeast(n reg.Register, least int, body func()) {
-	while(func() { CMPQ(n, I8(least)) }, JLT, JGE, body)
+// whileAtLeast emits: for n >= floor { body }.
+func whileAtLeast(n reg.Register, floor int, body func()) {
+	while(func() { CMPQ(n, I8(floor)) }, JLT, JGE, body)
 }
 
 // countDown emits: for ; n > 0; n -= step { body }.
@@ -91,9 +99,9 @@ func (s isa) strips(n reg.Register, vectors int, step func(vectors int, m *mask)
 	countDown(n, s.lanes, func() { step(1, s.first(n)) })
 }
 
-// specialise emits a version of the function's body for each height from least to most.
-func specialise(least, most int, body func(height int)) {
-	for height := least; height <= most; height++ {
+// specialise emits a version of the function's body for each height in a range.
+func specialise(from, to int, body func(height int)) {
+	for height := from; height <= to; height++ {
 		next := newLabel("taller")
 		CMPQ(inFrame("height"), I8(height))
 		JNE(next)

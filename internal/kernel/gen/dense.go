@@ -4,102 +4,126 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/tenmix/tenmix/internal/kernel/gen/signature"
 )
 
-const (
-	cacheLine = 64
+const cacheLine = 64
 
-	// Strides and the distance to prefetch ahead are in bytes.
-	productSignature = "height int, c *float64, cStride int, a *float64, aStride, aStep int, x *byte, xStride, rows, cols, ahead int"
-)
-
-// eachVector visits adjacent vectors of cells, and prefetches those ahead of them.
-func (s isa) eachVector(cell float, x, ahead reg.Register, vectors int, visit func(j int, at Mem)) {
-	for j := range vectors {
-		offset := j * s.lanes * cell.size
-		if offset%cacheLine == 0 {
-			PREFETCHT0(Mem{Base: x, Index: ahead, Scale: 1, Disp: offset})
-		}
-		visit(j, Mem{Base: x, Disp: offset})
+// fetch prefetches what lies ahead of vector j of some adjacent cells, once for each cache line.
+func (s isa) fetch(cell float, x, ahead reg.Register, j int) Mem {
+	offset := j * s.lanes * cell.size
+	if offset%cacheLine == 0 {
+		PREFETCHT0(Mem{Base: x, Index: ahead, Scale: 1, Disp: offset})
 	}
+	return Mem{Base: x, Disp: offset}
 }
 
-// registerTile places a product's registers: height by 4 sums, an operand for
-// each row of them, and the cells.
-type registerTile struct {
+// A tile is a product's sums, held in the first vector registers. After them
+// come the operands of its shorter side, and one for those of the other in turn.
+type tile struct {
 	isa
-	height int
+	height, width int
 }
 
-func (t registerTile) sum(i, j int) int  { return 4*i + j }
-func (t registerTile) operand(i int) int { return 4*t.height + i }
-func (t registerTile) cells() int        { return 5 * t.height }
+// tile returns the widest tile of a height that the registers hold.
+func (s isa) tile(height int) tile {
+	t := tile{s, height, 4}
+	for t.spare()+min(t.height, t.width) >= s.registers {
+		t.width--
+	}
+	return t
+}
 
-// accumulate adds the cells times each operand to column j of the sums.
-func (t registerTile) accumulate(j int) {
-	for i := range t.height {
-		VFMADD231PD(t.vector(t.cells()), t.vector(t.operand(i)), t.vector(t.sum(i, j)))
+func (t tile) sum(i, j int) int { return t.width*i + j }
+func (t tile) spare() int       { return t.width * t.height }
+
+// An operand loads the vector for a row or column of a tile.
+type operand func(index, into int)
+
+// accumulate applies a fused multiply-add to each sum, its row's operand and its column's.
+func (t tile) accumulate(fused func(...Op), row, column operand) {
+	held, streamed, few, many, sum := row, column, t.height, t.width, t.sum
+	if few > many {
+		held, streamed, few, many, sum = column, row, many, few, func(j, i int) int { return t.sum(i, j) }
+	}
+	for i := range few {
+		held(i, t.spare()+1+i)
+	}
+	for j := range many {
+		streamed(j, t.spare())
+		for i := range few {
+			fused(t.vector(t.spare()), t.vector(t.spare()+1+i), t.vector(sum(i, j)))
+		}
 	}
 }
 
-// dots emits c += a x', four rows of x at a time.
+// each visits the sums, and their places in some rows of float64s.
+func (t tile) each(r rows, visit func(sum int, at Mem)) {
+	for i := range t.height {
+		for j := range t.width {
+			visit(t.sum(i, j), r.at(i).Offset(j*t.bytes()))
+		}
+	}
+}
+
+// dots emits c += a x', a few rows of x at a time.
 func dots(s isa, cell float) {
-	arg := function("dots"+s.name+cell.name, productSignature)
-	specialise(1, s.height(), func(height int) {
-		t := registerTile{s, height}
+	arg := function("dots"+s.name+cell.name, signature.Product)
+	specialise(1, s.height, func(height int) {
+		t := s.tile(height)
 		left := arg("rows")
-		countDown(left, 4, func() {
-			for i := range 4 * height {
-				s.zero(i)
+		countDown(left, t.width, func() {
+			for sum := range t.spare() {
+				s.zero(sum)
 			}
-			x := fourRows(arg("x"), arg("xStride"), left)
+			x := someRows(arg("x"), arg("xStride"), t.width, left)
 			a := newRows(arg("a"), arg("aStride"), height)
 			ahead := arg("ahead")
 			s.strips(arg("cols"), 1, func(_ int, m *mask) {
-				for i := range height {
-					s.load(float64s, a.at(i), t.operand(i), m)
-				}
-				for j, row := range x {
-					PREFETCHT0(Mem{Base: row, Index: ahead, Scale: 1})
-					s.load(cell, Mem{Base: row}, t.cells(), m)
-					t.accumulate(j)
-					ADDQ(U8(s.lanes*cell.size), row)
-				}
+				t.accumulate(VFMADD231PD,
+					func(i, into int) { s.load(float64s, a.at(i), into, m) },
+					func(j, into int) {
+						s.load(cell, s.fetch(cell, x[j], ahead, 0), into, m)
+						ADDQ(U8(s.lanes*cell.size), x[j])
+					})
 				a.advance(U8(s.bytes()))
 			})
 
-			c := newRows(arg("c"), arg("cStride"), height)
+			c, next := newRows(arg("c"), arg("cStride"), height), newLabel("next")
 			for i := range height {
-				s.total(t.sum(i, 0), t.cells())
+				s.total(t.sum(i, 0), t.spare()+1)
 			}
-			last, next := newLabel("last"), newLabel("next")
-			CMPQ(left, I8(4))
-			JLT(last)
-			for i := range height {
-				sums := ymm(t.sum(i, 0))
-				VADDPD(c.at(i), sums, sums)
-				VMOVUPD(sums, c.at(i))
+			if t.width == 4 {
+				last := newLabel("last")
+				CMPQ(left, I8(4))
+				JLT(last)
+				for i := range height {
+					sums := ymm(t.sum(i, 0))
+					VADDPD(c.at(i), sums, sums)
+					VMOVUPD(sums, c.at(i))
+				}
+				JMP(next)
+				Label(string(last))
 			}
-			JMP(next)
-			Label(string(last))
-			m := s.first(left)
+			m := s.first(least(left, t.width))
 			for i := range height {
-				s.addTo(t.sum(i, 0), c.at(i), m, t.cells())
+				s.addTo(t.sum(i, 0), c.at(i), m, t.spare())
 			}
 			Label(string(next))
 
-			step := arg("xStride")
-			SHLQ(U8(2), step)
+			step := GP64()
+			IMUL3Q(U8(t.width), inFrame("xStride"), step)
 			ADDQ(step, inFrame("x"))
-			ADDQ(U8(4*8), inFrame("c"))
+			ADDQ(U8(8*t.width), inFrame("c"))
 		})
 	})
 }
 
-// fourRows points at four rows. If fewer are left, the first stands in for the rest.
-func fourRows(first, stride, left reg.Register) []reg.Register {
+// someRows points at n rows. If fewer are left, the first stands in for the rest.
+func someRows(first, stride reg.Register, n int, left reg.Register) []reg.Register {
 	x := []reg.Register{first}
-	for j := 1; j < 4; j++ {
+	for j := 1; j < n; j++ {
 		row := GP64()
 		LEAQ(Mem{Base: x[j-1], Index: stride, Scale: 1}, row)
 		CMPQ(left, I8(j))
@@ -109,37 +133,26 @@ func fourRows(first, stride, left reg.Register) []reg.Register {
 	return x
 }
 
-// mul emits c += a x, down the rows of x for each strip of four vectors.
+// mul emits c += a x, down the rows of x for each strip of a few vectors.
 func mul(s isa, cell float) {
-	arg := function("mul"+s.name+cell.name, productSignature)
-	specialise(1, s.height(), func(height int) {
-		t := registerTile{s, height}
-		s.strips(arg("cols"), 4, func(vectors int, m *mask) {
-			eachSum := func(do func(sum int, at Mem)) {
-				c := newRows(arg("c"), arg("cStride"), height)
-				for i := range height {
-					for j := range vectors {
-						do(t.sum(i, j), c.at(i).Offset(j*s.bytes()))
-					}
-				}
-			}
-			eachSum(func(sum int, at Mem) { s.load(float64s, at, sum, m) })
+	arg := function("mul"+s.name+cell.name, signature.Product)
+	specialise(1, s.height, func(height int) {
+		s.strips(arg("cols"), s.tile(height).width, func(vectors int, m *mask) {
+			t := tile{s, height, vectors}
+			c := func() rows { return newRows(arg("c"), arg("cStride"), height) }
+			t.each(c(), func(sum int, at Mem) { s.load(float64s, at, sum, m) })
 
 			a, step := newRows(arg("a"), arg("aStride"), height), arg("aStep")
 			x, stride, ahead := arg("x"), arg("xStride"), arg("ahead")
 			countDown(arg("rows"), 1, func() {
-				for i := range height {
-					VBROADCASTSD(a.at(i), s.vector(t.operand(i)))
-				}
-				s.eachVector(cell, x, ahead, vectors, func(j int, at Mem) {
-					s.load(cell, at, t.cells(), m)
-					t.accumulate(j)
-				})
+				t.accumulate(VFMADD231PD,
+					func(i, into int) { VBROADCASTSD(a.at(i), s.vector(into)) },
+					func(j, into int) { s.load(cell, s.fetch(cell, x, ahead, j), into, m) })
 				a.advance(step)
 				ADDQ(stride, x)
 			})
 
-			eachSum(func(sum int, at Mem) { s.store(sum, at, m, t.cells()) })
+			t.each(c(), func(sum int, at Mem) { s.store(sum, at, m, t.spare()) })
 			ADDQ(I32(vectors*s.lanes*cell.size), inFrame("x"))
 			ADDQ(I32(vectors*s.bytes()), inFrame("c"))
 		})
@@ -148,7 +161,7 @@ func mul(s isa, cell float) {
 
 // squares emits a loop that adds each cell's square to its row's and its column's sum.
 func squares(s isa, cell float) {
-	arg := function("squares"+s.name+cell.name, "byRow, byColumn *float64, x *byte, xStride, rows, cols, ahead int")
+	arg := function("squares"+s.name+cell.name, signature.Squares)
 	const cells, column, spare = 4, 5, 6
 	byRow, row, ahead := arg("byRow"), arg("x"), arg("ahead")
 	countDown(arg("rows"), 1, func() {
@@ -157,12 +170,12 @@ func squares(s isa, cell float) {
 		}
 		x, byColumn := clone(row), arg("byColumn")
 		s.strips(arg("cols"), 4, func(vectors int, m *mask) {
-			s.eachVector(cell, x, ahead, vectors, func(j int, at Mem) {
-				s.load(cell, at, cells, m)
+			for j := range vectors {
+				s.load(cell, s.fetch(cell, x, ahead, j), cells, m)
 				VMULPD(s.vector(cells), s.vector(cells), s.vector(column))
 				VADDPD(s.vector(column), s.vector(j), s.vector(j))
 				s.addTo(column, Mem{Base: byColumn, Disp: j * s.bytes()}, m, spare)
-			})
+			}
 			ADDQ(I32(vectors*s.lanes*cell.size), x)
 			ADDQ(I32(vectors*s.bytes()), byColumn)
 		})

@@ -22,6 +22,7 @@ type isa struct {
 	name      string
 	lanes     int // float64s in a vector
 	registers int
+	height    int // the most rows of a thin matrix that a product takes at once
 	masks     Mem // AVX2 reads its masks from a table
 }
 
@@ -29,10 +30,6 @@ func (s isa) wide() bool { return s.lanes == 8 }
 
 // bytes is the size of a vector.
 func (s isa) bytes() int { return 8 * s.lanes }
-
-// height is how many rows of a thin matrix a dense loop takes at once. Each
-// needs four sums and one operand, and one more register holds the cells.
-func (s isa) height() int { return (s.registers - 1) / 5 }
 
 // Vector registers are placed by hand: the dense loops need every one.
 func (s isa) vector(i int) reg.Register {
@@ -68,9 +65,7 @@ type mask struct {
 
 // first returns the mask of min(n, lanes) lanes, for n > 0.
 func (s isa) first(n reg.Register) *mask {
-	count, scratch := constant(s.lanes), GP64()
-	CMPQ(n, count)
-	CMOVQLT(n, count)
+	count, scratch := least(n, s.lanes), GP64()
 	if s.wide() {
 		m := &mask{bits: K()}
 		MOVQ(I32(-1), scratch)

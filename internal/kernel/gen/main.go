@@ -8,8 +8,8 @@ func main() {
 	build.ConstraintExpr("!purego")
 	masks := maskTable()
 	for _, set := range []isa{
-		{name: "AVX512", lanes: 8, registers: 32},
-		{name: "AVX2", lanes: 4, registers: 16, masks: masks},
+		{name: "AVX512", lanes: 8, registers: 32, height: 8},
+		{name: "AVX2", lanes: 4, registers: 16, height: 4, masks: masks},
 	} {
 		for _, cell := range []float{float64s, float32s} {
 			dots(set, cell)

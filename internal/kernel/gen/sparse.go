@@ -4,10 +4,9 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
-)
 
-// outerHeight is how many columns of the first factor the sparse loop takes at once.
-const outerHeight = 8
+	"github.com/tenmix/tenmix/internal/kernel/gen/signature"
+)
 
 func int32At(at Mem) reg.Register {
 	r := GP64()
@@ -25,17 +24,16 @@ func rowOffset(index, i reg.Register, stride Op) reg.Register {
 // outer emits, for each group of cells, c += the sum of value a[i]' b[j], on
 // one vector of b. Height 0 leaves a out.
 func outer(s isa) {
-	arg := function("outer"+s.name, "height int, c *float64, cStride, cStep int, starts *int32, groups int, values *float64, "+
-		"i *int32, a *float64, aStride int, j *int32, b *float64, bStride, cols int")
-	const scaled, factor, held = outerHeight, outerHeight + 1, outerHeight + 2
-	specialise(0, outerHeight, func(height int) {
+	arg := function("outer"+s.name, signature.Outer)
+	const scaled, factor, held = signature.OuterHeight, signature.OuterHeight + 1, signature.OuterHeight + 2
+	specialise(0, signature.OuterHeight, func(height int) {
 		m := s.first(arg("cols"))
 		s.hold(m, held)
 		values, i, a, j, b := arg("values"), arg("i"), arg("a"), arg("j"), arg("b")
 		countDown(arg("groups"), 1, func() {
 			// Few sums would each wait for their last addition, so alternate cells get their own.
 			sums, banks := max(height, 1), 1
-			if 2*sums <= outerHeight {
+			if 2*sums <= signature.OuterHeight {
 				banks = 2
 			}
 			for sum := range banks * sums {
@@ -93,7 +91,7 @@ func outer(s isa) {
 
 // fibres emits, for each fibre f, c += (f f' with its diagonal set to 0) v, on one vector of v.
 func fibres(s isa) {
-	arg := function("fibres"+s.name, "c, v *float64, stride int, spans *int32, count int, values *float64, index *int32")
+	arg := function("fibres"+s.name, signature.Fibres)
 	sum, value, others := s.vector(0), s.vector(1), s.vector(2)
 	c, v, stride, spans, values, index := arg("c"), arg("v"), arg("stride"), arg("spans"), arg("values"), arg("index")
 	countDown(arg("count"), 1, func() {
@@ -122,8 +120,7 @@ func fibres(s isa) {
 // one vector of v. Height 0 leaves the values out. It fetches early the row
 // that next names, which lies some cells ahead of index.
 func neighbours(s isa) {
-	arg := function("neighbours"+s.name, "height int, c *float64, cStride int, starts *int32, groups int, values *float64, "+
-		"index, next *int32, v *float64, vStride, cols int")
+	arg := function("neighbours"+s.name, signature.Neighbours)
 	const sum, row, value, held = 0, 1, 2, 3
 	specialise(0, 1, func(height int) {
 		m := s.first(arg("cols"))

@@ -1,18 +1,17 @@
 package main
 
+import "github.com/tenmix/tenmix/internal/kernel/gen/signature"
+
 const (
 	// denseHeight is how many rows of a thin matrix a dense loop takes at once.
 	// Each needs four of the 32 vectors for its sums, and in dots one for its operand.
 	denseHeight = 6
 	denseWidth  = 8 // cells in a full strip
-
-	// Strides are in bytes.
-	productSignature = "height int, c *float64, cStride int, a *float64, aStride, aStep int, x *byte, xStride, rows, cols, ahead int"
 )
 
 // dots emits c += a x', four rows of x at a time.
 func dots(cell float) {
-	function("dotsNEON"+cell.name, productSignature, func() {
+	function("dotsNEON"+cell.name, signature.Product, func() {
 		c, cStride, a, aStride, x, xStride := arg("c"), arg("cStride"), arg("a"), arg("aStride"), arg("x"), arg("xStride")
 		specialise("height", 1, denseHeight, func(height int) {
 			cover("rows", 4, func(depth int) {
@@ -48,7 +47,7 @@ func dots(cell float) {
 
 // mul emits c += a x, down the rows of x for each strip.
 func mul(cell float) {
-	function("mulNEON"+cell.name, productSignature, func() {
+	function("mulNEON"+cell.name, signature.Product, func() {
 		c, cStride, a, aStride, aStep := arg("c"), arg("cStride"), arg("a"), arg("aStride"), arg("aStep")
 		x, xStride := arg("x"), arg("xStride")
 		specialise("height", 1, denseHeight, func(height int) {
@@ -75,7 +74,7 @@ func mul(cell float) {
 
 // squares emits a loop that adds each cell's square to its row's and its column's sum.
 func squares(cell float) {
-	function("squaresNEON"+cell.name, "byRow, byColumn *float64, x *byte, xStride, rows, cols, ahead int", func() {
+	function("squaresNEON"+cell.name, signature.Squares, func() {
 		byRow, row, xStride := arg("byRow"), arg("x"), arg("xStride")
 		repeat("rows", func() {
 			sums, x, byColumn := zeros(1, denseWidth)[0], clone(row), arg("byColumn")

@@ -1,20 +1,13 @@
 package main
 
-// The bits of the height that picks a version of the residual loop.
-const (
-	soften = 1 << iota
-	square
-	presence
-)
+import "github.com/tenmix/tenmix/internal/kernel/gen/signature"
 
 // residuals emits out = f(x - a b), with 0 where x is NaN.
 func residuals(cell float) {
-	const signature = "height int, out *float64, outStride int, x *byte, xStride, rows, cols, ahead int, " +
-		"a *float64, aStride, terms int, b *float64, bStride int, inverseWidth float64"
-	function("residualsNEON"+cell.name, signature, func() {
+	function("residualsNEON"+cell.name, signature.Residuals, func() {
 		outRow, xRow, aRow, bStride := arg("out"), arg("x"), arg("a"), arg("bStride")
 		f := loss{one: constant("$(1.0)"), inverseWidth: constant(frame["inverseWidth"])}
-		specialise("height", 0, presence, func(version int) {
+		specialise("height", 0, signature.Presence, func(version int) {
 			repeat("rows", func() {
 				out, x, bTop := clone(outRow), clone(xRow), arg("b")
 				cover("cols", denseWidth, func(width int) {
@@ -48,12 +41,12 @@ type loss struct{ one, inverseWidth vector }
 // shape turns the residuals e into what the version asks for.
 func (l loss) shape(e vector, version int) {
 	kept, present := e, newVector()
-	if version == presence {
+	if version == signature.Presence {
 		kept = l.one
 	}
 	equal(present, e, e) // true unless NaN
 	and(e, kept, present)
-	if version&soften != 0 { // e / sqrt(1 + (e / width)^2)
+	if version&signature.Soften != 0 { // e / sqrt(1 + (e / width)^2)
 		scaled, divisor := newVector(), newVector()
 		multiply(scaled, e, l.inverseWidth)
 		move(divisor, l.one)
@@ -61,7 +54,7 @@ func (l loss) shape(e vector, version int) {
 		root(divisor, divisor)
 		divide(e, e, divisor)
 	}
-	if version&square != 0 {
+	if version&signature.Square != 0 {
 		multiply(e, e, e)
 	}
 }

@@ -1,13 +1,13 @@
 package main
 
-import "fmt"
+import (
+	"fmt"
 
-const (
-	// outerHeight is how many columns of the first factor the sparse loop takes at once.
-	outerHeight = 8
-	// sparseWidth is the most columns in a strip of a factor. The drivers know it as lanes.
-	sparseWidth = 4
+	"github.com/tenmix/tenmix/internal/kernel/gen/signature"
 )
+
+// sparseWidth is the most columns in a strip of a factor. The drivers know it as lanes.
+const sparseWidth = 4
 
 // eachCell emits a loop from the first to the second of the int32s that bounds points at.
 func eachCell(bounds register, body func(cell register)) {
@@ -57,12 +57,10 @@ func eachGroup(body func(starts, c register, width int)) {
 // outer emits, for each group of cells, c += the sum of value a[i]' b[j], on
 // one strip of b. Height 0 leaves a out.
 func outer() {
-	const signature = "height int, c *float64, cStride, cStep int, starts *int32, groups int, values *float64, " +
-		"i *int32, a *float64, aStride int, j *int32, b *float64, bStride, cols int"
-	function("outerNEON", signature, func() {
+	function("outerNEON", signature.Outer, func() {
 		values, cStep := arg("values"), arg("cStep")
 		a, b := factor{arg("i"), arg("a"), arg("aStride")}, factor{arg("j"), arg("b"), arg("bStride")}
-		specialise("height", 0, outerHeight, func(height int) {
+		specialise("height", 0, signature.OuterHeight, func(height int) {
 			eachGroup(func(starts, c register, width int) {
 				sums := zeros(max(height, 1), width)
 				eachCell(starts, func(cell register) {
@@ -91,7 +89,7 @@ func outer() {
 
 // fibres emits, for each fibre f, c += (f f' with its diagonal set to 0) v, on one full strip of v.
 func fibres() {
-	function("fibresNEON", "c, v *float64, stride int, spans *int32, count int, values *float64, index *int32", func() {
+	function("fibresNEON", signature.Fibres, func() {
 		spans, values, index, stride := arg("spans"), arg("values"), arg("index"), arg("stride")
 		c, v := factor{index, arg("c"), stride}, factor{index, arg("v"), stride}
 		repeat("count", func() {
@@ -118,9 +116,7 @@ func fibres() {
 // one strip of v. Height 0 leaves the values out. It fetches early the row
 // that next names, which lies some cells ahead of index.
 func neighbours() {
-	const signature = "height int, c *float64, cStride int, starts *int32, groups int, values *float64, " +
-		"index, next *int32, v *float64, vStride, cols int"
-	function("neighboursNEON", signature, func() {
+	function("neighboursNEON", signature.Neighbours, func() {
 		values, v := arg("values"), factor{arg("index"), arg("v"), arg("vStride")}
 		ahead := factor{arg("next"), v.first, v.stride}
 		specialise("height", 0, 1, func(height int) {
