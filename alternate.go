@@ -51,7 +51,7 @@ func (p *problem) alternate(ctx context.Context, start *tucker, pl plan) (*tucke
 		core, free := t.unfold(&p.sets[s]), t.firstFree(s)
 		t.values[s] = slices.Repeat([]float64{linalg.Norm(core.Row(0))}, free)
 		if free < core.Rows {
-			_, values, err := linalg.Leading(ctx, core.Part(free, 0, core.Rows-free, core.Cols), linalg.Subspace{Rank: core.Rows - free})
+			values, err := linalg.Values(ctx, core.Part(free, 0, core.Rows-free, core.Cols), linalg.Subspace{Rank: core.Rows - free})
 			if err != nil {
 				return nil, err
 			}

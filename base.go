@@ -33,7 +33,7 @@ func (p *problem) firstBase() base {
 // newBase draws in the residuals that are far outside the range of the rest, or
 // wild cells and noisy nodes would take up the trial ranks.
 func (p *problem) newBase(t *tucker, least float64) base {
-	_, residuals := p.sample().residuals(t)
+	residuals := p.sample().residuals(t)
 	b := base{candidate: candidate{t, sumOfSquares(residuals) / float64(len(residuals))}, fit: t.model()}
 	t.loss = loss{}
 	large := sizeQuantile(residuals, 0, 0.98)
@@ -96,7 +96,7 @@ func (p *problem) nextBase(ctx context.Context, b base, verdicts []verdict) (bas
 // if it explains more than the whole fit leaves, as happens in small, clean data.
 func (p *problem) prune(t *tucker, verdicts []verdict) *tucker {
 	sample := p.sample()
-	_, residuals := sample.residuals(t)
+	residuals := sample.residuals(t)
 	rest, ranks := sumOfSquares(residuals), t.Ranks()
 	variance := max(rest/float64(len(residuals)), sample.felt(t, residuals)) * p.observed / p.freedom(ranks)
 	pruned := t.next(plan{})
@@ -109,7 +109,7 @@ func (p *problem) prune(t *tucker, verdicts []verdict) *tucker {
 			}
 			without := t.next(plan{})
 			without.turn(set, u.Part(0, 0, u.Rows, j))
-			_, residuals := sample.residuals(without)
+			residuals := sample.residuals(without)
 			return sumOfSquares(residuals) > 2*rest
 		}
 		columns, kept := u.Transposed(), []kernel.Matrix{u.Part(0, 0, u.Rows, 1)}

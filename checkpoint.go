@@ -58,7 +58,7 @@ func (p *problem) resume(t *tucker, w *watch) (*keeper, position) {
 // and waits a whole sweep to be recorded, so that a run that goes on from
 // it is sure to make every set's projection again.
 func (k *keeper) offer(at position) {
-	if !k.beginsPass(at.Step) || at.Step < k.since+len(k.sets) {
+	if !beginsPass(at.Step, len(k.sets)) || at.Step < k.since+len(k.sets) {
 		return
 	}
 	if k.record != nil && k.x.Stages().Due() {

@@ -18,7 +18,7 @@ func findCorners(u kernel.Matrix) []int {
 	for j := range pure {
 		clear(lengths)
 		kernel.Squares(ignored, lengths, rest.Tile())
-		pure[j] = linalg.Largest(len(lengths), func(i int) float64 { return lengths[i] })
+		pure[j] = linalg.Largest(lengths, 1)
 		corner := kernel.Over(mat.Col(nil, pure[j], rest.Dense()), 1, u.Cols)
 		parts := linalg.Mul(corner, rest)
 		floats.Scale(-1/lengths[pure[j]], corner.Data)

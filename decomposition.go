@@ -22,6 +22,8 @@ type tucker struct {
 	sweeps      int
 	moved       float64 // in the last sweep
 	converged   bool
+	due         int       // the set whose turn is next
+	moves       []float64 // by set, in the last sweep, if more sweeps could carry on from it
 }
 
 func (p *problem) newTucker() *tucker {
@@ -34,7 +36,7 @@ func (p *problem) newTucker() *tucker {
 // next returns a copy of t to carry on with under a plan.
 func (t *tucker) next(pl plan) *tucker {
 	n := &tucker{
-		LowRank: *t.model(), anchored: make([]bool, len(t.anchored)), loss: pl.loss, sweeps: t.sweeps,
+		LowRank: *t.model(), anchored: make([]bool, len(t.anchored)), loss: pl.loss, sweeps: t.sweeps, due: t.due,
 		values: slices.Clone(t.values), projections: slices.Clone(t.projections),
 	}
 	copy(n.anchored, pl.anchored)
@@ -113,9 +115,9 @@ func (p *problem) canonical(ctx context.Context, t *tucker) (*tucker, error) {
 		if err != nil {
 			return nil, err
 		}
-		u := linalg.Dots(axes.Transposed(), c.loadings(set))
-		linalg.FixSigns(u)
-		c.turn(set, u.Transposed())
+		u := linalg.Mul(c.loadings(set), axes)
+		linalg.FixColumnSigns(u)
+		c.turn(set, u)
 	}
 	return c, nil
 }

@@ -158,7 +158,7 @@ func noiseLimit(ctx context.Context, draws []kernel.Matrix, skip int, copies flo
 	const margin = 3 // sds
 	m, n, largest := draws[0].Rows-skip, draws[0].Cols, 0.0
 	for _, draw := range draws {
-		_, values, err := linalg.Leading(ctx, draw.Part(skip, 0, m, n), linalg.Subspace{Rank: 1, Tolerance: 0.01})
+		values, err := linalg.Values(ctx, draw.Part(skip, 0, m, n), linalg.Subspace{Rank: 1, Tolerance: 0.01})
 		if err != nil {
 			return 0, err
 		}

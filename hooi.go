@@ -19,7 +19,7 @@ type plan struct {
 	anchored  []bool // by set: is the constant vector its first column? nil for none
 	loss      loss
 	tolerance float64
-	// slack, if set, holds for each set a move that is too small to matter.
+	// slack, if set, holds for each set a distance from the answer that is too small to matter.
 	slack  []float64
 	sweeps int // at most
 	// literal waits for a sweep that moves by less than the tolerance. Otherwise
@@ -27,6 +27,8 @@ type plan struct {
 	literal bool
 	// margins looks only at the sums over all but two modes.
 	margins bool
+	// rough sweeps are followed by others, so they use up their last pass.
+	rough bool
 	// enough, if set, may end the sweeps early.
 	enough func(*tucker) bool
 }
@@ -53,17 +55,19 @@ func fixed(project tensor.Projector) source {
 // the leading left singular vectors of the data contracted with all the others.
 func (p *problem) hooi(ctx context.Context, start *tucker, pl plan, data source) (*tucker, error) {
 	t, watch := start.next(pl), newWatch(pl, len(p.sets))
+	watch.carryOn(start)
 	var project tensor.Projector
 	keeper, from := p.resume(t, watch)
 	for step := from.Step; ; step++ {
 		keeper.offer(position{Step: step})
+		s := (start.due + step) % len(p.sets)
 		if !watch.goesOn(t, step) {
+			t.due, t.moves = s, watch.moves()
 			return t, nil
 		}
-		s := step % len(p.sets)
 		set := &p.sets[s]
 		p.Progress(fmt.Sprintf("sweep %d", t.sweeps))
-		if p.beginsPass(step) {
+		if beginsPass(step, len(p.sets)) {
 			project = data(t.model(), watch.damped(pl.loss))
 		}
 		ys, err := projectEach(ctx, project, t.Factors, set.modes)
@@ -97,7 +101,7 @@ func (p *problem) hooi(ctx context.Context, start *tucker, pl plan, data source)
 }
 
 // beginsPass reports whether a step reads the cells anew. One pass serves all of a sweep's updates but one.
-func (p *problem) beginsPass(step int) bool { return step%max(1, len(p.sets)-1) == 0 }
+func beginsPass(step, sets int) bool { return step%max(1, sets-1) == 0 }
 
 func projectEach(ctx context.Context, project tensor.Projector, factors []*mat.Dense, modes []int) ([]kernel.Matrix, error) {
 	ys := make([]kernel.Matrix, len(modes))

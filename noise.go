@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/tenmix/tenmix/tensor"
 )
 
@@ -23,6 +25,12 @@ func (p *problem) rest(ctx context.Context, t *tucker, width float64) (float64, 
 	if p.gaps == nil && t.loss.width == 0 {
 		return max(0, p.total-sumOfSquares(t.Core)), nil
 	}
+	if p.gaps == nil && width == 0 && p.total-sumOfSquares(t.Core) > 1e-6*p.total {
+		// The rest is what lies outside the loadings, and the core's distance from least squares.
+		best := t.next(plan{})
+		err := best.fitCore(ctx, p.x.Projector())
+		return max(0, p.total-sumOfSquares(best.Core)) + math.Pow(floats.Distance(best.Core, t.Core, 2), 2), err
+	}
 	return p.residualSquares(ctx, t.model(), width)
 }
 
@@ -37,7 +45,7 @@ func (p *problem) variance(ctx context.Context, t *tucker) (float64, error) {
 func (p *problem) residual(ctx context.Context, t *tucker) (variance, explained float64, err error) {
 	rest, err := p.rest(ctx, t, 0)
 	if variance = rest / p.freedom(p.ranks); t.loss.width != 0 {
-		_, residuals := p.sample().residuals(t)
+		residuals := p.sample().residuals(t)
 		t.loss, variance = softened(residuals, t.loss.width)
 	}
 	return variance, max(0, 1-rest/p.total), err
@@ -62,33 +70,43 @@ func (p *problem) noiseEdges(set *nodeSet, ranks []int, variance float64) (held,
 	return sd * held, sd * max(held, adapted)
 }
 
-// strength is a set's weakest direction over the least that can be trusted:
+// weakest returns the least singular value among a set's free directions, or infinity if it has none.
+func (t *tucker) weakest(s int) float64 {
+	return slices.Min(append([]float64{math.Inf(1)}, t.values[s][t.firstFree(s):]...))
+}
+
+// trusted is the least singular value that can be trusted in a set:
 // 3 times the noise of its rows, and clear of anything a fit finds in noise alone.
-func (p *problem) strength(t *tucker, s int, variance float64) float64 {
-	values := t.values[s][t.firstFree(s):]
-	if len(values) == 0 {
-		return math.Inf(1)
-	}
-	held, adapted := p.noiseEdges(&p.sets[s], t.Ranks(), variance)
-	return slices.Min(values) / max(3*held, 1.25*adapted)
+func (p *problem) trusted(set *nodeSet, ranks []int, variance float64) float64 {
+	held, adapted := p.noiseEdges(set, ranks, variance)
+	return max(3*held, 1.25*adapted)
 }
 
 // isUneven reports whether what the fit leaves of some projection is far above
 // even noise of the residuals' variance, which then is no yardstick for its strength.
-func (p *problem) isUneven(d *decomposition) bool {
-	for s, y := range d.projections {
-		sd := p.spread(&p.sets[s], d.variance)
-		if y.Rows > 0 && sumOfSquares(y.Data)-sumOfSquares(d.values[s]) > 5*sd*sd*float64(len(y.Data)) {
+func (p *problem) isUneven(t *tucker, variance float64) bool {
+	for s, y := range t.projections {
+		sd := p.spread(&p.sets[s], variance)
+		if y.Rows > 0 && sumOfSquares(y.Data)-sumOfSquares(t.values[s]) > 5*sd*sd*float64(len(y.Data)) {
 			return true
 		}
 	}
 	return false
 }
 
-func (p *problem) leastStrength(t *tucker, variance float64) float64 {
-	least := math.Inf(1)
+// clearness is the weakest direction of all over the least that is surely no work
+// of noise. Where one set is far longer than the others, that is less than what can
+// be trusted: the noise edge is sharp, though the long set's rows are noisy.
+func (p *problem) clearness(t *tucker, variance float64) float64 {
+	least, longest := math.Inf(1), 0
+	for _, set := range p.sets {
+		longest = max(longest, set.active)
+	}
 	for s := range p.sets {
-		least = min(least, p.strength(t, s, variance))
+		set := &p.sets[s]
+		_, edge := p.noiseEdges(set, t.Ranks(), variance)
+		blur := edge - p.spread(set, variance)*math.Sqrt(float64(longest))
+		least = min(least, t.weakest(s)/min(p.trusted(set, t.Ranks(), variance), edge+10*blur))
 	}
 	return least
 }

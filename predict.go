@@ -27,7 +27,7 @@ func (f *Fit) Predict(labels ...string) (float64, error) {
 			return 0, err
 		}
 	}
-	return fitted.Cursor(0).At(index), nil
+	return fitted.At(index...), nil
 }
 
 // Fitted returns the tensor that a fit of [Mixed], [Tucker] or [Blocks] predicts.

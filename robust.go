@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/tenmix/tenmix/internal/kernel"
 	"github.com/tenmix/tenmix/tensor"
 )
@@ -62,7 +64,7 @@ func (p *problem) tamed() tensor.Projector {
 // variance. Then it draws those in, or a fit would lock onto a single cell.
 // Wild ones are beyond 8 times the given quantile of the residuals' sizes.
 func (p *problem) cautiousLoss(ctx context.Context, t *tucker, share float64) (loss, error) {
-	_, residuals := p.sample().residuals(t)
+	residuals := p.sample().residuals(t)
 	width := wild * sizeQuantile(residuals, 0, share)
 	if p.isRounding(width) {
 		return loss{}, nil
@@ -87,9 +89,9 @@ func (p *problem) robustLoss(ctx context.Context, t *tucker) (loss, error) {
 	if s.mostlyZero || slices.Contains(t.anchored, false) {
 		return loss{}, nil
 	}
-	fit, residuals := s.residuals(t)
+	residuals := s.residuals(t)
 	typical := sizeQuantile(residuals, 0, 0.5)
-	if p.isRounding(typical) || !symmetric(fit, residuals) {
+	if p.isRounding(typical) || !symmetric(s.Values, residuals) {
 		return loss{}, nil
 	}
 	// On a fixed ladder, the width does not hang on the details of a rough fit.
@@ -168,8 +170,9 @@ func (p *problem) noisiestNode(ctx context.Context, t *tucker, typical float64) 
 
 // symmetric reports whether residuals are as often up as down at every level of
 // the fit. A robust loss finds their centre, which only then is their mean.
-func symmetric(fit, residuals []float64) bool {
+func symmetric(cells, residuals []float64) bool {
 	const levels = 5
+	fit := floats.SubTo(make([]float64, len(cells)), cells, residuals)
 	var bounds [levels - 1]float64
 	sorted := slices.Clone(fit)
 	for i := range bounds {
@@ -200,7 +203,7 @@ func (p *problem) robustFit(ctx context.Context, t *tucker, l loss) (*tucker, er
 		if t, err = p.solve(ctx, t, pl); err != nil || !spoilt {
 			return t, err
 		}
-		_, residuals := p.sample().residuals(t)
+		residuals := p.sample().residuals(t)
 		width := wild * sizeQuantile(residuals, 0, 0.5)
 		if width > l.width/2 || p.isRounding(width) || t.sweeps >= p.MaxSweeps {
 			return t, nil
@@ -209,15 +212,15 @@ func (p *problem) robustFit(ctx context.Context, t *tucker, l loss) (*tucker, er
 	}
 }
 
-// slack lets the robust sweeps of a large tensor stop at moves of a twentieth of the
+// slack lets the robust sweeps of a large tensor stop within a tenth of the
 // loadings' standard error. They are slow to settle, and gain nothing after that.
 // A tolerance below the default is taken at its word.
 func (p *problem) slack(t *tucker, l loss) []float64 {
-	const large, share = 1 << 22, 0.05
+	const large, share = 1 << 22, 0.1
 	if p.observed < large || p.Tolerance < DefaultTolerance {
 		return nil
 	}
-	_, residuals := p.sample().residuals(t)
+	residuals := p.sample().residuals(t)
 	_, variance := softened(residuals, l.width)
 	slack := make([]float64, len(p.sets))
 	for s := range p.sets {

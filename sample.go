@@ -1,9 +1,7 @@
 package tenmix
 
 import (
-	"context"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -30,23 +28,16 @@ func (p *problem) sample() *sample {
 	if float64(p.x.Count()) < fullest*p.observed {
 		return p.sampled
 	}
-	all, zeros := p.x.Sample(size, p.observed, p.Seed), 0
-	_ = all.Sort(context.Background(), p.x.Shape()) // a fit is quicker to find at sorted cells; only a cancelled sort fails
 	s := &p.sampled.Cells
-	s.Index = make([][]int32, len(all.Index))
-	for c, v := range all.Values {
-		if slices.ContainsFunc(p.sets, func(set nodeSet) bool {
-			return slices.ContainsFunc(set.modes, func(k int) bool { return set.anchor[all.Index[k][c]] == 0 })
-		}) {
-			continue
-		}
-		for k, index := range all.Index {
-			s.Index[k] = append(s.Index[k], index[c])
-		}
-		if s.Values = append(s.Values, v); v == 0 {
-			zeros++
+	*s = p.x.Sample(size, p.observed, p.Seed)
+	for _, set := range p.sets {
+		for _, k := range set.modes {
+			if set.active < len(set.Labels) {
+				s.Keep(func(c int) bool { return set.anchor[s.Index[k][c]] != 0 })
+			}
 		}
 	}
+	zeros := floats.Count(func(v float64) bool { return v == 0 }, s.Values)
 	if len(s.Values) > 0 {
 		p.sampled.typical = sizeQuantile(s.Values, 0, 0.95)
 	}
@@ -55,11 +46,11 @@ func (p *problem) sample() *sample {
 	return p.sampled
 }
 
-// residuals returns the fit at each sampled cell, and the cell less that.
-func (s *sample) residuals(t *tucker) (fit, residuals []float64) {
-	fit = make([]float64, len(s.Values))
-	t.Cursor(0).Fill(fit, s.Index)
-	return fit, floats.SubTo(make([]float64, len(fit)), s.Values, fit)
+// residuals returns each sampled cell less the fit.
+func (s *sample) residuals(t *tucker) []float64 {
+	fit := make([]float64, len(s.Values))
+	t.Fill(fit, s.Index)
+	return floats.SubTo(fit, s.Values, fit)
 }
 
 // quantile returns the value that the given share of the values lie below, by

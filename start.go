@@ -43,12 +43,15 @@ func zeroBlanks(m *mat.Dense) *mat.Dense {
 	return &filled
 }
 
+// hollowPasses is the most that the paper's start makes.
+const hollowPasses = 20
+
 // hollowStart is the paper's start: the leading eigenvectors of each M M' with
 // its diagonal set to 0, which removes the bias of unequal noise. The sweeps
 // finish the job, so it need only be rough.
-func (p *problem) hollowStart(ctx context.Context, ranks []int, needsCore bool) (*tucker, error) {
-	const tolerance, maxPasses = 0.05, 20
-	solvers := p.newSolvers(ranks, tolerance, maxPasses)
+func (p *problem) hollowStart(ctx context.Context, maxPasses int, needsCore bool) (*tucker, error) {
+	const tolerance = 0.05
+	solvers := p.newSolvers(p.ranks, tolerance, maxPasses)
 	needsCore = needsCore || p.gaps != nil
 	if !needsCore && len(p.sets[0].modes) == 1 {
 		solvers[0] = nil // the first update would overwrite it unread
@@ -146,8 +149,17 @@ func (s *nodeSet) gramImage(images []*mat.Dense, block kernel.Matrix, withDiagon
 // an anchor in all but one mode, are the power method on them.
 func (p *problem) marginStart(ctx context.Context, ranks []int, project tensor.Projector) (*tucker, error) {
 	const tolerance, maxSweeps = 0.05, 8
-	pl := plan{ranks: ranks, anchored: p.allAnchored(), tolerance: tolerance, sweeps: maxSweeps, margins: true}
-	pl.enough = func(t *tucker) bool { return p.leastStrength(t, p.plainVariance(t)) >= 1 }
+	pl := plan{ranks: ranks, anchored: p.allAnchored(), tolerance: tolerance, sweeps: maxSweeps, margins: true, rough: true}
+	pl.enough = func(t *tucker) bool { // the core draws on all the columns
+		core := t.next(plan{})
+		for s := range p.sets {
+			if _, err := core.axes(ctx, s, &p.sets[s]); err != nil {
+				return true
+			}
+		}
+		variance := p.plainVariance(t)
+		return p.clearness(t, variance) >= 1 || p.clearness(core, variance) >= 1
+	}
 	t, err := p.hooi(ctx, p.widen(p.constant(0), ranks, p.Seed), pl, fixed(project))
 	if err == nil {
 		t.sweeps = 0

@@ -105,7 +105,7 @@ func (p *problem) estimate(ctx context.Context, choice *choice) (d *decompositio
 
 // paper is the estimator of Agterberg and Zhang.
 func (p *problem) paper(ctx context.Context) (*tucker, error) {
-	start, err := p.startOr(ctx, func() (*tucker, error) { return p.hollowStart(ctx, p.ranks, false) })
+	start, err := p.startOr(ctx, func() (*tucker, error) { return p.hollowStart(ctx, hollowPasses, false) })
 	if err != nil {
 		return nil, err
 	}

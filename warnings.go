@@ -91,11 +91,11 @@ func (p *problem) describe(f *Fit, d *decomposition) {
 		} else {
 			cone = append(cone, set.Name)
 		}
-		if p.strength(d.ordered, s, d.variance) < 1 {
+		if d.ordered.weakest(s) < p.trusted(set, p.ranks, d.variance) {
 			weak = append(weak, set.Name)
 		}
 	}
-	if weak != nil && !p.isUneven(d) {
+	if weak != nil && !p.isUneven(d.tucker, d.variance) {
 		f.warn("in %s, the weakest community barely stands out from the noise: the signal is too weak to trust; try lower --ranks", list(weak))
 	}
 	if d.choice != nil {

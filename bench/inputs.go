@@ -93,7 +93,7 @@ func inFortranOrder(ctx context.Context, w io.Writer, m *simulate.Model) error {
 	}
 	header, _ := array.ReadString('\n')
 	tuple := func(shape []int) string { return "(" + joined(shape, ", ") + ")" }
-	header = strings.NewReplacer("False,", "True, ", tuple(m.Design.Shape), tuple(reversed(m.Design.Shape))).Replace(header)
+	header = strings.NewReplacer("False", "True", "}", "} ", tuple(m.Design.Shape), tuple(reversed(m.Design.Shape))).Replace(header)
 	_, err := io.Copy(w, io.MultiReader(strings.NewReader(header), &array))
 	return err
 }

@@ -47,7 +47,7 @@ func trafficInput(name string, d simulate.NetworkDesign) input {
 
 // blocksInput is a tensor blockmodel: an array, or with d.Cells a table of counts.
 func blocksInput(name string, d simulate.Design) input {
-	in := tensorInput(name, d)
+	in := tensorInput(name, d, float64s)
 	in.write = func(ctx context.Context, w io.Writer) error {
 		m, err := simulate.Blocks(d)
 		if err != nil {

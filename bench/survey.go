@@ -30,6 +30,8 @@ func survey() []race {
 		array("short-last", design{Shape: ints(3000, 3000, 3), Ranks: ints(3, 3, 3)}),
 		array("long", design{Shape: ints(1_000_000, 6, 6), Ranks: ints(3, 3, 3), Level: 1}),
 		array("layers", design{Shape: ints(60, 60, 5000), Ranks: ints(4, 4, 3), Noise: poisson, Level: 5}),
+		array("hubs", design{Shape: ints(330, 370, 290), Ranks: ints(4, 4, 3), Noise: gaussian, DegreeSpread: 0.5}),
+		array("hub-counts", design{Shape: ints(2600, 2400, 5), Ranks: ints(4, 4, 2), Noise: poisson, Level: 5, DegreeSpread: 0.7}),
 		array("rank-8", design{Shape: ints(400, 390, 410), Ranks: ints(8, 8, 8), Level: 2}),
 		array("rank-20", design{Shape: ints(300, 300, 300), Ranks: ints(20, 20, 20), Level: 0.2}),
 		array("rank-30", design{Shape: ints(350, 340, 330), Ranks: ints(30, 30, 30), Noise: gaussian, Level: 0.05}),

@@ -23,9 +23,37 @@ type partial struct {
 // that was updated last serves all the others, so a sweep of d updates costs
 // d/(d-1) passes.
 func (a *dense) Projector() Projector {
-	return keeping(func(ctx context.Context, factors []*mat.Dense, k int, memory *kernel.Matrix) (partial, error) {
-		whole := partial{a, make([]*mat.Dense, len(factors))}
+	whole := partial{a, make([]*mat.Dense, len(a.modes))}
+	project := keeping(func(ctx context.Context, factors []*mat.Dense, k int, memory *kernel.Matrix) (partial, error) {
 		return whole.contract(ctx, whole.plan(factors, k, true), factors, memory)
+	})
+	return func(ctx context.Context, factors []*mat.Dense, k int) (*mat.Dense, error) {
+		if r := whole.plan(factors, k, true); r.end-r.first == len(factors)-1 && a.count() > longestRun*product(a.sizes[r.first:r.end]) {
+			return a.projectAtOnce(ctx, r, factors, k)
+		}
+		return project(ctx, factors, k)
+	}
+}
+
+// projectAtOnce contracts a run of all the modes but a long one. The result is
+// nearly as large as the array, so it is written where it stays.
+func (a *dense) projectAtOnce(ctx context.Context, r run, factors []*mat.Dense, k int) (*mat.Dense, error) {
+	u := a.unfold(r.first, r.end)
+	weights := &dense{sizes: []int{u.nodes}, modes: slices.Concat([]int{k}, a.modes[r.first:r.end])}
+	for _, m := range weights.modes[1:] {
+		weights.sizes = append(weights.sizes, factors[m].RawMatrix().Cols)
+	}
+	weights.values.F64 = mat.DenseCopyOf(kronecker(factors, weights.modes[1:]).Dense()).RawMatrix().Data
+	var y kernel.Matrix
+	w, tasks := weights.matrix(k).Transposed(), countTasks(a.count(), 0)
+	y.Resize(u.batches*u.across, w.Rows)
+	return y.Dense(), parallel.With(ctx, tasks, func(scratch *[2]kernel.Matrix, task int) {
+		for i, end := parallel.Share(u.strips(), tasks, task); i < end; i++ {
+			s, z := u.strip(i, &scratch[0]), &scratch[1]
+			z.Reset(w.Rows, s.count)
+			s.gather(*z, w, 0, u.nodes)
+			kernel.Transpose(y.Part(s.first, 0, s.count, w.Rows), *z)
+		}
 	})
 }
 
@@ -63,10 +91,11 @@ func (t partial) serves(factors []*mat.Dense, k int) bool {
 // of their factors. Short axes are best taken together.
 type run struct{ first, end int }
 
+const longestRun = 4096 // nodes
+
 // plan picks the cheapest run to contract next, or an empty one if only mode k
 // is left whole. A contraction to keep has its cost shared by the updates it serves.
 func (t partial) plan(factors []*mat.Dense, k int, keep bool) run {
-	const longestRun = 4096 // nodes
 	best, least, d := run{}, math.Inf(1), len(factors)
 	for first := range d {
 		nodes, width, served := 1.0, 1.0, d
@@ -174,35 +203,4 @@ func (u *unfolding) contract(ctx context.Context, w kernel.Matrix, sums *kernel.
 		floats.Add(sums.Row(0), sums.Row(part))
 	}
 	return err
-}
-
-// matrix copies a small array into its mode-k unfolding.
-func (a *dense) matrix(k int) kernel.Matrix {
-	d, cells := len(a.sizes), product(a.sizes)
-	steps, cols := make([]int, d), 1 // steps, by axis, are in the result
-	for m := d - 1; m >= 0; m-- {
-		if axis := slices.Index(a.modes, m); m != k {
-			steps[axis], cols = cols, cols*a.sizes[axis]
-		}
-	}
-	steps[slices.Index(a.modes, k)] = cols
-	y := kernel.NewMatrix(cells/cols, cols)
-
-	values := a.values.F64
-	var place func(axis, at int)
-	place = func(axis, at int) {
-		n, step := a.sizes[axis], steps[axis]
-		if axis < d-1 {
-			for i := range n {
-				place(axis+1, at+i*step)
-			}
-			return
-		}
-		for i, v := range values[:n] {
-			y.Data[at+i*step] = v
-		}
-		values = values[n:]
-	}
-	place(0, 0)
-	return y
 }

@@ -1,6 +1,7 @@
 package tensor
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/tenmix/tenmix/internal/kernel"
 	"github.com/tenmix/tenmix/internal/linalg"
 	"github.com/tenmix/tenmix/internal/memory"
+	"github.com/tenmix/tenmix/internal/parallel"
 )
 
 // A LowRank is a tensor given as a small core times a factor in each mode.
@@ -59,10 +61,17 @@ func (a *dense) times(axis int, w kernel.Matrix) *dense {
 		out.values.F64 = linalg.Mul(kernel.Over(a.values.F64, batches, n), w.Transposed()).Data
 		return out
 	}
-	out.values.F64 = memory.Make[float64](batches * w.Rows * across)
-	for b := range batches {
-		kernel.Mul(kernel.Over(out.values.F64[b*w.Rows*across:], w.Rows, across), w, a.values.Tile(b*n*across, n, across, across))
+	if batches == 1 {
+		out.values.F64 = linalg.Mul(w, kernel.Over(a.values.F64, n, across)).Data
+		return out
 	}
+	out.values.F64 = memory.Make[float64](batches * w.Rows * across)
+	tasks := min(batches, countTasks(len(out.values.F64), 0))
+	_ = parallel.For(context.Background(), tasks, func(task int) { // too brief to need cancelling
+		for b, end := parallel.Share(batches, tasks, task); b < end; b++ {
+			kernel.Mul(kernel.Over(out.values.F64[b*w.Rows*across:], w.Rows, across), w, a.values.Tile(b*n*across, n, across, across))
+		}
+	})
 	return out
 }
 
@@ -93,7 +102,7 @@ func (m *LowRank) overlaps(factors []*mat.Dense, k int) *dense {
 
 // AddProjection adds to y what a [Projector] of m would return.
 func (m *LowRank) AddProjection(y *mat.Dense, factors []*mat.Dense, k int) {
-	kernel.Mul(kernel.From(y), kernel.From(m.Factors[k]), m.overlaps(factors, k).matrix(k).Tile())
+	linalg.AddMul(kernel.From(y), kernel.From(m.Factors[k]), m.overlaps(factors, k).matrix(k))
 }
 
 // squares returns the sum of squares of each slice of mode k.
@@ -105,71 +114,4 @@ func (m *LowRank) squares(k int) []float64 {
 		sums[i] = floats.Dot(weighed.Row(i), u.Row(i))
 	}
 	return sums
-}
-
-// A Cursor finds cells of a [LowRank]. It keeps the core contracted with the
-// leading modes' rows, so cells in sorted order cost little.
-type Cursor struct {
-	factors []kernel.Matrix // in the order of the modes that At takes
-	nodes   []int
-	partial [][]float64 // the core with the first 0, 1, ... modes contracted
-}
-
-// Cursor returns a cursor whose modes run k, k+1, ..., k-1.
-func (m *LowRank) Cursor(k int) *Cursor {
-	ranks := m.Ranks()
-	core := kernel.Over(m.Core, product(ranks[:k]), product(ranks[k:])).Transposed()
-	c := &Cursor{partial: [][]float64{core.Data}, nodes: slices.Repeat([]int{-1}, len(ranks))}
-	for level, factor := range slices.Concat(m.Factors[k:], m.Factors[:k]) {
-		c.factors = append(c.factors, kernel.From(factor))
-		c.partial = append(c.partial, make([]float64, len(c.partial[level])/c.factors[level].Cols))
-	}
-	return c
-}
-
-// At returns the cell at the given node of each mode.
-func (c *Cursor) At(index []int) float64 {
-	columns, cell := make([][]int32, len(index)), make([]float64, 1)
-	for level, node := range index {
-		columns[level] = []int32{int32(node)}
-	}
-	c.Fill(cell, columns)
-	return cell[0]
-}
-
-// Fill sets values to the cells whose nodes are listed, mode by mode, in index.
-func (c *Cursor) Fill(values []float64, index [][]int32) {
-	last := len(index) - 1
-	u, weights, nodes := c.factors[last], c.partial[last], index[last][:len(values)]
-	for cell := range values {
-		for level, moved := 0, false; level < last; level++ {
-			if node := int(index[level][cell]); moved || node != c.nodes[level] {
-				c.move(level, node)
-				moved = true
-			}
-		}
-		sum := 0.0
-		for a, v := range u.Data[int(nodes[cell])*u.Stride:][:len(weights)] {
-			sum += v * weights[a]
-		}
-		values[cell] = sum
-	}
-}
-
-// move goes to a node of the mode at the given level. Later levels must follow.
-func (c *Cursor) move(level, node int) {
-	c.nodes[level] = node
-	from, to, row := c.partial[level], c.partial[level+1], c.factors[level].Row(node)
-	if len(from) > 64 {
-		clear(to)
-		kernel.Mul(kernel.Over(to, 1, len(to)), kernel.Over(row, 1, len(row)), kernel.Over(from, len(row), len(to)).Tile())
-		return
-	}
-	for j := range to {
-		sum := 0.0
-		for a, u := range row {
-			sum += u * from[a*len(to)+j]
-		}
-		to[j] = sum
-	}
 }

@@ -52,12 +52,12 @@ func (v *sparseView) mapped(ctx context.Context, k int, square bool, values []fl
 	if err := v.cells.sortAll(ctx); err != nil {
 		return ordering{}, err
 	}
-	const batch = 1024
+	const batch = cursorCells
 	o, loss := v.cells.byMode[k], v.loss()
 	loss.Square = loss.Square || square
 	values = slices.Grow(values[:0], len(o.values))[:len(o.values)]
 	type scratch struct {
-		cursor *Cursor
+		cursor cursor
 		nodes  [batch]int32
 		fitted [batch]float64
 	}
@@ -66,10 +66,7 @@ func (v *sparseView) mapped(ctx context.Context, k int, square bool, values []fl
 		out, fitted := values[from:to], s.fitted[:to-from]
 		index := o.coordinates(k, s.nodes[:to-from], from)
 		if v.Fit != nil {
-			if s.cursor == nil {
-				s.cursor = v.Fit.Cursor(k)
-			}
-			s.cursor.Fill(fitted, slices.Concat(index[k:], index[:k]))
+			s.cursor.fill(v.Fit, k, fitted, index)
 		}
 		for c, x := range o.values[from:to] {
 			if out[c] = loss.Of(x - fitted[c]); v.zeros {

@@ -1,11 +1,9 @@
 package tensor
 
 import (
-	"math"
 	"math/rand/v2"
 
 	"github.com/tenmix/tenmix/internal/kernel"
-	"github.com/tenmix/tenmix/internal/team"
 )
 
 // A View maps each cell to its residual from a fit, or to a function of that.
@@ -72,72 +70,3 @@ func (s Split) Weighed(first, second float64) *Split {
 func scramble(key uint64) uint64 { return key * (key + 1) }
 
 func (s *Split) weight(key uint64) float64 { return s.Weights[scramble(key)>>63] }
-
-// Sample returns about n of the observed cells, or all if there are no more.
-// observed is their number.
-func (x *Tensor) Sample(n int, observed float64, seed uint64) Cells {
-	shape := x.Shape()
-	cells := Cells{Index: make([][]int32, len(shape)), Absent: Missing}
-	holders, _ := x.Division()
-	index := make([]int, len(shape))
-	switch share := float64(n) / observed; {
-	case observed < x.Size()/16: // too few to find by chance
-		split := NewSplit(shape, nil, seed)
-		for index, v := range x.Stored() {
-			var key uint64
-			for k, i := range index {
-				key += split.keys[k][i]
-			}
-			if float64(scramble(key)) <= share*0x1p64 {
-				cells.Add(index, v)
-			}
-		}
-		return pooledCells(holders, cells).observed()
-	case share >= 1:
-		for range int(x.Size()) {
-			cells.Add(index, x.At(index...))
-			for k := len(shape) - 1; k >= 0; k-- {
-				if index[k] = (index[k] + 1) % shape[k]; index[k] > 0 {
-					break
-				}
-			}
-		}
-	default:
-		random := rand.New(rand.NewPCG(seed, 2))
-		for range int(share * x.Size()) {
-			for k, p := range shape {
-				index[k] = random.IntN(p)
-			}
-			cells.Add(index, x.At(index...))
-		}
-	}
-	team.Sum(holders, cells.Values)
-	return cells.observed()
-}
-
-// Add lists one more cell.
-func (c *Cells) Add(index []int, v float64) {
-	c.Values = append(c.Values, v)
-	for k, i := range index {
-		c.Index[k] = append(c.Index[k], int32(i))
-	}
-}
-
-// observed drops the missing cells, in place.
-func (c Cells) observed() Cells {
-	kept := 0
-	for cell, v := range c.Values {
-		if !math.IsNaN(v) {
-			for _, index := range c.Index {
-				index[kept] = index[cell]
-			}
-			c.Values[kept] = v
-			kept++
-		}
-	}
-	for k, index := range c.Index {
-		c.Index[k] = index[:kept]
-	}
-	c.Values = c.Values[:kept]
-	return c
-}

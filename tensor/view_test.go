@@ -89,12 +89,16 @@ func TestLowRankAgreesWithItsCells(t *testing.T) {
 	shape := []int{4, 5, 6, 3}
 	fit := randomFit(shape)
 	x, _ := FromArray(Axes(shape...), fit.Values(), RowMajor)
+	cells, squared := Cells{Index: make([][]int32, len(shape))}, fit.Squared()
+	for index, v := range x.Stored() {
+		if cells.Add(index, v); math.Abs(squared.At(index...)-v*v) > 1e-9 {
+			t.Fatalf("the square of cell %v is wrong", index)
+		}
+	}
 	for k := range shape {
-		cursor, squared := fit.Cursor(k), fit.Squared().Cursor(0)
-		for index, v := range x.Stored() {
-			if math.Abs(cursor.At(slices.Concat(index[k:], index[:k]))-v) > 1e-10 || math.Abs(squared.At(index)-v*v) > 1e-9 {
-				t.Fatalf("cell %v is wrong", index)
-			}
+		got := make([]float64, len(cells.Values))
+		if new(cursor).fill(fit, k, got, cells.Index); !floats.EqualApprox(got, cells.Values, 1e-10) {
+			t.Errorf("from mode %d on, the cells are wrong", k)
 		}
 		refolded := LowRank{Factors: fit.Factors}
 		if refolded.Fold(k, fit.Unfold(k)); !slices.Equal(refolded.Core, fit.Core) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/tenmix/tenmix/internal/kernel"
 )
@@ -19,17 +20,67 @@ type Subspace struct {
 	Anchor []float64
 	// Guess may hold columns near the answer.
 	Guess Matrix
-	// Tolerance bounds the residuals where they are found by iteration; 0 for 1e-10.
+	// Tolerance bounds the residuals as a share of the values; 0 for 1e-12.
 	Tolerance float64
 }
 
 // Leading returns the vectors that s asks for, as columns with fixed signs, and
 // their singular values. Past the rank of y the values are 0 and the vectors arbitrary.
-//
-// It works through y y', which resolves only the directions within a factor of
-// 1000 of the strongest to full accuracy. Weaker ones are found in further
-// rounds, with the stronger taken out of y.
 func Leading(ctx context.Context, y Matrix, s Subspace) (Matrix, []float64, error) {
+	mix, values, ok := s.fromColumns(y)
+	if !ok {
+		return s.inRounds(ctx, y)
+	}
+	u := Mul(y, head(mix, y.Cols))
+	if s.Anchor != nil {
+		AddMul(u, kernel.Over(s.Anchor, y.Rows, 1), mix.Part(y.Cols, 0, 1, s.Rank))
+	}
+	FixColumnSigns(u)
+	return u, values, ctx.Err()
+}
+
+// Values is [Leading] for the values alone.
+func Values(ctx context.Context, y Matrix, s Subspace) (values []float64, err error) {
+	_, values, ok := s.fromColumns(y)
+	if !ok {
+		_, values, err = s.inRounds(ctx, y)
+	}
+	return values, err
+}
+
+func (s Subspace) tolerance() float64 { return cmp.Or(s.Tolerance, 1e-12) }
+
+// fromColumns serves a tall y without a copy. It returns the mix of y's columns,
+// and in a last row of the anchor, that gives the vectors. It works through y' y,
+// which squares their rounding, and gives up if that would exceed the tolerance.
+func (s Subspace) fromColumns(y Matrix) (mix Matrix, values []float64, ok bool) {
+	if y.Rows <= y.Cols || y.Cols < s.Rank || iterates(y, s.Rank) {
+		return Matrix{}, nil, false
+	}
+	gram, mix, parts := MulT(y, y), kernel.NewMatrix(y.Cols+1, s.Rank), kernel.NewMatrix(1, y.Cols)
+	floor := mat.Trace(gram.Dense()) * 1e-15 / min(s.tolerance(), 1e-9)
+	if s.Anchor != nil {
+		parts = MulT(kernel.Over(s.Anchor, y.Rows, 1), y)
+		floats.Sub(gram.Data, MulT(parts, parts).Data)
+		values, mix.Row(y.Cols)[0] = []float64{Norm(parts.Data)}, 1
+	}
+	squares, vectors := symmetricEigen(gram, false)
+	for i, square := range squares[:s.Rank-len(values)] {
+		if square <= floor {
+			return Matrix{}, nil, false
+		}
+		column := append(vectors.Row(i)[:y.Cols:y.Cols], -floats.Dot(parts.Data, vectors.Row(i)))
+		floats.Scale(1/math.Sqrt(square), column)
+		mix.Dense().SetCol(len(values), column)
+		values = append(values, math.Sqrt(square))
+	}
+	return mix, values, true
+}
+
+// inRounds serves any y. It works through y y', which resolves only the directions
+// within a factor of 1000 of the strongest to full accuracy. Weaker ones are
+// found in further rounds, with the stronger taken out of y.
+func (s Subspace) inRounds(ctx context.Context, y Matrix) (Matrix, []float64, error) {
 	u, values, guess := kernel.NewMatrix(s.Rank, y.Rows), make([]float64, s.Rank), s.Guess.Transposed()
 	found := 0
 	if s.Anchor != nil {
@@ -42,10 +93,10 @@ func Leading(ctx context.Context, y Matrix, s Subspace) (Matrix, []float64, erro
 			parts := Mul(head(u, found), y)
 			floats.Scale(-1, parts.Data)
 			y = clone(y)
-			kernel.MulT(y, head(u, found), parts.Tile())
+			AddMul(y, head(u, found).Transposed(), parts)
 		}
 		problem := Eigenproblem{
-			Size: y.Rows, Count: most - found, Tolerance: cmp.Or(s.Tolerance, 1e-10), MaxSteps: 200,
+			Size: y.Rows, Count: most - found, Tolerance: s.tolerance(), MaxSteps: 200,
 			Guess: guess.Part(found, 0, max(0, guess.Rows-found), y.Rows),
 		}
 		squares, vectors, err := gramEigen(ctx, y, problem)
@@ -74,8 +125,8 @@ func Leading(ctx context.Context, y Matrix, s Subspace) (Matrix, []float64, erro
 // gramEigen returns the leading eigenvalues of y y' and their vectors, as rows
 // of any length. The matrix is formed only on a short side of y.
 func gramEigen(ctx context.Context, y Matrix, p Eigenproblem) ([]float64, Matrix, error) {
-	switch short, long, r := min(y.Rows, y.Cols), max(y.Rows, y.Cols), min(p.Count, y.Cols); {
-	case short > max(40, 4*r) && (short > 200 || short*short > long):
+	switch r := min(p.Count, y.Cols); {
+	case iterates(y, r):
 		s, err := Solve(ctx, p, func(block Matrix) Matrix { return Dots(Mul(block, y), y) })
 		return s.Values, s.Vectors, err
 	case y.Rows <= y.Cols:
@@ -85,6 +136,12 @@ func gramEigen(ctx context.Context, y Matrix, p Eigenproblem) ([]float64, Matrix
 		values, vectors := symmetricEigen(MulT(y, y), false)
 		return values[:r], Dots(head(vectors, r), y), ctx.Err()
 	}
+}
+
+// iterates reports whether y's leading vectors are found faster by iteration than from a Gram matrix.
+func iterates(y Matrix, rank int) bool {
+	short, long := min(y.Rows, y.Cols), max(y.Rows, y.Cols)
+	return short > max(40, 4*rank) && (short > 200 || short*short > long)
 }
 
 // Completed returns the orthonormal columns of u, which may be none, followed by

@@ -14,27 +14,6 @@ import (
 // Matrix is the kernels' row-major matrix.
 type Matrix = kernel.Matrix
 
-// Mul returns a b.
-func Mul(a, b Matrix) Matrix {
-	c := kernel.NewMatrix(a.Rows, b.Cols)
-	kernel.Mul(c, a, b.Tile())
-	return c
-}
-
-// MulT returns a' b.
-func MulT(a, b Matrix) Matrix {
-	c := kernel.NewMatrix(a.Cols, b.Cols)
-	kernel.MulT(c, a, b.Tile())
-	return c
-}
-
-// Dots returns a b'.
-func Dots(a, b Matrix) Matrix {
-	c := kernel.NewMatrix(a.Rows, b.Rows)
-	kernel.Dots(c, a, b.Tile())
-	return c
-}
-
 // Norm returns the length of v.
 func Norm(v []float64) float64 { return math.Sqrt(floats.Dot(v, v)) }
 
@@ -52,7 +31,7 @@ func clone(m Matrix) Matrix {
 func reject(v, basis Matrix) {
 	parts := Dots(v, basis)
 	floats.Scale(-1, parts.Data)
-	kernel.Mul(v, parts, basis.Tile())
+	AddMul(v, parts, basis)
 }
 
 // extend makes rows n to end of m orthonormal to all before them, dropping those
@@ -98,20 +77,30 @@ func complete(m Matrix, n, end int, seed uint64) {
 // FixSigns makes the largest entry of each row positive.
 func FixSigns(m Matrix) {
 	for i := range m.Rows {
-		row := m.Row(i)
-		if row[Largest(len(row), func(j int) float64 { return math.Abs(row[j]) })] < 0 {
+		if row := m.Row(i); row[Largest(row, 1)] < 0 {
 			floats.Scale(-1, row)
 		}
 	}
 }
 
-// Largest returns the i below n whose size is greatest. Sizes equal but for
-// rounding go to the first, so that the choice is the same on every machine.
-func Largest(n int, size func(i int) float64) int {
-	best, greatest := 0, size(0)
-	for i := 1; i < n; i++ {
-		if s := size(i); s > greatest*(1+1e-9) {
-			best, greatest = i, s
+// FixColumnSigns makes the largest entry of each column positive.
+func FixColumnSigns(m Matrix) {
+	for j := range m.Cols {
+		if column := m.Part(0, j, m.Rows, 1).Data; column[Largest(column, m.Stride)] < 0 {
+			for i := 0; i < len(column); i += m.Stride {
+				column[i] = -column[i]
+			}
+		}
+	}
+}
+
+// Largest returns the index of the largest in size among every step-th value. Sizes equal
+// but for rounding go to the first, so that the choice is the same on every machine.
+func Largest(values []float64, step int) int {
+	best, bar := 0, -1.0
+	for i := 0; i < len(values); i += step {
+		if size := math.Abs(values[i]); size > bar {
+			best, bar = i, size*(1+1e-9)
 		}
 	}
 	return best
@@ -120,7 +109,17 @@ func Largest(n int, size func(i int) float64) int {
 // Sines returns the Frobenius norm of the sines of the angles between the
 // orthonormal columns of u and the span of the orthonormal columns of v.
 func Sines(u, v Matrix) float64 {
-	rest := u.Transposed()
-	reject(rest, v.Transposed())
-	return Norm(rest.Data)
+	const run = 256 // rows
+	parts, bands := MulT(v, u), countBands(u.Rows, u.Rows*u.Cols*v.Cols)
+	squares := make([]float64, bands)
+	eachBand(u.Rows, bands, func(i int, band span) {
+		var rest Matrix
+		for from, end := band.from, band.from+band.n; from < end; from += run {
+			n := min(run, end-from)
+			rest.Resize(n, u.Cols)
+			kernel.Residuals(rest, u.Part(from, 0, n, u.Cols).Tile(), v.Part(from, 0, n, v.Cols), parts, kernel.Loss{})
+			squares[i] += floats.Dot(rest.Data, rest.Data)
+		}
+	})
+	return math.Sqrt(floats.CumSum(squares, squares)[bands-1])
 }

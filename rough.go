@@ -1,0 +1,109 @@
+package tenmix
+
+import (
+	"context"
+	"math"
+	"slices"
+)
+
+// A candidate is a rough fit, and the variance of its residuals.
+type candidate struct {
+	*tucker
+	variance float64
+}
+
+// or returns the better of two. Fits that tie have found the same answer, and c stands.
+func (c candidate) or(other candidate) candidate {
+	if other.variance < c.variance*(1-1e-9) {
+		return other
+	}
+	return c
+}
+
+// roughFit anchors the sets that allow it.
+func (p *problem) roughFit(ctx context.Context, start *tucker, l loss) (*tucker, error) {
+	first, err := p.candidate(ctx, start, p.allAnchored(), l)
+	if err != nil {
+		return nil, err
+	}
+	holds, err := p.anchorsHold(ctx, first)
+	if err != nil || !slices.Contains(holds, false) && p.isClear(first) {
+		return first.tucker, err
+	}
+	free, err := p.freeCandidate(ctx, first.tucker, l)
+	if err != nil {
+		return nil, err
+	}
+	if !slices.Contains(holds, false) && p.gainIsNoise(first, free) {
+		free.variance = math.Inf(1) // its directions may be noise, and so cannot fail an anchor
+	}
+	// Without all the anchors no robust loss is used, and the fit is only a start for least squares.
+	if holds, err = p.anchorsHold(ctx, free); err != nil || !slices.Contains(holds, true) || l.width != 0 && slices.Contains(holds, false) {
+		return free.tucker, err
+	}
+	if slices.Contains(holds, false) {
+		if first, err = p.candidate(ctx, first.tucker, holds, l); err != nil {
+			return nil, err
+		}
+	}
+	last, err := p.candidate(ctx, free.tucker, holds, l)
+	return first.or(last).tucker, err
+}
+
+// isClear reports whether all of a fit's directions are surely signal. Among few
+// cells none are: what a wrong anchor leaves would itself pass for noise.
+func (p *problem) isClear(c candidate) bool {
+	return p.observed > 20*p.parameters(p.ranks)+500 && p.clearness(c.tucker, c.variance) >= 1
+}
+
+// freeCandidate fits without anchors. If that fit is weak, or leaves more than even
+// noise, the margins may have misled it, so the paper's start competes.
+func (p *problem) freeCandidate(ctx context.Context, start *tucker, l loss) (candidate, error) {
+	free, err := p.candidate(ctx, start, nil, l)
+	if err != nil {
+		return free, err
+	}
+	passes := hollowPasses
+	if p.gaps == nil && p.isClear(free) {
+		if l.width != 0 || !p.isUneven(free.tucker, free.variance) {
+			return free, nil
+		}
+		passes /= 4 // only a stronger direction could win, and those are found first
+	}
+	hollow, err := p.hollowStart(ctx, passes, l.width != 0)
+	if err != nil {
+		return free, err
+	}
+	other, err := p.candidate(ctx, hollow, nil, l)
+	return other.or(free), err
+}
+
+// candidate makes a rough fit from a start.
+func (p *problem) candidate(ctx context.Context, start *tucker, anchored []bool, l loss) (c candidate, err error) {
+	const tolerance, maxSweeps = 0.01, 25
+	pl := p.finalPlan(anchored, l)
+	if anchored != nil || start.sweeps > 0 { // the paper's start gets all the sweeps it has there
+		pl.sweeps = min(pl.sweeps, start.sweeps+maxSweeps)
+	}
+	if p.gaps == nil { // with gaps, what is left to converge would pass for a failing anchor
+		pl.tolerance, pl.rough = max(pl.tolerance, tolerance), true
+		pl.enough = func(t *tucker) bool {
+			variance := p.plainVariance(t)
+			if l.width != 0 {
+				_, variance = softened(p.sample().residuals(t), l.width)
+			}
+			// A sweep shrinks the next move by about the noise over the signal.
+			return t.moved < 0.5 && p.clearness(t, variance) > max(1, t.moved/(5*tolerance))
+		}
+	}
+	if c.tucker, err = p.solve(ctx, start, pl); err == nil {
+		c.variance, err = p.variance(ctx, c.tucker)
+	}
+	return c, err
+}
+
+// gainIsNoise reports whether a fit is better by no more than a direction of pure noise would make it.
+func (p *problem) gainIsNoise(first, better candidate) bool {
+	_, edge := p.noiseEdges(&p.sets[0], p.ranks, better.variance)
+	return (first.variance-better.variance)*volume(p.sets) < edge*edge
+}
