@@ -96,6 +96,7 @@ const longestRun = 4096 // nodes
 // plan picks the cheapest run to contract next, or an empty one if only mode k
 // is left whole. A contraction to keep has its cost shared by the updates it serves.
 func (t partial) plan(factors []*mat.Dense, k int, keep bool) run {
+	const largeResult = 4 << 20 // cells
 	best, least, d := run{}, math.Inf(1), len(factors)
 	for first := range d {
 		nodes, width, served := 1.0, 1.0, d
@@ -107,9 +108,12 @@ func (t partial) plan(factors []*mat.Dense, k int, keep bool) run {
 			}
 			width *= float64(factors[m].RawMatrix().Cols)
 			served = min(served, (m-k+d)%d)
-			cost := contractionCost(nodes, width, volume(t.sizes[axis+1:]), volume(t.sizes))
+			cost, shrink := contractionCost(nodes, width, volume(t.sizes[axis+1:])), width/nodes
 			if keep {
 				cost /= float64(served)
+			}
+			if isLast := axis-first == d-2; !isLast && shrink*volume(t.sizes) > largeResult && shrink > 1.0/8 {
+				cost += 20 * shrink // it would be a copy of the array in all but name
 			}
 			if cost < least {
 				best, least = run{first, axis + 1}, cost
@@ -121,21 +125,13 @@ func (t partial) plan(factors []*mat.Dense, k int, keep bool) run {
 
 // contractionCost estimates the time for each cell, in units of a read from
 // memory, to bring nodes down to width, where across cells lie between nodes.
-func contractionCost(nodes, width, across, cells float64) float64 {
-	const (
-		productsPerRead = 10
-		largeResult     = 4 << 20 // cells
-	)
+func contractionCost(nodes, width, across float64) float64 {
+	const productsPerRead = 10
 	rows := 1 + 24/nodes // short rows in memory leave vectors part empty
 	if across > 1 {
 		rows = 1 + 8/across + 600/(nodes*across*width)
 	}
-	shrink := width / nodes
-	cost := max(1, rows*width/productsPerRead) + 4*shrink
-	if shrink*cells > largeResult && shrink > 1.0/8 {
-		cost += 20 * shrink // it would be a copy of the array in all but name
-	}
-	return cost
+	return max(1, rows*width/productsPerRead) + 4*width/nodes
 }
 
 // contract makes one pass, and puts its result in memory.

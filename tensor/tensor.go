@@ -12,6 +12,7 @@ import (
 	"iter"
 	"math"
 	"strconv"
+	"strings"
 )
 
 // MaxOrder is the largest number of modes that a tensor may have.
@@ -25,9 +26,14 @@ type Mode struct {
 
 // Numbered returns a mode whose n labels count up from first.
 func Numbered(name string, n, first int) Mode {
-	labels := make([]string, n)
+	// The labels share one text, or a million of them would slow every collection.
+	var text strings.Builder
+	text.Grow(n * max(len(strconv.Itoa(first)), len(strconv.Itoa(first+n))))
+	labels, digits := make([]string, n), make([]byte, 0, 20)
 	for i := range labels {
-		labels[i] = strconv.Itoa(first + i)
+		start := text.Len()
+		text.Write(strconv.AppendInt(digits, int64(first+i), 10))
+		labels[i] = text.String()[start:]
 	}
 	return Mode{Name: name, Labels: labels}
 }

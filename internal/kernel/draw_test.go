@@ -21,7 +21,7 @@ func newDraw(seed, offset int) draw {
 
 // wholeNumbers is where rows are copied from, which is cheaper than drawing each entry.
 var wholeNumbers = func() []float64 {
-	d, numbers := newDraw(0, 0), make([]float64, 4*blockCols)
+	d, numbers := newDraw(0, 0), make([]float64, 4*farCells/8)
 	for i := range numbers {
 		numbers[i] = float64(d.IntN(17) - 8)
 	}
