@@ -123,6 +123,13 @@ func (m *Model) grandMean(core []float64) float64 {
 
 // contract sets dst to the sum of src's slices along its first mode, weighted.
 func contract(dst, src, weights []float64) {
+	if len(dst) >= 16 { // long enough for vector loops; the sums are in the same order
+		clear(dst)
+		for l, w := range weights {
+			floats.AddScaled(dst, w, src[l*len(dst):][:len(dst)])
+		}
+		return
+	}
 	for c := range dst {
 		sum := 0.0
 		for l, w := range weights {
@@ -148,13 +155,4 @@ func leastSingularValue(core []float64, ranks []int) float64 {
 		least = min(least, svd.Values(nil)[r-1])
 	}
 	return least
-}
-
-// stride is the distance between neighbours along mode k of a row-major array.
-func stride(shape []int, k int) int {
-	step := 1
-	for _, p := range shape[k+1:] {
-		step *= p
-	}
-	return step
 }

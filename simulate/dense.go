@@ -132,30 +132,3 @@ func (m *means) at(cell []int) float64 {
 	}
 	return m.partial[len(cell)][0]
 }
-
-// locate returns the index of the cell at a row-major position.
-func locate(position int, shape []int) []int {
-	at := make([]int, len(shape))
-	for k, p := range slices.Backward(shape) {
-		at[k], position = position%p, position/p
-	}
-	return at
-}
-
-func positionOf(at, shape []int) int {
-	position := 0
-	for k, p := range shape {
-		position = position*p + at[k]
-	}
-	return position
-}
-
-// advance moves an index to the next cell in row-major order.
-func advance(at, shape []int) {
-	for k := len(at) - 1; k >= 0; k-- {
-		if at[k]++; at[k] < shape[k] {
-			return
-		}
-		at[k] = 0
-	}
-}

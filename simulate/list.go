@@ -3,6 +3,8 @@ package simulate
 import (
 	"context"
 	"io"
+	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,6 +16,8 @@ import (
 // A list is a sequence of cells, in parts that can be drawn independently.
 type list struct {
 	parts int
+	// partBytes, if set, is about the length of a part's rows. It spares a long part from being copied as it grows.
+	partBytes int
 	// draw emits the cells of one part. It may reuse the index.
 	draw func(part int, emit func(at []int, value float64))
 }
@@ -44,11 +48,17 @@ func (l list) tensor(ctx context.Context, modes []tensor.Mode) (*tensor.Tensor, 
 // writeCSV writes a header, and a row for each cell.
 func (l list) writeCSV(ctx context.Context, w io.Writer, columns []string) error {
 	return pieces.Write(ctx, w, []byte(strings.Join(columns, ",")+"\n"), l.parts, func(text []byte, part int) []byte {
+		text = slices.Grow(text, l.partBytes)
 		l.draw(part, func(at []int, value float64) {
 			for _, i := range at {
 				text = append(strconv.AppendInt(text, int64(i), 10), ',')
 			}
-			text = append(strconv.AppendFloat(text, value, 'g', -1, 64), '\n')
+			if 0 < value && value < 1e6 && value == math.Trunc(value) { // the same digits, sooner
+				text = strconv.AppendInt(text, int64(value), 10)
+			} else {
+				text = strconv.AppendFloat(text, value, 'g', -1, 64)
+			}
+			text = append(text, '\n')
 		})
 		return text
 	})

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
@@ -172,50 +171,8 @@ func (m *NetworkModel) Tensor(ctx context.Context) (*tensor.Tensor, error) {
 // WriteCSV streams the network as a table with the columns layer, source,
 // target and weight. It lists each edge once, from its lower node.
 func (m *NetworkModel) WriteCSV(ctx context.Context, w io.Writer) error {
-	edges := list{parts: m.Design.Layers, draw: m.drawLayer}
+	d := &m.Design
+	longestRow := len(fmt.Sprintf("%d,%d,%[2]d,1\n", d.Layers, d.Nodes))
+	edges := list{parts: d.Layers, partBytes: int(min(d.Degree*float64(d.Nodes*longestRow)/2, 1<<30)), draw: m.drawLayer}
 	return edges.writeCSV(ctx, w, []string{"layer", "source", "target", "weight"})
-}
-
-func (m *NetworkModel) drawLayer(layer int, emit func(edge []int, weight float64)) {
-	affinities, theta := m.Affinities(layer), m.Corrections(layer)
-	groups := make([][]int, len(m.members))
-	for c, members := range m.members {
-		groups[c] = slices.Clone(members)
-		slices.SortFunc(groups[c], func(i, j int) int { return cmp.Or(cmp.Compare(theta[j], theta[i]), i-j) })
-	}
-	s, edge := newStream(m.Design.Seed, forCells, layer), make([]int, 3)
-	for a, group := range groups {
-		for place, i := range group {
-			for b := a; b < len(groups); b++ {
-				others := groups[b]
-				if b == a {
-					others = group[place+1:]
-				}
-				s.choose(others, theta, theta[i]*affinities.At(a, b), func(j int) {
-					edge[0], edge[1], edge[2] = layer, min(i, j), max(i, j)
-					emit(edge, 1)
-				})
-			}
-		}
-	}
-}
-
-// choose picks each node j with chance scale theta[j], in time linear in the
-// number picked. The nodes come by falling theta, so the last chance seen
-// bounds all later ones: skip ahead geometrically at that rate, and thin
-// (Miller and Hagberg, 2011).
-func (s *stream) choose(nodes []int, theta []float64, scale float64, pick func(j int)) {
-	for bound := 1.0; bound > 0; {
-		skip := s.ExpFloat64() / -math.Log1p(-bound)
-		if skip >= float64(len(nodes)) {
-			return
-		}
-		j := nodes[int(skip)]
-		nodes = nodes[int(skip)+1:]
-		chance := min(scale*theta[j], 1)
-		if s.Float64()*bound < chance {
-			pick(j)
-		}
-		bound = chance
-	}
 }

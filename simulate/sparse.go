@@ -2,9 +2,7 @@ package simulate
 
 import (
 	"slices"
-	"sort"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 )
 
@@ -42,21 +40,12 @@ func (m *Model) counts() list {
 		}
 
 		slices.Sort(events)
-		count := 0.0
+		count, at := 0.0, make([]int, len(d.Shape))
 		for e, position := range events {
 			if count++; e+1 == len(events) || events[e+1] != position {
-				emit(locate(position, d.Shape), count)
+				emit(locateIn(at, position, d.Shape), count)
 				count = 0
 			}
 		}
 	}}
 }
-
-// An urn draws nodes in proportion to their weights. It holds their running sums.
-type urn []float64
-
-func newUrn(weights []float64) urn { return floats.CumSum(weights, weights) }
-
-func (u urn) total() float64 { return u[len(u)-1] }
-
-func (u urn) draw(s *stream) int { return sort.SearchFloat64s(u, (1-s.Float64())*u.total()) }
