@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"strconv"
 	"strings"
 )
 
@@ -65,3 +66,7 @@ func (t *table) within(page string) (redrawn string, claimed bool) {
 	}
 	return before + mark + t.String() + after, claimed
 }
+
+func percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
+
+func joined(numbers []int) string { return strings.Join(each(numbers, strconv.Itoa), ", ") }
