@@ -158,9 +158,11 @@ func TestNetworkChartsShowTheFit(t *testing.T) {
 }
 
 func TestBlockChartsShowTheFit(t *testing.T) {
-	r := hardened(madeUp([]int{20, 10, 24}, []int{3, 2, 4}))
+	r := blocks(t)
 	months := &r.Fit.Modes[2]
-	dated(months)
+	if months.Communities[23] >= 0 || len(months.Spectrum) <= months.Rank {
+		t.Fatalf("the fit has no month without data, or no singular value that was turned down: %+v", months)
+	}
 	p := open(t, r)
 	p.checkFigures("spectrum_a spectrum_b course_c spectrum_c core")
 	checkCore(p, r.Fit.Core, 0, 1)
@@ -175,7 +177,7 @@ func TestBlockChartsShowTheFit(t *testing.T) {
 	}
 	spectrum := p.dots("spectrum_c", 0)
 	for j, value := range months.Spectrum {
-		if got := spectrum[fmt.Sprint(value)]; !near(got.U, float64(j+1)) || !near(got.V, value) || (got.Fill == "white") != (j >= months.Rank) {
+		if got := spectrum[fmt.Sprintf("%.4g", value)]; !near(got.U, float64(j+1)) || !near(got.V, value) || (got.Fill == "white") != (j >= months.Rank) {
 			t.Errorf("singular value %d, which is %v, is drawn as %+v", j+1, value, got)
 		}
 	}
@@ -285,7 +287,7 @@ func TestEveryShapeFitsADeskAPhoneAndPaper(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := madeUp(shape.sizes, shape.ranks)
-			dated(&r.Fit.Modes[1])
+			copy(r.Fit.Modes[1].Labels, months(len(r.Fit.Modes[1].Labels)))
 			r.Places = map[string]tensorio.Place{}
 			for i, label := range r.Fit.Modes[0].Labels {
 				r.Fit.Modes[0].Labels[i] = strings.Repeat("W", 30*(i%3)) + label

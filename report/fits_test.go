@@ -47,6 +47,22 @@ func network(t *testing.T) *result.Result {
 	return &result.Result{Fit: must(tenmix.Communities(t.Context(), must(model.Tensor(t.Context())), tenmix.Options{Ranks: []int{3}}))}
 }
 
+// blocks has its ranks chosen from the data. Its last mode is of months, and the last of them is missing.
+func blocks(t *testing.T) *result.Result {
+	design := simulate.Design{Shape: []int{20, 10, 24}, Ranks: []int{3, 2, 4}, Level: 1}
+	cells := must(must(simulate.Blocks(design)).Values(t.Context()))
+	for at := 23; at < len(cells); at += 24 {
+		cells[at] = math.NaN()
+	}
+	modes := []tensor.Mode{tensor.Numbered("a", 20, 1), tensor.Numbered("b", 10, 1), {Name: "c", Labels: months(24)}}
+	for _, mode := range modes[:2] {
+		for i, number := range mode.Labels {
+			mode.Labels[i] = mode.Name + number
+		}
+	}
+	return &result.Result{Fit: must(tenmix.Blocks(t.Context(), must(tensor.FromArray(modes, cells, tensor.RowMajor)), tenmix.Options{}))}
+}
+
 // madeUp returns mixed memberships of any shape. In each mode the first nodes
 // are the pure ones, and the last has no data.
 func madeUp(sizes, ranks []int) *result.Result {
@@ -86,26 +102,11 @@ func madeUp(sizes, ranks []int) *result.Result {
 	return &result.Result{Fit: fit}
 }
 
-// hardened turns mixed memberships into blocks.
-func hardened(r *result.Result) *result.Result {
-	for k := range r.Fit.Modes {
-		m := &r.Fit.Modes[k]
-		for i := range m.Labels {
-			shares := m.Memberships.RawRowView(i)
-			m.Communities, m.Confidence = append(m.Communities, floats.MaxIdx(shares)), append(m.Confidence, floats.Max(shares))
-			if math.IsNaN(shares[0]) {
-				m.Communities[i] = -1
-			}
-		}
-		m.Memberships, m.Errors, m.Pure = nil, nil, nil
-		r.Fit.Core.Modes[k] = tensor.Numbered(m.Name, m.Rank, 1)
+// months returns labels from January 2019.
+func months(n int) []string {
+	labels := make([]string, n)
+	for i := range labels {
+		labels[i] = fmt.Sprintf("%d-%02d", 2019+i/12, 1+i%12)
 	}
-	return r
-}
-
-// dated labels a mode by months from January 2019.
-func dated(m *tenmix.ModeFit) {
-	for i := range m.Labels {
-		m.Labels[i] = fmt.Sprintf("%d-%02d", 2019+i/12, 1+i%12)
-	}
+	return labels
 }

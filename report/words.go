@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/tenmix/tenmix/internal/words"
 )
 
 // longestLabel is in characters. The result's files hold the labels whole.
@@ -42,14 +44,7 @@ func number(n int) string {
 	return digits
 }
 
-func count(n int, thing string) string {
-	if stem, ok := strings.CutSuffix(thing, "ty"); ok && n != 1 {
-		thing = stem + "ties"
-	} else if n != 1 {
-		thing += "s"
-	}
-	return number(n) + " " + thing
-}
+func count(n int, thing string) string { return number(n) + " " + words.Plural(n, thing) }
 
 func percent(share float64) string { return strconv.FormatFloat(100*share, 'f', 1, 64) + "%" }
 

@@ -53,7 +53,7 @@ func spell(r *Result) string {
 	return text + fmt.Sprint(fit, r.Run)
 }
 
-func write(t *testing.T, dir string, r *Result, more ...File) {
+func write(t testing.TB, dir string, r *Result, more ...File) {
 	t.Helper()
 	if _, err := Write(t.Context(), dir, r, more...); err != nil {
 		t.Fatal(err)

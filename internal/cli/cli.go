@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"runtime"
@@ -24,12 +23,8 @@ func Main() {
 	os.Exit(runProcess(ctx, os.Args[1:]))
 }
 
-// Run runs one command line. It returns the exit status: 0 when done, 1 when
+// run runs one command line. It returns the exit status: 0 when done, 1 when
 // the data or the machine stopped it, 2 for a wrong call.
-func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	return (&terminal{in: stdin, out: stdout, err: stderr}).run(ctx, args)
-}
-
 func (t *terminal) run(ctx context.Context, args []string) int {
 	t.call = append([]string{"tenmix"}, args...)
 	root := newRootCommand(t)

@@ -9,6 +9,11 @@ import (
 	"testing"
 )
 
+// runLine runs a command line in this process.
+func runLine(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	return (&terminal{in: stdin, out: stdout, err: stderr}).run(ctx, args)
+}
+
 func TestExitStatuses(t *testing.T) {
 	t.Chdir(t.TempDir())
 	interrupted, interrupt := context.WithCancel(t.Context())
@@ -26,7 +31,7 @@ func TestExitStatuses(t *testing.T) {
 		"demo --threads -1":         2,
 		"mixed a.csv --transform x": 2,
 	} {
-		if got := Run(t.Context(), strings.Fields(call), nil, io.Discard, io.Discard); got != want {
+		if got := runLine(t.Context(), strings.Fields(call), nil, io.Discard, io.Discard); got != want {
 			t.Errorf("tenmix %s exits with %d, want %d", call, got, want)
 		}
 	}
@@ -34,7 +39,7 @@ func TestExitStatuses(t *testing.T) {
 	index := filepath.Join("demo.tenmix", "result.json")
 	before, _ := os.ReadFile(index)
 	var said strings.Builder
-	status := Run(interrupted, []string{"demo"}, nil, io.Discard, &said)
+	status := runLine(interrupted, []string{"demo"}, nil, io.Discard, &said)
 	if after, err := os.ReadFile(index); status != 1 || !strings.Contains(said.String(), "interrupted") || err != nil || string(after) != string(before) {
 		t.Errorf("an interrupted run exits with %d, says %q, and leaves %v", status, said.String(), err)
 	}

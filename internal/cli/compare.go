@@ -3,12 +3,11 @@ package cli
 import (
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tenmix/tenmix"
+	"github.com/tenmix/tenmix/internal/words"
 	"github.com/tenmix/tenmix/result"
 )
 
@@ -28,11 +27,10 @@ DIR is a result of 'tenmix mixed'. Put -- before labels that start with a minus 
 			if err != nil {
 				return err
 			}
-			k, err := pickMode(modeNames(r.Fit), args[1])
+			m, err := findMode(r.Fit, args[1])
 			if err != nil {
 				return err
 			}
-			m := &r.Fit.Modes[k]
 			c, err := m.Compare(args[2], args[3])
 			if err != nil {
 				return err
@@ -41,7 +39,7 @@ DIR is a result of 'tenmix mixed'. Put -- before labels that start with a minus 
 				t.warn("the fit's residuals hold more structure, not only noise, so this p-value is too small")
 			}
 			if asJSON {
-				return t.json(c)
+				return printJSON(t, c)
 			}
 			return t.print(comparison(m, args[2:], c))
 		},
@@ -55,23 +53,15 @@ func completeComparison(cmd *cobra.Command, args []string, typed string) ([]stri
 	if len(args) == 0 {
 		return completion("DIR")(cmd, args, typed)
 	}
-	var words []string
+	var names []string
 	if r, err := result.Read(args[0]); err == nil && len(args) == 1 {
-		words = modeNames(r.Fit)
+		names = modeNames(r.Fit)
 	} else if err == nil && len(args) < 4 {
-		if k, err := pickMode(modeNames(r.Fit), args[1]); err == nil {
-			words = r.Fit.Modes[k].Labels
+		if m, err := findMode(r.Fit, args[1]); err == nil {
+			names = m.Labels
 		}
 	}
-	return choices(words)(cmd, args, typed)
-}
-
-func modeNames(fit *tenmix.Fit) []string {
-	names := make([]string, len(fit.Modes))
-	for k, m := range fit.Modes {
-		names[k] = m.Name
-	}
-	return names
+	return choices(names)(cmd, args, typed)
 }
 
 func comparison(m *tenmix.ModeFit, labels []string, c tenmix.Comparison) string {
@@ -91,20 +81,5 @@ func comparison(m *tenmix.ModeFit, labels []string, c tenmix.Comparison) string 
 		verdict = "cannot be told apart"
 	}
 	return columns(rows) + fmt.Sprintf("\nWald statistic %.4g on %s of freedom, p = %.3g.\nAt the 5%% level, their memberships %s.\n",
-		c.Statistic, count(c.DF, "degree"), c.P, verdict)
-}
-
-// pickMode finds a mode by its name, in any letter case, or by its number from 1.
-func pickMode(names []string, word string) (int, error) {
-	k := slices.Index(names, word)
-	if k < 0 {
-		k = slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, word) })
-	}
-	if number, err := strconv.Atoi(word); k < 0 && err == nil && number <= len(names) {
-		k = number - 1
-	}
-	if k < 0 {
-		return 0, usageError{fmt.Errorf("there is no mode %q; the modes are %s", word, strings.Join(names, ", "))}
-	}
-	return k, nil
+		c.Statistic, words.Count(c.DF, "degree"), c.P, verdict)
 }

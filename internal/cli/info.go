@@ -40,7 +40,7 @@ func newInfoCommand(t *terminal) *cobra.Command {
 			}
 			facts := newInfo(x, census, input.about)
 			if asJSON {
-				return t.json(facts)
+				return printJSON(t, facts)
 			}
 			return t.print(facts.String())
 		},

@@ -26,7 +26,7 @@ type call struct {
 func callTenmix(t *testing.T, args ...string) call {
 	t.Helper()
 	var stdout, stderr strings.Builder
-	status := Run(t.Context(), args, strings.NewReader(""), &stdout, &stderr)
+	status := runLine(t.Context(), args, strings.NewReader(""), &stdout, &stderr)
 	return call{status, stdout.String(), stderr.String()}
 }
 

@@ -6,10 +6,8 @@ import (
 	"encoding/gob"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -40,39 +38,6 @@ func (s *saving) register(flags *pflag.FlagSet) {
 	flags.DurationVar(&s.after, "save-after", 30*time.Second, "once a fit has run for this `time`, save its progress for the same command to carry on from")
 }
 
-// identify notes the command line and the state of the inputs, before they are read.
-func (s *saving) identify(t *terminal, inputs []string) {
-	if s.terminal = t; !team.Leads(t.team) || len(inputs) == 0 {
-		return
-	}
-	var call strings.Builder
-	fmt.Fprintf(&call, "%s %q", version(), shapingArguments(t.call))
-	for _, input := range inputs {
-		info, err := os.Stat(input)
-		if err != nil || input == "-" || !info.Mode().IsRegular() {
-			return
-		}
-		fmt.Fprintf(&call, " %d %d", info.Size(), info.ModTime().UnixNano())
-	}
-	s.call = call.String()
-}
-
-// shapingArguments drops the flags that cannot change a fit.
-func shapingArguments(args []string) (shaping []string) {
-	for i := 0; i < len(args); i++ {
-		switch name, _, joined := strings.Cut(args[i], "="); name {
-		case "--quiet", "--json", "--no-report":
-		case "--threads", "--save-after":
-			if !joined {
-				i++
-			}
-		default:
-			shaping = append(shaping, args[i])
-		}
-	}
-	return shaping
-}
-
 // begin returns x with its passes saved beside the result's folder.
 func (s *saving) begin(x *tensor.Tensor, folder string) *tensor.Tensor {
 	s.from, s.largest = time.Now().Add(s.after), max(1<<16, x.Count()/16)
@@ -98,16 +63,16 @@ func (s *saving) open(x *tensor.Tensor, folder string) {
 	case err != nil:
 		s.fail(err)
 	case s.file.Foreign:
-		s.say("%s is from other data or flags, and is not used", path)
+		s.say(path + " is from other data or flags, and is not used")
 	case s.file.Len() > 0:
-		s.say("Carrying on from the %d steps saved in %s", s.file.Len(), path)
+		s.say(fmt.Sprintf("Carrying on from the %d steps saved in %s", s.file.Len(), path))
 	}
 }
 
 // say is note for what is no part of the result.
-func (s *saving) say(format string, args ...any) {
+func (s *saving) say(line string) {
 	if !s.quiet {
-		s.complain(fmt.Sprintf(format, args...))
+		s.complain(line)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/tenmix/tenmix"
+	"github.com/tenmix/tenmix/internal/words"
 )
 
 // shown is how many nodes a line of the summary names.
@@ -28,7 +29,7 @@ func summary(fit *tenmix.Fit, dir string) string {
 		default:
 			rows = loadingRows(m)
 		}
-		fmt.Fprintf(&text, "%s: %s, rank %d\n", plain(m.Name), count(len(m.Labels), "node"), m.Rank)
+		fmt.Fprintf(&text, "%s: %s, rank %d\n", plain(m.Name), words.Count(len(m.Labels), "node"), m.Rank)
 		fmt.Fprintln(&text, columns(rows))
 	}
 	for _, note := range fit.Notes {
@@ -41,7 +42,7 @@ func summary(fit *tenmix.Fit, dir string) string {
 	case !fit.Converged:
 		fmt.Fprintf(&text, "Method %s did not converge.\n", fit.Method)
 	case fit.Sweeps > 0:
-		fmt.Fprintf(&text, "Method %s converged in %s.\n", fit.Method, count(fit.Sweeps, "sweep"))
+		fmt.Fprintf(&text, "Method %s converged in %s.\n", fit.Method, words.Count(fit.Sweeps, "sweep"))
 	default:
 		fmt.Fprintf(&text, "Method %s.\n", fit.Method)
 	}
@@ -116,11 +117,4 @@ func plain(label string) string {
 		return strconv.Quote(label)
 	}
 	return label
-}
-
-func count(n int, thing string) string {
-	if n != 1 {
-		thing += "s"
-	}
-	return strconv.Itoa(n) + " " + thing
 }

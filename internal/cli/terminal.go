@@ -4,13 +4,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 	"sync"
-	"time"
 
-	"golang.org/x/term"
-
+	"github.com/tenmix/tenmix"
 	"github.com/tenmix/tenmix/internal/team"
 )
 
@@ -40,9 +37,14 @@ func (t *terminal) print(text string) error {
 	return err
 }
 
-// json writes an answer for programs.
-func (t *terminal) json(v any) error {
-	text, err := json.MarshalIndent(v, "", "  ")
+// byMode is an answer with a part for each mode.
+type byMode[Part tenmix.RankChoice | modeScore] struct {
+	Modes []Part `json:"modes"`
+}
+
+// printJSON writes an answer for programs.
+func printJSON[Answer info | tenmix.Comparison | byMode[tenmix.RankChoice] | byMode[modeScore]](t *terminal, answer Answer) error {
+	text, err := json.MarshalIndent(answer, "", "  ")
 	if err != nil {
 		return err
 	}
@@ -50,8 +52,7 @@ func (t *terminal) json(v any) error {
 }
 
 // note writes a line about the run, unless asked to be quiet.
-func (t *terminal) note(format string, args ...any) {
-	line := fmt.Sprintf(format, args...)
+func (t *terminal) note(line string) {
 	t.notes = append(t.notes, strings.TrimSpace(line))
 	if !t.quiet {
 		t.complain(line)
@@ -70,60 +71,4 @@ func (t *terminal) complain(line string) {
 	defer t.mu.Unlock()
 	t.draw("")
 	_, _ = fmt.Fprintln(t.err, line) // nowhere is left to report a failure
-}
-
-// progress records what is being done and, if total is known, how far along it is.
-func (t *terminal) progress(what string, done, total int) {
-	if total > 0 {
-		what = fmt.Sprintf("%s, %d%%", what, 100*done/total)
-	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.status = what
-}
-
-// showProgress keeps the status on a screen's last line once the work has
-// lasted two seconds, until stop is called.
-func (t *terminal) showProgress() (stop func()) {
-	screen, ok := t.err.(*os.File)
-	if !ok || !term.IsTerminal(int(screen.Fd())) {
-		return func() {}
-	}
-	began, ticker, done := time.Now(), time.NewTicker(200*time.Millisecond), make(chan struct{})
-	go func() {
-		for {
-			select {
-			case <-done:
-				return
-			case <-ticker.C:
-				t.redraw(screen, time.Since(began))
-			}
-		}
-	}()
-	return func() {
-		ticker.Stop()
-		done <- struct{}{}
-		t.draw("")
-	}
-}
-
-func (t *terminal) redraw(screen *os.File, elapsed time.Duration) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if elapsed < 2*time.Second || t.status == "" || t.quiet {
-		return
-	}
-	line := []rune(fmt.Sprintf("%.0fs  %s", elapsed.Seconds(), t.status))
-	if width, _, err := term.GetSize(int(screen.Fd())); err == nil && width > 0 {
-		line = line[:min(len(line), width-1)] // a wrapped line could not be erased
-	}
-	t.draw(string(line))
-}
-
-// draw replaces the status line.
-func (t *terminal) draw(line string) {
-	if t.drawn > 0 || line != "" {
-		_, _ = fmt.Fprintf(t.err, "\r%s\r%s", strings.Repeat(" ", t.drawn), line)
-		t.drawn = len([]rune(line))
-	}
 }

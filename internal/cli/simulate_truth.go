@@ -9,9 +9,7 @@ import (
 )
 
 // A simulation's truth is written as the result of a perfect fit.
-const (
-	truthMethod tenmix.Method = "truth"
-)
+const truthMethod tenmix.Method = "truth"
 
 func tensorTruth(m *simulate.Model, model tenmix.Model) *tenmix.Fit {
 	truth := &tenmix.Fit{Model: model, Method: truthMethod, Converged: true, Core: tenmix.Core{Values: m.Core}}
