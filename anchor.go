@@ -34,11 +34,13 @@ func (p *problem) anchorsHold(ctx context.Context, c candidate) ([]bool, error) 
 			}
 			cost += sumOfSquares(values) * float64(1-2*i)
 		}
-		// Noise alone costs a variance for each of the constraints.
-		holds[s] = cost <= variance*float64(2*max(0, set.active-u.Cols)+20)+1e-12*sumOfSquares(c.Core)
+		holds[s] = cost <= variance*anchorAllowance(set.active-u.Cols)+1e-12*sumOfSquares(c.Core)
 	}
 	return holds, nil
 }
+
+// anchorAllowance is how many variances of fit an anchor may cost. Noise alone costs one for each constraint.
+func anchorAllowance(constraints int) float64 { return float64(2*max(0, constraints) + 20) }
 
 // evenProjection returns a set's projection and anchor with their rows scaled
 // so that all have the same noise, whatever their share of missing cells.

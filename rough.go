@@ -4,6 +4,8 @@ import (
 	"context"
 	"math"
 	"slices"
+
+	"github.com/tenmix/tenmix/internal/linalg"
 )
 
 // A candidate is a rough fit, and the variance of its residuals.
@@ -30,6 +32,11 @@ func (p *problem) roughFit(ctx context.Context, start *tucker, l loss) (*tucker,
 	if err != nil || !slices.Contains(holds, false) && p.isClear(first) {
 		return first.tucker, err
 	}
+	// Without all the anchors no robust loss is used, and the fit is only a start for least squares.
+	isStart := func() bool { return l.width != 0 && slices.Contains(holds, false) }
+	if isStart() && p.gaps == nil && p.isClear(first) {
+		return first.next(plan{loss: l}), nil
+	}
 	free, err := p.freeCandidate(ctx, first.tucker, l)
 	if err != nil {
 		return nil, err
@@ -37,8 +44,7 @@ func (p *problem) roughFit(ctx context.Context, start *tucker, l loss) (*tucker,
 	if !slices.Contains(holds, false) && p.gainIsNoise(first, free) {
 		free.variance = math.Inf(1) // its directions may be noise, and so cannot fail an anchor
 	}
-	// Without all the anchors no robust loss is used, and the fit is only a start for least squares.
-	if holds, err = p.anchorsHold(ctx, free); err != nil || !slices.Contains(holds, true) || l.width != 0 && slices.Contains(holds, false) {
+	if holds, err = p.anchorsHold(ctx, free); err != nil || !slices.Contains(holds, true) || isStart() {
 		return free.tucker, err
 	}
 	if slices.Contains(holds, false) {
@@ -53,11 +59,31 @@ func (p *problem) roughFit(ctx context.Context, start *tucker, l loss) (*tucker,
 // isClear reports whether all of a fit's directions are surely signal. Among few
 // cells none are: what a wrong anchor leaves would itself pass for noise.
 func (p *problem) isClear(c candidate) bool {
-	return p.observed > 20*p.parameters(p.ranks)+500 && p.clearness(c.tucker, c.variance) >= 1
+	const few = 2000
+	allowed := 0.0
+	for _, set := range p.sets {
+		allowed += anchorAllowance(set.active)
+	}
+	return p.freedom(p.ranks) > max(few, 10*allowed) && p.clearness(c.tucker, c.variance) >= 1
 }
 
-// freeCandidate fits without anchors. If that fit is weak, or leaves more than even
-// noise, the margins may have misled it, so the paper's start competes.
+// endsInGap reports whether the next direction of each projection is far weaker than the last one fitted.
+func (p *problem) endsInGap(ctx context.Context, t *tucker) (bool, error) {
+	for s, y := range t.projections {
+		u := t.loadings(&p.sets[s])
+		if u.Cols >= min(y.Rows, y.Cols) {
+			continue
+		}
+		values, err := linalg.Values(ctx, y, linalg.Subspace{Rank: u.Cols + 1, Guess: u, Tolerance: 0.1})
+		if err != nil || values[u.Cols-1] < 3*values[u.Cols] {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+// freeCandidate fits without anchors. If that fit is weak, or the data hold more
+// directions, the margins may have misled it, so the paper's start competes.
 func (p *problem) freeCandidate(ctx context.Context, start *tucker, l loss) (candidate, error) {
 	free, err := p.candidate(ctx, start, nil, l)
 	if err != nil {
@@ -65,8 +91,8 @@ func (p *problem) freeCandidate(ctx context.Context, start *tucker, l loss) (can
 	}
 	passes := hollowPasses
 	if p.gaps == nil && p.isClear(free) {
-		if l.width != 0 || !p.isUneven(free.tucker, free.variance) {
-			return free, nil
+		if complete, err := p.endsInGap(ctx, free.tucker); complete || err != nil {
+			return free, err
 		}
 		passes /= 4 // only a stronger direction could win, and those are found first
 	}

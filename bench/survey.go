@@ -42,7 +42,7 @@ func survey() []race {
 		row("fortran", design{Shape: ints(420, 380, 350), Ranks: ints(3, 5, 3), Noise: gaussian}, "numpy", fortran),
 		array("missing", design{Shape: ints(280, 300, 260), Ranks: ints(3, 3, 3), Noise: gaussian, Missing: 0.3}),
 		array("large", design{Shape: ints(800, 790, 700), Ranks: ints(4, 4, 4), Noise: gaussian, Level: 10}),
-		table("fill-1e-7", design{Shape: ints(100_000, 100_000, 3000), Ranks: ints(3, 3, 3), Cells: 3_000_000, DegreeSpread: 0.5}),
+		table("fill-1e-7", design{Shape: ints(100_000, 100_000, 3000), Ranks: ints(3, 3, 3), Cells: 3_000_000, DegreeSpread: 2}),
 		table("fill-1e-4", design{Shape: ints(9000, 7000, 300), Ranks: ints(5, 5, 3), Cells: 2_000_000, DegreeSpread: 0.7}),
 		table("fill-0.02", design{Shape: ints(900, 1100, 150), Ranks: ints(8, 8, 4), Cells: 3_000_000, DegreeSpread: 0.7}),
 		row("fill-0.5", design{Shape: ints(300, 250, 120), Ranks: ints(4, 4, 3), Cells: 8_000_000, DegreeSpread: 0.5}, "numpy", listed),
