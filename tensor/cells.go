@@ -1,6 +1,7 @@
 package tensor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -89,13 +90,19 @@ func (c *Cells) check(modes []Mode) error {
 		if len(c.Index[k]) != len(c.Values) {
 			return fmt.Errorf("mode %q has %d indices for %d values", mode.Name, len(c.Index[k]), len(c.Values))
 		}
-		for _, i := range c.Index[k] {
-			if uint(i) >= uint(len(mode.Labels)) {
-				return fmt.Errorf("index %d is outside mode %q, which has %d nodes", i, mode.Name, len(mode.Labels))
+	}
+	errs := make([]error, shares(len(c.Values)))
+	inShares(len(c.Values), len(errs), func(part, from, end int) {
+		for k, mode := range modes {
+			for _, i := range c.Index[k][from:end] {
+				if uint(i) >= uint(len(mode.Labels)) {
+					errs[part] = fmt.Errorf("index %d is outside mode %q, which has %d nodes", i, mode.Name, len(mode.Labels))
+					return
+				}
 			}
 		}
-	}
-	return nil
+	})
+	return cmp.Or(errs...)
 }
 
 // spread lays the cells out as a row-major array.

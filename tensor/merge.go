@@ -97,12 +97,11 @@ func (c *Cells) addRepeats() {
 		}
 		return sum
 	})
-	if !slices.ContainsFunc(c.Values, c.Absent.is) {
-		return
-	}
 	idle := make([]bool, len(c.Values))
-	for cell, v := range c.Values {
-		idle[cell] = c.Absent.is(v)
-	}
+	inShares(len(idle), shares(len(idle)), func(_, from, end int) {
+		for cell, v := range c.Values[from:end] {
+			idle[from+cell] = c.Absent.is(v)
+		}
+	})
 	c.Drop(idle)
 }

@@ -2,6 +2,7 @@ package tensor
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/tenmix/tenmix/internal/memory"
@@ -16,6 +17,42 @@ func (x *Tensor) Rewrite(ctx context.Context, k int, f func(node int, v float64)
 		return nil, err
 	}
 	return &Tensor{Modes: x.Modes, Nodes: x.Nodes, cells: cells, journal: x.journal}, nil
+}
+
+// WithDiagonal returns a copy of an array in memory in which each cell that has
+// the same node in the modes k and m is v.
+func (x *Tensor) WithDiagonal(k, m int, v float64) (*Tensor, error) {
+	a, ok := x.cells.(*dense)
+	if !ok || k == m || len(x.Modes[k].Labels) != len(x.Modes[m].Labels) {
+		return nil, errors.New("only an array in memory with two modes of one size has a diagonal to replace")
+	}
+	out, outer, inner := &dense{sizes: a.sizes, modes: a.modes}, slices.Index(a.modes, k), slices.Index(a.modes, m)
+	if outer > inner {
+		outer, inner = inner, outer
+	}
+	if a.values.F32 != nil {
+		out.values.F32 = withDiagonal(a.values.F32[:a.count()], a.sizes, outer, inner, float32(v))
+	} else {
+		out.values.F64 = withDiagonal(a.values.F64[:a.count()], a.sizes, outer, inner, v)
+	}
+	return &Tensor{Modes: x.Modes, Nodes: x.Nodes, cells: out}, nil
+}
+
+// withDiagonal works on blocks that span the inner axis, each of which has one node on the outer.
+func withDiagonal[T Float](values []T, sizes []int, outer, inner int, v T) []T {
+	out, nodes := memory.Make[T](len(values)), sizes[inner]
+	run, between := product(sizes[inner+1:]), product(sizes[outer+1:inner])
+	inShares(len(values)/nodes/run, shares(len(values)), func(_, from, to int) {
+		for b := from; b < to; b++ {
+			block := out[b*nodes*run:][:nodes*run]
+			copy(block, values[b*nodes*run:])
+			diagonal := block[b/between%nodes*run:][:run]
+			for c := range diagonal {
+				diagonal[c] = v
+			}
+		}
+	})
+	return out
 }
 
 func (a *dense) rewrite(ctx context.Context, k int, f func(int, float64) float64) (storage, error) {

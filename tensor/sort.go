@@ -216,6 +216,21 @@ func places(to, keys []int32, p int) []int32 {
 	return starts
 }
 
+// startsOf returns where each of p keys starts among sorted ones, and then the end.
+func startsOf(keys []int32, p int) []int32 {
+	starts := make([]int32, p+1)
+	inShares(p+1, shares(len(keys)), func(_, from, end int) {
+		cell, _ := slices.BinarySearch(keys, int32(from))
+		for key := from; key < end; key++ {
+			for cell < len(keys) && int(keys[cell]) < key {
+				cell++
+			}
+			starts[key] = int32(cell)
+		}
+	})
+	return starts
+}
+
 // allot turns each part's count of each key into the place of the first of
 // those cells. It returns where each key starts, and then the end.
 func allot(counts [][]int32) []int32 {

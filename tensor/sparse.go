@@ -4,7 +4,6 @@ import (
 	"context"
 	"iter"
 	"math"
-	"slices"
 	"sort"
 	"sync"
 
@@ -42,11 +41,7 @@ func newSparse(ctx context.Context, shape []int, c Cells) (*sparse, error) {
 		return nil, err
 	}
 	c.addRepeats()
-	starts := make([]int32, shape[0]+1)
-	for i := range starts {
-		cell, _ := slices.BinarySearch(c.Index[0], int32(i))
-		starts[i] = int32(cell)
-	}
+	starts := startsOf(c.Index[0], shape[0])
 	c.Index[0] = nil
 	s := &sparse{shape: shape, byMode: make([]ordering, len(shape)), unlisted: c.Absent}
 	s.byMode[0] = ordering{starts: starts, index: c.Index, values: c.Values}

@@ -9,6 +9,8 @@ import (
 	"math"
 	"slices"
 	"sync/atomic"
+
+	"github.com/tenmix/tenmix/internal/memory"
 )
 
 // A Source fills cells with those of an array from the given one on.
@@ -43,7 +45,7 @@ func Load[T Float](modes []Mode, axes []int, read Source[T]) (*Tensor, error) {
 	if err != nil {
 		return nil, err
 	}
-	values := make([]T, product(sizes))
+	values := memory.Make[T](product(sizes))
 	return &Tensor{Modes: modes, cells: denseOver(values, sizes, axes)}, read(values, 0)
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"github.com/tenmix/tenmix/internal/team"
 	"github.com/tenmix/tenmix/internal/words"
@@ -11,11 +12,11 @@ import (
 )
 
 // whyAbsentIsZero returns the reason why a cell with no row is plainly 0, or ""
-// if it may as well be unknown.
-func (l *listing) whyAbsentIsZero() string {
+// if it may as well be unknown, or if the options say what it is.
+func (o *Options) whyAbsentIsZero(l *listing) string {
 	const sparse = 0.05
 	switch {
-	case l.kind == fromMatrix:
+	case o.Absent != "" || l.kind == fromMatrix:
 		return "" // a matrix spells out its zeros
 	case l.kind == fromArray:
 		return "the format leaves out zeros"
@@ -57,11 +58,15 @@ func (l *listing) missing() float64 {
 }
 
 func countMissing[T tensor.Float](values []T) int {
-	n := 0
-	for _, v := range values {
-		if math.IsNaN(float64(v)) {
-			n++
+	var all atomic.Int64
+	inBlocks(len(values), func(from, to int) {
+		var n int64
+		for _, v := range values[from:to] {
+			if math.IsNaN(float64(v)) {
+				n++
+			}
 		}
-	}
-	return n
+		all.Add(n)
+	})
+	return int(all.Load())
 }

@@ -1,6 +1,7 @@
 package tensorio
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -43,8 +44,46 @@ func (r *reader) arrayListing(shape []int, first int) (*listing, error) {
 	return l, nil
 }
 
-// keepArray returns a lone array as it is.
-func (r *reader) keepArray(l *listing) (*tensor.Tensor, error) {
+// needsList reports whether the options rule out keeping an array as one.
+func (o *Options) needsList() bool {
+	return len(o.Where)+len(o.Bins)+len(o.Min) > 0 || o.Direction == Undirected
+}
+
+// editsCells reports whether the options replace some of an array's values.
+func (o *Options) editsCells() bool { return len(o.NA) > 0 || o.Diagonal.replaced() }
+
+// copies counts the arrays that are in memory while one is edited.
+func (o *Options) copies() float64 {
+	if o.editsCells() {
+		return 2
+	}
+	return 1
+}
+
+// buildArray makes a tensor of a lone array: as it is if it can, and through a
+// list of its cells if it must, or if a copy would be mostly zeros.
+func (r *reader) buildArray(ctx context.Context, l *listing) (*tensor.Tensor, error) {
+	switch x := l.array; {
+	case r.needsList():
+	case !r.editsCells():
+		return r.keepArray(ctx, l)
+	default:
+		census, err := x.Census(ctx)
+		if err != nil {
+			return nil, errors.Join(err, x.Close())
+		}
+		if float64(census.Nonzero)+census.Missing >= tensor.SparseFill(len(l.modes))*x.Size() {
+			return r.editArray(ctx, l)
+		}
+	}
+	if err := r.unpack(ctx, l); err != nil {
+		return nil, err
+	}
+	return r.build(ctx, l)
+}
+
+// keepArray returns an array as it is.
+func (r *reader) keepArray(_ context.Context, l *listing) (*tensor.Tensor, error) {
 	x := l.array
 	err := r.nameModes(l)
 	if err == nil {
@@ -55,6 +94,49 @@ func (r *reader) keepArray(l *listing) (*tensor.Tensor, error) {
 	}
 	x.Modes, x.Nodes = l.modes, l.nodes
 	return x, nil
+}
+
+// editArray does for an array what build does for a list, within the same storage.
+func (r *reader) editArray(ctx context.Context, l *listing) (_ *tensor.Tensor, err error) {
+	x, err := r.keepArray(ctx, l)
+	if err != nil {
+		return nil, err
+	}
+	if r.editsCells() {
+		defer func(original *tensor.Tensor) { err = errors.Join(err, original.Close()) }(x)
+		if x, err = r.edited(ctx, l, x); err != nil {
+			return nil, err
+		}
+	}
+	census, err := x.Census(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if census.Infinite != nil {
+		return nil, fmt.Errorf("%s: %w", l.placeAt(census.Infinite), errInfinite)
+	}
+	r.Missing, l.direction = census.Missing, r.Direction
+	return x, r.settleDirection(l, func() bool { return hasMirroredCell(x) })
+}
+
+// edited returns a copy of an array with its marks for missing values and its diagonal replaced.
+func (r *reader) edited(ctx context.Context, l *listing, x *tensor.Tensor) (*tensor.Tensor, error) {
+	diagonal, err := r.findDiagonal(l)
+	if err = cmp.Or(err, r.budget.Check(8*x.Size(), "a copy of the array")); err != nil {
+		return nil, err
+	}
+	if len(r.NA) > 0 {
+		x, err = x.Rewrite(ctx, 0, func(_ int, v float64) float64 {
+			if r.na.has(v) {
+				return math.NaN()
+			}
+			return v
+		})
+	}
+	if err != nil || diagonal == nil {
+		return x, err
+	}
+	return x.WithDiagonal(diagonal[0], diagonal[1], r.Diagonal.value())
 }
 
 // unpack lists the cells of an array, if the listing holds one, and closes it.

@@ -13,9 +13,6 @@ import (
 
 // build turns a listing into a tensor.
 func (r *reader) build(ctx context.Context, l *listing) (*tensor.Tensor, error) {
-	if l.array != nil {
-		return r.keepArray(l)
-	}
 	l.team = r.Team
 	if err := r.settleModes(l); err != nil {
 		return nil, err
@@ -25,10 +22,11 @@ func (r *reader) build(ctx context.Context, l *listing) (*tensor.Tensor, error) 
 		r.note("columns left out: %s", words.List(l.leftOut))
 	}
 	r.warnOfLabels(l)
-	diagonal, err := r.cutDiagonal(l)
+	diagonal, err := r.findDiagonal(l)
 	if err != nil {
 		return nil, err
 	}
+	l.cutDiagonal(diagonal)
 	if cell := slices.IndexFunc(l.cells.Values, isInfinite); cell >= 0 {
 		return nil, fmt.Errorf("%s: the value is infinite", l.place(cell))
 	}
@@ -36,7 +34,7 @@ func (r *reader) build(ctx context.Context, l *listing) (*tensor.Tensor, error) 
 		return nil, err
 	}
 	// What an absent row means is judged on all the data, before any are trimmed.
-	whyZero := l.whyAbsentIsZero()
+	whyZero := r.whyAbsentIsZero(l)
 	if err := r.trim(ctx, l); err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package tensorio
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 )
 
@@ -33,6 +34,18 @@ func (d *Description) note(format string, args ...any) {
 	if note := fmt.Sprintf(format, args...); !slices.Contains(d.Notes, note) {
 		d.Notes = append(d.Notes, note)
 	}
+}
+
+// add takes in the description of more files.
+func (d *Description) add(more *Description) {
+	d.Rows, d.Merged, d.Warnings = d.Rows+more.Rows, d.Merged+more.Merged, append(d.Warnings, more.Warnings...)
+	for _, note := range more.Notes {
+		d.note("%s", note)
+	}
+	if d.Places == nil {
+		d.Places = more.Places
+	}
+	maps.Copy(d.Places, more.Places)
 }
 
 func (d *Description) warn(format string, args ...any) {

@@ -2,16 +2,14 @@ package tensorio
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/tenmix/tenmix/internal/team"
 	"github.com/tenmix/tenmix/tensor"
 )
 
-// cutDiagonal drops the diagonal's rows if it is to be replaced, so that what
-// they held is never judged. It returns the two modes that form it.
-func (r *reader) cutDiagonal(l *listing) (modes []int, err error) {
+// findDiagonal returns the two modes whose diagonal is to be replaced, or nil.
+func (r *reader) findDiagonal(l *listing) (modes []int, err error) {
 	if !r.Diagonal.replaced() {
 		return nil, nil
 	}
@@ -23,10 +21,17 @@ func (r *reader) cutDiagonal(l *listing) (modes []int, err error) {
 			return nil, fmt.Errorf("--diagonal: %w", err)
 		}
 	}
-	partners, from, to := l.partners(modes), l.cells.Index[modes[0]], l.cells.Index[modes[1]]
-	l.keep(func(cell int) bool { return partners[from[cell]] != to[cell] })
 	r.note("the diagonal of %s and %s is %s", l.modes[modes[0]].Name, l.modes[modes[1]].Name, r.Diagonal)
 	return modes, nil
+}
+
+// cutDiagonal drops the diagonal's rows, so that what they held is never judged.
+func (l *listing) cutDiagonal(modes []int) {
+	if modes == nil {
+		return
+	}
+	partners, from, to := l.partners(modes), l.cells.Index[modes[0]], l.cells.Index[modes[1]]
+	l.keep(func(cell int) bool { return partners[from[cell]] != to[cell] })
 }
 
 // partners gives, for each node of the first of two modes, the node with the
@@ -64,10 +69,7 @@ func (r *reader) fillDiagonal(l *listing, modes []int) error {
 	if modes == nil || !team.Leads(l.team) || (r.Diagonal == DiagonalMissing) == (l.cells.Absent == tensor.Missing) {
 		return nil
 	}
-	v := 0.0
-	if r.Diagonal == DiagonalMissing {
-		v = math.NaN()
-	}
+	v := r.Diagonal.value()
 	cell := len(l.cells.Values)
 	if err := r.checkRoom(len(l.modes), float64(cell)+l.diagonalCells(modes)); err != nil {
 		return fmt.Errorf("--diagonal %s: %w", r.Diagonal, err)

@@ -7,14 +7,14 @@ import (
 	"sort"
 
 	"github.com/tenmix/tenmix/internal/team"
+	"github.com/tenmix/tenmix/tensor"
 )
 
-// settleDirection judges a network whose direction nobody has stated. Its cells
-// are sorted and distinct.
-func (r *reader) settleDirection(l *listing) error {
+// settleDirection judges a network whose direction nobody has stated.
+func (r *reader) settleDirection(l *listing, hasPairBothWays func() bool) error {
 	switch {
 	case len(l.nodes) == 0 || l.direction != "" || r.Network:
-	case team.Any(l.team, l.hasPairBothWays()):
+	case team.Any(l.team, hasPairBothWays()):
 		r.note("pairs of nodes are taken as listed, as some appear both ways")
 	default:
 		return errors.New("no pair of nodes appears both ways; give --undirected if each row holds both ways, or --directed if it does not")
@@ -22,7 +22,19 @@ func (r *reader) settleDirection(l *listing) error {
 	return nil
 }
 
-// hasPairBothWays searches for the mirror image of each cell below the diagonal.
+// hasMirroredCell is [listing.hasPairBothWays] for an array.
+func hasMirroredCell(x *tensor.Tensor) bool {
+	a, b, mirror := x.Nodes[0], x.Nodes[1], make([]int, len(x.Modes))
+	for at, v := range x.Stored() {
+		copy(mirror, at)
+		if mirror[a], mirror[b] = at[b], at[a]; at[a] != at[b] && isNonzero(v) && isNonzero(x.At(mirror...)) {
+			return true
+		}
+	}
+	return false
+}
+
+// hasPairBothWays searches sorted cells for the mirror image of each below the diagonal.
 // If none turns up soon, a filter of the cells above it spares most the search.
 func (l *listing) hasPairBothWays() bool {
 	index, values := l.cells.Index, l.cells.Values

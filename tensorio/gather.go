@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/tenmix/tenmix/internal/parallel"
 	"github.com/tenmix/tenmix/internal/words"
 	"github.com/tenmix/tenmix/tensor"
 )
@@ -40,25 +39,14 @@ func (r *reader) gather(ctx context.Context, p *plan, collectors []*collector) (
 		}
 		l.modes[k].Labels, nodes[k], errs[k] = r.settleLabels(p.modes[k], lists, rows)
 	}
-	if err := cmp.Or(r.each(ctx, len(p.modes), settle), cmp.Or(errs...)); err != nil {
+	if err := cmp.Or(each(ctx, !r.crowded, len(p.modes), settle), cmp.Or(errs...)); err != nil {
 		return nil, err
 	}
 	l.cells = newCells(p.order(), rows*perRow)
-	return l, r.each(ctx, len(blocks), func(i int) {
+	return l, each(ctx, !r.crowded, len(blocks), func(i int) {
 		p.layOut(&blocks[i], nodes, &l.cells, starts[i])
 		blocks[i] = block{}
 	})
-}
-
-// each is [parallel.For], unless the threads are busy with a file each.
-func (r *reader) each(ctx context.Context, n int, task func(i int)) error {
-	if !r.crowded {
-		return parallel.For(ctx, n, task)
-	}
-	for i := range n {
-		task(i)
-	}
-	return ctx.Err()
 }
 
 // layOut writes the cells of a block that starts at the given row. Nodes holds
@@ -76,9 +64,7 @@ func (p *plan) layOut(b *block, nodes [][][]int32, cells *tensor.Cells, first in
 		case mode.last > 0:
 			copy(index, codes)
 		default:
-			for row, code := range codes {
-				index[row] = nodes[code]
-			}
+			translate(index, codes, nodes)
 		}
 		stretch(index, perRow)
 	}

@@ -1,6 +1,7 @@
 package tensorio
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -9,13 +10,14 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/tenmix/tenmix/internal/parallel"
 	"github.com/tenmix/tenmix/internal/words"
 	"github.com/tenmix/tenmix/tensor"
 )
 
 // join makes one listing of several files': as slices of one more mode, or as
 // parts of one table. A file with no rows has no listing, and gives an empty slice.
-func (r *reader) join(sources []source, parts []*listing) (*listing, error) {
+func (r *reader) join(ctx context.Context, sources []source, parts []*listing) (*listing, error) {
 	files, err := labelFiles(sources)
 	if err != nil {
 		return nil, err
@@ -26,9 +28,9 @@ func (r *reader) join(sources []source, parts []*listing) (*listing, error) {
 	}
 	whole := *parts[model]
 	whole.modes, whole.oneWayLayers = slices.Clone(whole.modes), maps.Clone(whole.oneWayLayers)
-	total := 0
+	starts := make([]int, len(parts)+1)
 	for i, part := range parts {
-		if part == nil {
+		if starts[i+1] = starts[i]; part == nil {
 			r.warn("%s: %v", sources[i].name, errNoRows)
 			parts[i] = &listing{modes: make([]tensor.Mode, len(whole.modes)), cells: newCells(len(whole.modes), 0)}
 			continue
@@ -36,29 +38,30 @@ func (r *reader) join(sources []source, parts []*listing) (*listing, error) {
 		if err := part.conform(&whole); err != nil {
 			return nil, fmt.Errorf("%s does not match %s: %w", sources[i].name, sources[model].name, err)
 		}
-		total += len(part.cells.Values)
+		starts[i+1] += len(part.cells.Values)
 	}
+	total := starts[len(parts)]
 	if err := r.checkRoom(len(whole.modes)+1, float64(total)); err != nil {
 		return nil, err
 	}
-	parted := r.uniteModes(&whole, parts)
+	nodes, parted := r.uniteModes(&whole, parts)
+	var slice []int32 // of each part
 	if r.areSlices(&whole, parted) {
 		labels, nodes := r.unite(files)
-		whole.modes = append(whole.modes, tensor.Mode{Name: fileMode, Labels: labels})
-		for i, part := range parts {
-			part.cells.Index = append(part.cells.Index, slices.Repeat(nodes[0][i:i+1], len(part.cells.Values)))
-		}
+		whole.modes, slice = append(whole.modes, tensor.Mode{Name: fileMode, Labels: labels}), nodes[0]
 	}
 	whole.cells = newCells(len(whole.modes), total)
-	at := 0
-	for _, part := range parts {
+	return &whole, parallel.For(ctx, len(parts), func(i int) {
+		part, from := parts[i], starts[i]
 		for k, index := range part.cells.Index {
-			copy(whole.cells.Index[k][at:], index)
+			translate(whole.cells.Index[k][from:], index, nodes[k][i])
 		}
-		at += copy(whole.cells.Values[at:], part.cells.Values)
+		for cell := from; slice != nil && cell < starts[i+1]; cell++ {
+			whole.cells.Index[len(nodes)][cell] = slice[i]
+		}
+		copy(whole.cells.Values[from:], part.cells.Values)
 		part.cells = tensor.Cells{}
-	}
-	return &whole, nil
+	})
 }
 
 // conform puts a file's modes in the order of the model's, and fails if they differ.
@@ -85,24 +88,22 @@ func (l *listing) conform(model *listing) error {
 	return nil
 }
 
-// uniteModes gives the whole the labels of all its parts, and renumbers their
-// cells. It returns the name of a mode in which no two parts share a label, if any.
-func (r *reader) uniteModes(whole *listing, parts []*listing) (parted string) {
+// uniteModes gives the whole the labels of all its parts. It returns where each
+// part's nodes went, by mode, and the name of a mode in which no two parts share a label, if any.
+func (r *reader) uniteModes(whole *listing, parts []*listing) (nodes [][][]int32, parted string) {
 	for k := range whole.modes {
 		lists, apart, filled := make([][]string, len(parts)), 0, 0
 		for i, part := range parts {
 			lists[i] = part.modes[k].Labels
 			apart, filled = apart+len(lists[i]), filled+min(1, len(lists[i]))
 		}
-		labels, nodes := r.unite(lists...)
-		for i, part := range parts {
-			renumber(part.cells.Index[k], nodes[i])
-		}
+		labels, byPart := r.unite(lists...)
+		nodes = append(nodes, byPart)
 		if whole.modes[k].Labels = labels; len(labels) == apart && filled > 1 {
 			parted = whole.modes[k].Name
 		}
 	}
-	return parted
+	return nodes, parted
 }
 
 // areSlices tells slices of one more mode from parts of one table.

@@ -105,9 +105,17 @@ func (l *listing) twins(k int) []int {
 
 // place names a cell for a message.
 func (l *listing) place(cell int) string {
+	at := make([]int, len(l.modes))
+	for k := range at {
+		at[k] = int(l.cells.Index[k][cell])
+	}
+	return l.placeAt(at)
+}
+
+func (l *listing) placeAt(at []int) string {
 	parts := make([]string, len(l.modes))
 	for k, mode := range l.modes {
-		parts[k] = fmt.Sprintf("%s %q", mode.Name, mode.Labels[l.cells.Index[k][cell]])
+		parts[k] = fmt.Sprintf("%s %q", mode.Name, mode.Labels[at[k]])
 	}
 	return words.List(parts)
 }
@@ -132,12 +140,15 @@ func (o *Options) unite(lists ...[]string) (labels []string, nodes [][]int32) {
 }
 
 func renumber(index, to []int32) {
-	inBlocks(len(index), func(from, end int) {
-		index, to := index[from:end], to
-		for cell, i := range index {
-			index[cell] = to[i]
-		}
-	})
+	inBlocks(len(index), func(from, end int) { translate(index[from:], index[from:end], to) })
+}
+
+// translate sets dst[cell] to to[src[cell]].
+func translate(dst, src, to []int32) {
+	dst = dst[:len(src)]
+	for cell, i := range src {
+		dst[cell] = to[i]
+	}
 }
 
 // relabel gives modes one sorted list of labels: the union of those in the

@@ -1,9 +1,11 @@
 package tensorio
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"unsafe"
 
@@ -11,6 +13,7 @@ import (
 
 	"github.com/tenmix/tenmix/internal/memory"
 	"github.com/tenmix/tenmix/internal/npy"
+	"github.com/tenmix/tenmix/internal/parallel"
 	"github.com/tenmix/tenmix/tensor"
 )
 
@@ -51,11 +54,8 @@ func readFloats[T tensor.Float](ctx context.Context, r *reader, in *input, h *np
 		if values, region, err = mapValues[T](in.file, h); err != nil {
 			return nil, err
 		}
-	} else {
-		values = make([]T, int(cells))
-		if err := npy.ReadValues(ctx, in, h, values); err != nil {
-			return nil, err
-		}
+	} else if values, err = loadValues[T](ctx, r, in, h); err != nil {
+		return nil, err
 	}
 	if l.array, err = tensor.FromArray(l.modes, values, layoutOf(h)); err != nil {
 		return nil, errors.Join(err, region.Close())
@@ -63,10 +63,37 @@ func readFloats[T tensor.Float](ctx context.Context, r *reader, in *input, h *np
 	l.array.Backing = &region
 	// A count is not worth fetching a large file from the disk for.
 	const small = 1 << 22
-	if r.Missing = -1; !mapped || cells <= small {
+	switch {
+	case !h.IsFloat():
+	case mapped && cells > small:
+		r.Missing = -1
+	default:
 		r.Missing = float64(countMissing(values))
 	}
 	return l, nil
+}
+
+func loadValues[T tensor.Float](ctx context.Context, r *reader, in *input, h *npy.Header) ([]T, error) {
+	values := memory.Make[T](int(volume(h.Shape)))
+	if in.file == nil {
+		return values, npy.ReadValues(ctx, in, h, values)
+	}
+	file := r.meter.file(in.file)
+	return values, load(ctx, values, func(cells []T, first int) error { return readCells(file, h, cells, first) })
+}
+
+// load fills an array from its source, on all threads.
+func load[T tensor.Float](ctx context.Context, cells []T, read tensor.Source[T]) error {
+	const piece = 1 << 20
+	errs := make([]error, (len(cells)+piece-1)/piece)
+	err := parallel.For(ctx, len(errs), func(i int) { errs[i] = read(cells[i*piece:min((i+1)*piece, len(cells))], i*piece) })
+	return cmp.Or(err, cmp.Or(errs...))
+}
+
+// readCells reads an array's cells from the given one on.
+func readCells[T tensor.Float](file io.ReaderAt, h *npy.Header, cells []T, first int) error {
+	section := io.NewSectionReader(file, int64(h.Offset)+int64(first)*int64(h.Size), int64(len(cells)*h.Size))
+	return npy.ReadValues(context.Background(), section, h, cells)
 }
 
 func layoutOf(h *npy.Header) tensor.Layout {

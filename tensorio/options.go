@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strings"
 
@@ -119,6 +120,14 @@ const (
 )
 
 func (d Diagonal) replaced() bool { return d == DiagonalZero || d == DiagonalMissing }
+
+// value is what a diagonal is replaced by.
+func (d Diagonal) value() float64 {
+	if d == DiagonalMissing {
+		return math.NaN()
+	}
+	return 0
+}
 
 // Header says whether a table's first row names its columns.
 type Header string

@@ -24,7 +24,7 @@ func (p Place) Valid() bool {
 // longitude: in that order, unless a header names the last two. A row with no
 // coordinates is passed over. With a nil stream, name is the path of a file.
 func ReadPlaces(ctx context.Context, name string, stream io.Reader) (map[string]Place, error) {
-	r, src := new(reader), source{name: name, stream: stream}
+	r, src := &reader{job: new(job)}, source{name: name, stream: stream}
 	r.meter.start(ctx, []source{src}, nil)
 	places, err := r.readPlaces(ctx, src)
 	if err != nil {

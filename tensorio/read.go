@@ -7,12 +7,13 @@
 // Labels are sorted, so the order of rows and files never changes the tensor.
 //
 // Every format yields a listing: labelled modes and a list of cells. All that
-// follows, from joining files to choosing the storage, works on listings. A
-// lone array that needs none of it is mapped and left as it is, and arrays too
-// large for memory are streamed.
+// follows, from joining files to choosing the storage, works on listings. Dense
+// arrays that need little of it stay arrays: mapped, loaded or, if too large for
+// memory, streamed.
 package tensorio
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,6 +22,7 @@ import (
 	"sync/atomic"
 
 	"github.com/tenmix/tenmix/internal/memory"
+	"github.com/tenmix/tenmix/internal/parallel"
 	"github.com/tenmix/tenmix/internal/table"
 	"github.com/tenmix/tenmix/tensor"
 )
@@ -50,14 +52,19 @@ func ReadFrom(ctx context.Context, name string, stream io.Reader, opts Options) 
 	return read(ctx, []source{{name: name, stream: stream}}, opts)
 }
 
-// A reader is the state of one call to Read.
+// A reader is the state of one call to Read, or of its work on one file.
 type reader struct {
-	Options
+	*job
 	Description
+	divided bool // only this process's rows of a lone file were listed
+}
+
+// A job is what the readers of all files share.
+type job struct {
+	Options
 	budget  memory.Budget
 	several bool // files
-	crowded bool // there are files enough for all threads
-	divided bool // only this process's rows of a lone file were listed
+	crowded bool // each thread reads files of its own
 	meter   meter
 	listed  atomic.Int64 // cells so far
 	wheres  []*where
@@ -74,7 +81,7 @@ func read(ctx context.Context, sources []source, opts Options) (*tensor.Tensor, 
 	if opts.Team != nil && slices.ContainsFunc(sources, func(src source) bool { return src.stream != nil }) {
 		return nil, nil, errors.New("several processes cannot share a stream; save it as a file that all can read")
 	}
-	r := &reader{Options: opts, budget: memory.Budget(opts.Memory), several: len(sources) > 1, wheres: newWheres(opts.Where), na: newNAMarks(opts.NA)}
+	r := &reader{job: &job{Options: opts, budget: memory.Budget(opts.Memory), several: len(sources) > 1, wheres: newWheres(opts.Where), na: newNAMarks(opts.NA)}}
 	from, to := r.ownSources(len(sources))
 	r.meter.start(ctx, sources[from:to], opts.Progress)
 
@@ -106,46 +113,93 @@ func read(ctx context.Context, sources []source, opts Options) (*tensor.Tensor, 
 	}
 }
 
-func (r *reader) read(ctx context.Context, sources []source) (*tensor.Tensor, error) {
-	if s := r.findStack(sources); s != nil && (r.Team != nil || r.outgrows(s)) {
-		x, err := r.openStack(s)
-		if err != nil && !r.several {
-			err = locate(sources[0].name, err)
-		}
-		return x, err
+func (r *reader) read(ctx context.Context, sources []source) (x *tensor.Tensor, err error) {
+	if s := r.findStack(ctx, sources); s != nil {
+		x, err = r.readStack(ctx, s)
 	}
-	parts := make([]*listing, len(sources))
-	from, to := r.ownSources(len(sources))
-	for i, src := range sources[from:to] {
-		part, err := r.readSource(ctx, src)
-		if err == nil && (r.several || r.changesCells()) {
-			err = r.unpack(ctx, part)
-		}
-		if err != nil && (!r.several || !errors.Is(err, errNoRows)) {
-			return nil, locate(src.name, err)
-		}
-		parts[from+i] = part
+	switch {
+	case x != nil || err != nil:
+	case r.several:
+		x, err = r.readSeveral(ctx, sources)
+	default:
+		x, err = r.readLone(ctx, sources[0])
 	}
-	if err := r.pool(ctx, parts); err != nil {
-		return nil, err
+	if err != nil && !r.several {
+		err = locate(sources[0].name, err)
 	}
-	if r.several {
-		whole, err := r.join(sources, parts)
-		if err != nil {
-			return nil, err
-		}
-		return r.build(ctx, whole)
-	}
-	x, err := r.build(ctx, parts[0])
-	if err != nil {
-		return nil, locate(sources[0].name, err)
-	}
-	return x, nil
+	return x, err
 }
 
-// changesCells reports whether the options rule out using an array as it is.
-func (o *Options) changesCells() bool {
-	return len(o.Where)+len(o.Bins)+len(o.Min)+len(o.NA) > 0 || o.Diagonal.replaced() || o.Direction == Undirected
+func (r *reader) readLone(ctx context.Context, src source) (*tensor.Tensor, error) {
+	l, err := r.readSource(ctx, src)
+	if err == nil {
+		err = r.poolRows(ctx, l)
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case l.array != nil:
+		return r.buildArray(ctx, l)
+	}
+	return r.build(ctx, l)
+}
+
+func (r *reader) readSeveral(ctx context.Context, sources []source) (*tensor.Tensor, error) {
+	parts := make([]*listing, len(sources))
+	from, to := r.ownSources(len(sources))
+	if err := r.readParts(ctx, sources[from:to], parts[from:to]); err != nil {
+		return nil, err
+	}
+	r.poolFiles(parts)
+	whole, err := r.join(ctx, sources, parts)
+	if err != nil {
+		return nil, err
+	}
+	return r.build(ctx, whole)
+}
+
+// readParts lists each file that has rows. Small files are read side by side,
+// and large ones in turn, each by all threads.
+func (r *reader) readParts(ctx context.Context, sources []source, parts []*listing) error {
+	const small = 16 << 20
+	readers, errs := make([]reader, len(sources)), make([]error, len(sources))
+	var failure atomic.Int64 // a file past which there is no need to read
+	failure.Store(int64(len(sources)))
+	readPart := func(i int) {
+		if int64(i) > failure.Load() {
+			return
+		}
+		readers[i].job = r.job
+		part, err := readers[i].readSource(ctx, sources[i])
+		if err == nil {
+			err = readers[i].unpack(ctx, part)
+		}
+		if err == nil {
+			parts[i] = part
+		} else if !errors.Is(err, errNoRows) {
+			errs[i] = locate(sources[i].name, err)
+			failure.Store(int64(i))
+		}
+	}
+	r.crowded = r.meter.total > 0 && r.meter.total <= small*int64(len(sources))
+	if err := cmp.Or(each(ctx, r.crowded, len(sources), readPart), cmp.Or(errs...)); err != nil {
+		return err
+	}
+	for i := range readers {
+		r.add(&readers[i].Description)
+	}
+	return nil
+}
+
+// each runs tasks side by side or in turn, until ctx is done.
+func each(ctx context.Context, sideBySide bool, n int, task func(i int)) error {
+	if sideBySide {
+		return parallel.For(ctx, n, task)
+	}
+	for i := 0; i < n && ctx.Err() == nil; i++ {
+		task(i)
+	}
+	return ctx.Err()
 }
 
 // locate puts the file, and the line if there is one, before an error.

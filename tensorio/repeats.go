@@ -33,7 +33,7 @@ func (r *reader) settleRepeats(ctx context.Context, l *listing) error {
 	if err := r.merge(l); err != nil {
 		return err
 	}
-	return r.settleDirection(l)
+	return r.settleDirection(l, l.hasPairBothWays)
 }
 
 // merge makes one cell of each run of sorted rows that share a place.

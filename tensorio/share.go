@@ -2,7 +2,6 @@ package tensorio
 
 import (
 	"context"
-	"maps"
 	"os"
 	"slices"
 
@@ -60,22 +59,22 @@ func (o outline) listing() *listing {
 	}
 }
 
-// pool leaves every process with a listing of each file, and each row in one of them.
-func (r *reader) pool(ctx context.Context, parts []*listing) error {
-	if r.Team == nil {
-		return nil
-	}
+// poolConditions tells every process what the conditions met in the rows of all.
+func (r *reader) poolConditions() {
 	for _, w := range r.wheres {
-		w.applied = team.Any(r.Team, w.applied)
+		w.applied.Store(team.Any(r.Team, w.applied.Load()))
 		for i := range w.found {
 			w.found[i].Store(team.Any(r.Team, w.found[i].Load()))
 		}
 	}
-	if r.several {
-		r.poolFiles(parts)
+}
+
+// poolRows leaves each row of a lone file in one process.
+func (r *reader) poolRows(ctx context.Context, l *listing) error {
+	if r.Team == nil {
 		return nil
 	}
-	l := parts[0]
+	r.poolConditions()
 	if err := r.unpack(ctx, l); err != nil || r.divided {
 		return err
 	}
@@ -84,7 +83,12 @@ func (r *reader) pool(ctx context.Context, parts []*listing) error {
 	return nil
 }
 
+// poolFiles leaves every process with a listing of each file, whose cells are in one of them.
 func (r *reader) poolFiles(parts []*listing) {
+	if r.Team == nil {
+		return
+	}
+	r.poolConditions()
 	var own []outline
 	for file, part := range parts {
 		if part != nil {
@@ -99,14 +103,7 @@ func (r *reader) poolFiles(parts []*listing) {
 	all := team.Gather(r.Team, r.Description)
 	r.Description = Description{}
 	for _, d := range all {
-		r.Rows, r.Merged, r.Warnings = r.Rows+d.Rows, r.Merged+d.Merged, append(r.Warnings, d.Warnings...)
-		for _, note := range d.Notes {
-			r.note("%s", note)
-		}
-		if r.Places == nil {
-			r.Places = d.Places
-		}
-		maps.Copy(r.Places, d.Places)
+		r.add(&d)
 	}
 }
 

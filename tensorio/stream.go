@@ -5,13 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strings"
-	"unsafe"
 
 	"github.com/tenmix/tenmix/internal/npy"
+	"github.com/tenmix/tenmix/internal/parallel"
 	"github.com/tenmix/tenmix/internal/team"
 	"github.com/tenmix/tenmix/tensor"
 )
@@ -41,10 +40,10 @@ type arrayFile struct {
 	info os.FileInfo
 }
 
-// findStack returns nil unless the files are a stack whose cells serve as they
-// are. The usual way of reading says what is wrong with any others.
-func (r *reader) findStack(sources []source) *stack {
-	if r.changesCells() || slices.ContainsFunc(sources, func(src source) bool { return src.stream != nil || !strings.HasSuffix(src.name, ".npy") }) {
+// findStack returns nil unless the files are a stack that can stay an array. The
+// usual way of reading says what is wrong with any others.
+func (r *reader) findStack(ctx context.Context, sources []source) *stack {
+	if r.needsList() || r.Team != nil && r.editsCells() || slices.ContainsFunc(sources, func(src source) bool { return src.stream != nil || !strings.HasSuffix(src.name, ".npy") }) {
 		return nil
 	}
 	s, from := &stack{}, 0
@@ -62,11 +61,9 @@ func (r *reader) findStack(sources []source) *stack {
 		from, to = team.Share(r.Team, len(sources))
 		s.labels, sources = labels, sorted[from:to]
 	}
-	var forms []form
-	for _, src := range sources {
-		file, f := inspect(src.name)
-		s.files, forms = append(s.files, file), append(forms, f)
-	}
+	forms := make([]form, len(sources))
+	s.files = make([]arrayFile, len(sources))
+	_ = parallel.For(ctx, len(sources), func(i int) { s.files[i], forms[i] = inspect(sources[i].name) }) // the caller checks ctx
 	forms = slices.CompactFunc(slices.Concat(team.Gather(r.Team, slices.CompactFunc(forms, form.equals))...), form.equals)
 	if s.form = forms[0]; len(forms) > 1 || len(s.Shape) < 2 {
 		return nil
@@ -114,6 +111,26 @@ func (s *stack) cellBytes() float64 {
 	return 8
 }
 
+// readStack returns nil if the usual way of reading serves a stack as well.
+func (r *reader) readStack(ctx context.Context, s *stack) (*tensor.Tensor, error) {
+	dense := isDense[float64]
+	if s.Single {
+		dense = isDense[float32]
+	}
+	finish := r.keepArray
+	switch {
+	case r.Team == nil && r.several && r.holds(s, s.cells()*r.copies()) && dense(s):
+		finish = r.editArray
+	case r.editsCells() || r.Team == nil && !r.outgrows(s):
+		return nil, nil
+	}
+	l, err := r.openStack(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	return finish(ctx, l)
+}
+
 // outgrows reports whether a stack is too large for the usual way of reading,
 // which maps a lone file and lists the cells of several.
 func (r *reader) outgrows(s *stack) bool {
@@ -121,6 +138,26 @@ func (r *reader) outgrows(s *stack) bool {
 		return r.checkRoom(len(s.Shape)+1, s.cells()) != nil
 	}
 	return !r.holds(s, s.cells())
+}
+
+// isDense judges from runs of cells here and there whether a stack is better kept
+// as an array than listed.
+func isDense[T tensor.Float](s *stack) bool {
+	const runs, longest = 32, 4096
+	cells := make([]T, min(longest, int(volume(s.Shape))))
+	zeros := 0
+	for i := range runs {
+		file, first := s.files[i*len(s.files)/runs], (int(volume(s.Shape))-len(cells))*i/runs
+		if file.use(func(f *os.File) error { return readCells(f, file.Header, cells, first) }) != nil {
+			return false
+		}
+		for _, v := range cells {
+			if v == 0 {
+				zeros++
+			}
+		}
+	}
+	return 1-float64(zeros)/float64(runs*len(cells)) >= tensor.SparseFill(len(s.Shape)+1)
 }
 
 // holds reports whether so many of a stack's cells leave enough memory to work in.
@@ -132,9 +169,9 @@ func (r *reader) holds(s *stack, cells float64) bool {
 	return r.budget.Check(bytes*cells, "") == nil
 }
 
-// openStack returns the tensor with this process's slices in memory if they fit,
+// openStack returns the array with this process's slices in memory if they fit,
 // and otherwise left in their files.
-func (r *reader) openStack(s *stack) (*tensor.Tensor, error) {
+func (r *reader) openStack(ctx context.Context, s *stack) (*listing, error) {
 	l, err := r.arrayListing(s.Shape, 0)
 	if err != nil {
 		return nil, err
@@ -162,18 +199,18 @@ func (r *reader) openStack(s *stack) (*tensor.Tensor, error) {
 		open = openSlices[float32]
 	}
 	if from < to {
-		if l.array, err = open(s, own, from*int(slice), held); err != nil {
+		if l.array, err = open(ctx, s, own, from*int(slice), held); err != nil {
 			return nil, err
 		}
 	}
 	if r.Team != nil {
 		l.array = tensor.Distribute(r.Team, l.modes, k, l.array)
 	}
-	return r.keepArray(l)
+	return l, nil
 }
 
 // openSlices opens the part of a stack that has the given modes and first cell.
-func openSlices[T tensor.Float](s *stack, modes []tensor.Mode, first int, held bool) (*tensor.Tensor, error) {
+func openSlices[T tensor.Float](ctx context.Context, s *stack, modes []tensor.Mode, first int, held bool) (*tensor.Tensor, error) {
 	perFile := int(volume(s.Shape))
 	read := func(cells []T, at int) error {
 		for at += first - s.first; len(cells) > 0; {
@@ -191,7 +228,7 @@ func openSlices[T tensor.Float](s *stack, modes []tensor.Mode, first int, held b
 	case s.labels == nil && isMappable(file.Header):
 		return mapSlices[T](file, modes, first)
 	}
-	return tensor.Load(modes, s.axes(), read)
+	return tensor.Load(modes, s.axes(), func(cells []T, _ int) error { return load(ctx, cells, read) })
 }
 
 // mapSlices maps the whole file, of which only the slices will be touched.
@@ -229,14 +266,4 @@ func (a arrayFile) use(work func(*os.File) error) error {
 		return fmt.Errorf("%s: %w", a.path, err)
 	}
 	return nil
-}
-
-// readCells reads an array's cells from the given one on.
-func readCells[T tensor.Float](file *os.File, h *npy.Header, cells []T, first int) error {
-	from, size := int64(h.Offset)+int64(first)*int64(h.Size), len(cells)*h.Size
-	if !h.IsNativeFloat() {
-		return npy.ReadValues(context.Background(), io.NewSectionReader(file, from, int64(size)), h, cells)
-	}
-	_, err := file.ReadAt(unsafe.Slice((*byte)(unsafe.Pointer(&cells[0])), size), from)
-	return err
 }

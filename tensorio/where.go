@@ -52,7 +52,7 @@ func (c Condition) check() error {
 // A where is a condition in use.
 type where struct {
 	Condition
-	applied bool
+	applied atomic.Bool
 	found   []atomic.Bool // by value
 }
 
@@ -67,7 +67,7 @@ func newWheres(conditions []Condition) []*where {
 // test returns the condition as a test for fields like those in the sample.
 // A missing field is neither below nor above anything.
 func (w *where) test(sample []string, r *reader) (func(field string) (bool, error), error) {
-	w.applied = true
+	w.applied.Store(true)
 	if w.Op == Equal || w.Op == NotEqual {
 		return w.membership(), nil
 	}
@@ -134,7 +134,7 @@ func (w *where) scale(sample []string, r *reader) (bound float64, measure func(f
 // tells of values that matched nothing.
 func (r *reader) filterModes(l *listing) error {
 	for _, w := range r.wheres {
-		if !w.applied {
+		if !w.applied.Load() {
 			if err := r.filterMode(l, w); err != nil {
 				return err
 			}

@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/tenmix/tenmix/internal/memory"
+	"github.com/tenmix/tenmix/internal/number"
 )
 
 // A Dictionary numbers labels in the order in which it first sees them. The
@@ -18,6 +19,10 @@ type Dictionary struct {
 	text   []byte // holds the latest labels
 	slots  []slot
 	shift  int
+	// byNumber holds 1 more than the code of labels that are small numbers, as ids
+	// mostly are. It is the smaller and faster table, for as long as all labels are such.
+	byNumber []int32
+	worded   bool
 }
 
 type slot struct {
@@ -41,6 +46,12 @@ func (d *Dictionary) Codes(labels []string) []int32 {
 // Code fills codes with the numbers of every step-th label. It keeps copies,
 // never the strings themselves.
 func (d *Dictionary) Code(codes []int32, labels []string, step int) {
+	if !d.worded {
+		if d.codeNumbers(codes, labels, step) {
+			return
+		}
+		d.worded, d.byNumber = true, nil
+	}
 	// The slots of a group are fetched before any is looked at, so that their
 	// misses of the cache overlap.
 	const group = 128
@@ -50,9 +61,7 @@ func (d *Dictionary) Code(codes []int32, labels []string, step int) {
 	)
 	for first := 0; first < len(codes); first += group {
 		codes, labels := codes[first:min(first+group, len(codes))], labels[first*step:]
-		if 2*(len(d.Labels)+len(codes)) > len(d.slots) {
-			d.grow()
-		}
+		d.reserve(len(codes))
 		for i := range codes {
 			keys[i] = keyOf(labels[i*step])
 		}
@@ -67,6 +76,29 @@ func (d *Dictionary) Code(codes []int32, labels []string, step int) {
 			}
 		}
 	}
+}
+
+// codeNumbers is Code up to the first label that is not a small number, and reports whether there was none.
+func (d *Dictionary) codeNumbers(codes []int32, labels []string, step int) bool {
+	const largest = 1 << 24
+	for i := range codes {
+		label := labels[i*step]
+		n, ok := number.Digits(label)
+		switch {
+		case !ok || n >= largest || label[0] == '0' && len(label) > 1:
+			return false
+		case n < len(d.byNumber) && d.byNumber[n] > 0:
+			codes[i] = d.byNumber[n] - 1
+			continue
+		case n >= len(d.byNumber) && n < 16*len(d.Labels): // or a few labels could claim much memory
+			d.byNumber = append(d.byNumber, make([]int32, n+1-len(d.byNumber))...)
+		}
+		d.reserve(1)
+		if codes[i] = d.search(keyOf(label), label); n < len(d.byNumber) {
+			d.byNumber[n] = codes[i] + 1
+		}
+	}
+	return true
 }
 
 func (d *Dictionary) holds(s *slot, key uint64, label string) bool {
@@ -104,10 +136,15 @@ func (d *Dictionary) home(key uint64) int {
 	return int((high ^ low) * golden >> (d.shift & 63))
 }
 
-func (d *Dictionary) grow() {
+// reserve keeps half the slots free, with up to 512 more labels.
+func (d *Dictionary) reserve(more int) {
+	if 2*(len(d.Labels)+more) <= len(d.slots) {
+		return
+	}
 	old := d.slots
 	size := max(1024, 2*len(old))
 	d.slots = unsafe.Slice((*slot)(unsafe.Pointer(&memory.Make[float64](2 * size)[0])), size)
+	clear(d.slots) // a new page that is read before it is written faults twice
 	d.Labels = slices.Grow(d.Labels, len(d.Labels))
 	d.shift = 64 - bits.TrailingZeros(uint(len(d.slots)))
 	for _, s := range old {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"pgregory.net/rapid"
 )
 
 func TestDictionaryAgreesWithAMap(t *testing.T) {
@@ -34,6 +36,17 @@ func TestDictionaryAgreesWithAMap(t *testing.T) {
 			t.Fatalf("%q has the code %d, want %d", labels[2*i], code, wanted[i])
 		}
 	}
+}
+
+func TestNumbersHaveTheCodesOfOtherLabels(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		labels := append(rapid.SliceOf(rapid.StringMatching(`[1-3][0-2]?|0|1677721[56]`)).Draw(t, "numbers"),
+			rapid.SliceOf(rapid.StringMatching(`[0-2]{0,3}|[0-9x/:]{1,9}`)).Draw(t, "others")...)
+		numbers, others := Dictionary{}, Dictionary{worded: true}
+		if got, want := numbers.Codes(labels), others.Codes(labels); !slices.Equal(got, want) || !slices.Equal(numbers.Labels, others.Labels) {
+			t.Fatalf("codes %v of %q, want %v", got, numbers.Labels, want)
+		}
+	})
 }
 
 func TestSort(t *testing.T) {

@@ -95,7 +95,9 @@ func appendDigits(digits uint64, s string) (_ uint64, rest string) {
 // overPowerOfTen returns the float nearest to digits / 10^n. As 10^n = 5^n 2^n,
 // one long division gives its leading 62 bits, and whether any follow.
 func overPowerOfTen(digits uint64, n int) float64 {
-	if digits == 0 {
+	if n <= 22 && digits < 1<<53 { // both are exact as floats
+		return float64(int64(digits)) / math.Pow10(n)
+	} else if digits == 0 {
 		return 0
 	}
 	a, b := bits.LeadingZeros64(digits), bits.LeadingZeros64(powersOfFive[n])
