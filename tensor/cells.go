@@ -129,12 +129,3 @@ func (c *Cells) spread(shape []int) []float64 {
 	}
 	return array
 }
-
-// within returns a run of the cells, on the same memory, without their first mode.
-func (c *Cells) within(from, to int) Cells {
-	run := Cells{Values: c.Values[from:to], Absent: c.Absent}
-	for _, index := range c.Index[1:] {
-		run.Index = append(run.Index, index[from:to])
-	}
-	return run
-}

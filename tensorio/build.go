@@ -48,8 +48,7 @@ func (r *reader) build(ctx context.Context, l *listing) (*tensor.Tensor, error) 
 		return nil, err
 	}
 	r.Missing = l.missing()
-	what := fmt.Sprintf("a tensor of %s", words.Count(len(l.cells.Values), "listed cell"))
-	if err := r.budget.Check(tensor.BytesToBuild(l.shape(), len(l.cells.Values)), what); err != nil {
+	if err := r.checkRoomToBuild(l.shape(), len(l.cells.Values)); err != nil {
 		return nil, err
 	}
 	cells := l.cells

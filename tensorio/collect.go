@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"slices"
 	"unsafe"
 
@@ -183,18 +182,6 @@ func (p *plan) checkLabel(fields []string, mode *modePlan) error {
 		if err != nil {
 			return p.inColumn(column, err)
 		}
-	}
-	return nil
-}
-
-// checkRoom fails unless there is room to list cells, and for the copy that sorting them takes.
-func (r *reader) checkRoom(order int, cells float64) error {
-	what := fmt.Sprintf("listing about %.3g cells", cells)
-	if err := r.budget.Check(2*float64(4*order+8)*cells, what); err != nil {
-		return err
-	}
-	if cells > math.MaxInt32 {
-		return fmt.Errorf("%s would exceed the limit of %d", what, math.MaxInt32)
 	}
 	return nil
 }

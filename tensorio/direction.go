@@ -3,7 +3,6 @@ package tensorio
 import (
 	"errors"
 	"math/bits"
-	"slices"
 	"sort"
 
 	"github.com/tenmix/tenmix/internal/team"
@@ -38,8 +37,7 @@ func hasMirroredCell(x *tensor.Tensor) bool {
 // If none turns up soon, a filter of the cells above it spares most the search.
 func (l *listing) hasPairBothWays() bool {
 	index, values := l.cells.Index, l.cells.Values
-	mirrored, from, to := slices.Clone(index), index[l.nodes[0]], index[l.nodes[1]]
-	mirrored[l.nodes[0]], mirrored[l.nodes[1]] = to, from
+	mirrored, from, to := l.mirrored(l.nodes), index[l.nodes[0]], index[l.nodes[1]]
 	hasMirror := func(cell int) bool {
 		mirror, found := sort.Find(len(values), func(other int) int {
 			for k := range index {

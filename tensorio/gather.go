@@ -50,7 +50,7 @@ func (r *reader) gather(ctx context.Context, p *plan, collectors []*collector) (
 }
 
 // layOut writes the cells of a block that starts at the given row. Nodes holds
-// the node for each code, by mode and collector.
+// the node for each code, by mode and collector, or nil where codes are nodes.
 func (p *plan) layOut(b *block, nodes [][][]int32, cells *tensor.Cells, first int) {
 	perRow := max(1, len(p.values))
 	from, to := first*perRow, (first+b.rows)*perRow
@@ -61,7 +61,7 @@ func (p *plan) layOut(b *block, nodes [][][]int32, cells *tensor.Cells, first in
 			for row := range codes {
 				index[row] = int32(first + row)
 			}
-		case mode.last > 0:
+		case mode.last > 0 || nodes == nil:
 			copy(index, codes)
 		default:
 			translate(index, codes, nodes)
@@ -118,11 +118,11 @@ func (r *reader) settleLabels(mode modePlan, lists [][]string, rows int) (labels
 	if len(mode.columns) == 0 {
 		return tensor.Numbered(mode.name, rows, 1).Labels, make([][]int32, len(lists)), nil
 	}
-	joined := make(map[string]string)
+	joined, changed := make(map[string]string), false
 	for _, list := range lists {
 		for i, text := range list {
 			list[i] = norm.NFC.String(text) // an accent is the same however it is stored
-			if len(mode.columns) == 1 {
+			if changed = changed || list[i] != text; len(mode.columns) == 1 {
 				continue
 			}
 			text, list[i] = list[i], strings.ReplaceAll(list[i], joint, "-")
@@ -132,10 +132,13 @@ func (r *reader) settleLabels(mode modePlan, lists [][]string, rows int) (labels
 			joined[list[i]] = text
 		}
 	}
-	if r.several { // the labels of all files are sorted together
-		labels, nodes = union(lists...)
-	} else {
+	switch {
+	case !r.several:
 		labels, nodes = r.unite(lists...)
+	case len(lists) > 1 || changed: // the labels of all files are sorted together
+		labels, nodes = union(lists...)
+	default:
+		labels, nodes = lists[0], [][]int32{nil}
 	}
 	return labels, nodes, nil
 }

@@ -168,47 +168,6 @@ func (g *grid) isData(i int) bool {
 	return false
 }
 
-// headsNumbers reports whether a row has a word over a column of numbers.
-func (g *grid) headsNumbers(top []string) bool {
-	for c, field := range top {
-		if g.isWord(field) && g.numeric(c) {
-			return true
-		}
-	}
-	return false
-}
-
-func (g *grid) isWord(field string) bool { return !g.isMissing(field) && !number.Is(field) }
-
-// column returns the sample's fields in column c.
-func (g *grid) column(c int) []string {
-	fields := make([]string, len(g.sample))
-	for i := range g.sample {
-		fields[i] = g.sample[i].Field(c)
-	}
-	return fields
-}
-
-// tally counts numbers and words among the first fields of a column that are not missing.
-func (g *grid) tally(c int) (numbers, words int) {
-	const enough = 100
-	for i := 0; i < len(g.sample) && numbers+words < enough; i++ {
-		switch field := g.sample[i].Field(c); {
-		case g.isMissing(field):
-		case number.Is(field):
-			numbers++
-		default:
-			words++
-		}
-	}
-	return numbers, words
-}
-
-func (g *grid) numeric(c int) bool {
-	numbers, words := g.tally(c)
-	return numbers > words
-}
-
 // name returns what messages and modes call column c.
 func (g *grid) name(c int) string {
 	if g.header == nil {
@@ -223,35 +182,4 @@ func (g *grid) names() []string {
 		names[c] = g.name(c)
 	}
 	return names
-}
-
-func distinct(labels []string) bool {
-	return len(slices.Compact(slices.Sorted(slices.Values(labels)))) == len(labels)
-}
-
-// counts reports whether fields are whole numbers that rise by 1 from 0, from 1
-// or from a year, as the names of rows and columns do.
-func counts(fields []string) bool {
-	if len(fields) < 2 {
-		return false
-	}
-	first, _ := strconv.Atoi(fields[0])
-	for i, field := range fields {
-		if field != strconv.Itoa(first+i) {
-			return false
-		}
-	}
-	return first == 0 || first == 1 || first >= 1800 && first <= 2100
-}
-
-// countsPlainly reports whether fields count for too long to be data that do so by chance.
-func countsPlainly(fields []string) bool {
-	return counts(fields) && (len(fields) >= 7 || len(fields) >= 3 && len(fields[0]) == len("2021"))
-}
-
-func headerIf(is bool) Header {
-	if is {
-		return WithHeader
-	}
-	return NoHeader
 }

@@ -2,13 +2,10 @@ package tensorio
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
-	"strings"
-
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/tenmix/tenmix/internal/parallel"
 	"github.com/tenmix/tenmix/internal/words"
@@ -68,11 +65,11 @@ func (r *reader) join(ctx context.Context, sources []source, parts []*listing) (
 func (l *listing) conform(model *listing) error {
 	switch {
 	case l.kind != model.kind || !slices.Equal(l.nodes, model.nodes):
-		return fmt.Errorf("the formats are of different kinds")
+		return errors.New("the formats are of different kinds")
 	case l.kind == fromArray && !l.unsized && !slices.Equal(l.shape(), model.shape()):
 		return fmt.Errorf("its shape is %v, not %v", l.shape(), model.shape())
 	case l.direction != model.direction || !maps.Equal(l.oneWayLayers, model.oneWayLayers):
-		return fmt.Errorf("their layers differ in direction")
+		return errors.New("their layers differ in direction")
 	case !named(l.value)(model.value) && (l.counted || model.counted || !slices.Contains(l.names(), variableMode)):
 		return fmt.Errorf("its value is %q, not %q; choose one with --value, by number if the names differ", l.value, model.value)
 	}
@@ -116,40 +113,4 @@ func (r *reader) areSlices(whole *listing, parted string) bool {
 		return false
 	}
 	return true
-}
-
-// labelFiles labels files by the shortest part of their paths that tells them
-// apart: one name if any will do, and otherwise the last few.
-func labelFiles(sources []source) ([]string, error) {
-	for _, keepExtension := range []bool{false, true} {
-		paths, depth := make([][]string, len(sources)), 0
-		for i, src := range sources {
-			path := filepath.Clean(src.name)
-			if !keepExtension {
-				path, _ = splitExtension(path)
-			}
-			paths[i] = strings.Split(filepath.ToSlash(norm.NFC.String(path)), "/")
-			depth = max(depth, len(paths[i]))
-		}
-		for length := 1; length <= depth; length++ {
-			for back := 0; back+length <= depth; back++ {
-				labels := make([]string, len(paths))
-				for i, path := range paths {
-					end := max(0, len(path)-back)
-					labels[i] = strings.Join(path[max(0, end-length):end], "/")
-				}
-				if distinct(labels) && !slices.Contains(labels, "") {
-					return labels, nil
-				}
-			}
-		}
-	}
-	seen := make(map[string]bool)
-	for _, src := range sources {
-		if path := filepath.Clean(src.name); seen[path] {
-			return nil, fmt.Errorf("%s is given twice", src.name)
-		}
-		seen[filepath.Clean(src.name)] = true
-	}
-	return nil, fmt.Errorf("the files' paths do not tell them apart")
 }

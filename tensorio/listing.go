@@ -1,14 +1,12 @@
 package tensorio
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strconv"
 
 	"github.com/tenmix/tenmix/internal/label"
 	"github.com/tenmix/tenmix/internal/memory"
-	"github.com/tenmix/tenmix/internal/parallel"
 	"github.com/tenmix/tenmix/internal/team"
 	"github.com/tenmix/tenmix/internal/words"
 	"github.com/tenmix/tenmix/tensor"
@@ -176,16 +174,6 @@ func (l *listing) keep(test func(cell int) bool) {
 	l.cells.Drop(failed)
 }
 
-// inBlocks runs a task over n cells on all threads, and to the end.
-func inBlocks(n int, task func(from, to int)) {
-	const block = 1 << 16
-	if n <= block {
-		task(0, n)
-		return
-	}
-	_ = parallel.For(context.Background(), (n+block-1)/block, func(i int) { task(i*block, min(n, (i+1)*block)) })
-}
-
 // resize cuts the list to n cells, or adds cells for the caller to fill in.
 func (l *listing) resize(n int) {
 	for k, index := range l.cells.Index {
@@ -203,13 +191,18 @@ func resized[T int32 | float64](s []T, n int) []T {
 	return longer
 }
 
+// mirrored returns the indices of the cells with two modes swapped.
+func (l *listing) mirrored(modes []int) [][]int32 {
+	index := slices.Clone(l.cells.Index)
+	index[modes[0]], index[modes[1]] = index[modes[1]], index[modes[0]]
+	return index
+}
+
 // addMirrors lists each cell that passes a test again, with two modes swapped.
 func (l *listing) addMirrors(modes []int, test func(cell int) bool) {
 	n := len(l.cells.Values)
 	l.resize(2 * n)
-	mirrored := slices.Clone(l.cells.Index)
-	mirrored[modes[0]], mirrored[modes[1]] = mirrored[modes[1]], mirrored[modes[0]]
-	failed := make([]bool, 2*n)
+	mirrored, failed := l.mirrored(modes), make([]bool, 2*n)
 	inBlocks(n, func(from, to int) {
 		for k, index := range l.cells.Index {
 			copy(index[n+from:], mirrored[k][from:to])

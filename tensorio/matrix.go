@@ -2,11 +2,8 @@ package tensorio
 
 import (
 	"context"
-	"fmt"
-	"math"
-	"slices"
+	"errors"
 
-	"github.com/tenmix/tenmix/internal/number"
 	"github.com/tenmix/tenmix/internal/table"
 	"github.com/tenmix/tenmix/tensor"
 )
@@ -38,7 +35,7 @@ func (r *reader) readMatrix(ctx context.Context, t table.Table) (*listing, error
 		p.values = append(p.values, c)
 	}
 	if len(p.values) == 0 {
-		return nil, fmt.Errorf("the matrix has no column of numbers; check --separator")
+		return nil, errors.New("the matrix has no column of numbers; check --separator")
 	}
 	if err := r.setStyle(p, g); err != nil {
 		return nil, err
@@ -62,73 +59,12 @@ func namesOrNot(axis string, named bool) string {
 	return "no " + axis + " names"
 }
 
-// judgeMatrixHeader judges the first row of a matrix.
-func judgeMatrixHeader(top []string, below *grid) Header {
-	top = top[:table.Extent(top)]
-	if len(top) < 2 {
-		return NoHeader
-	}
-	corner, names := top[0], top[1:]
-	if slices.ContainsFunc(names, below.isWord) {
-		return WithHeader
-	}
-	// Numbers can be names too, if they are whole and distinct.
-	if number.Is(corner) {
-		names = top
-	}
-	if !distinct(names) || slices.ContainsFunc(names, func(name string) bool { return !number.IsWhole(name) }) {
-		return NoHeader
-	}
-	square, fractions := len(below.sample)+1 == len(names), below.mostlyFractions(len(top)-1)
-	switch {
-	case corner == "" && !(len(below.sample)+1 == len(top) && below.sample[0].Field(1) == ""): // or else a diagonal of gaps
-		return WithHeader
-	case below.isWord(corner) && below.numeric(0), counts(names) && fractions, countsPlainly(names) && !square:
-		return WithHeader
-	case (counts(names) && len(names) > 2 || fractions && len(names) > 3) && !square:
-		return ""
-	}
-	return NoHeader
-}
-
-func (g *grid) mostlyFractions(c int) bool {
-	whole := 0
-	for _, field := range g.column(c) {
-		if v, _ := number.Either.Parse(field); v == math.Trunc(v) {
-			whole++
-		}
-	}
-	return 2*whole < len(g.sample)
-}
-
-// namesRows reports whether the first column of a matrix holds the names of its rows.
-func (g *grid) namesRows(first int) bool {
-	fields := g.column(first)
-	if numbers, words := g.tally(first); words > numbers {
-		return true
-	}
-	if g.header == nil {
-		return counts(fields) && len(fields) != g.width-first && (countsPlainly(fields) || g.mostlyFractions(g.width-1))
-	}
-	corner, rest := g.header[first], g.header[first+1:]
-	n := min(len(fields), len(rest))
-	switch {
-	case corner == "", n > 1 && slices.Equal(fields[:n], rest[:n]):
-		return true
-	case len(fields) == len(rest)+1:
-		return false // square as it is
-	case counts(fields):
-		return countsPlainly(fields) || len(fields) == len(rest) || coordinateName.MatchString(corner)
-	}
-	return distinct(fields) && (coordinateName.MatchString(corner) || g.isWord(corner) && n > 0 && !slices.ContainsFunc(rest, g.isWord))
-}
-
 // matchAxes pairs a matrix's rows and columns, if they are to be the same
 // things, while it is still known in which order the file had them.
 func (r *reader) matchAxes(l *listing) error {
 	rows, columns := &l.modes[0], l.modes[1].Labels
 	if len(l.cells.Values) != len(rows.Labels)*len(columns) || !distinct(columns) {
-		return fmt.Errorf("two rows or two columns of the matrix have the same name; if it has no names, give --header no")
+		return errors.New("two rows or two columns of the matrix have the same name; if it has no names, give --header no")
 	}
 	if len(r.Nodes) == 0 && r.Direction == "" && !r.Network && !r.Diagonal.replaced() {
 		return nil

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -49,17 +50,39 @@ func TestEveryNumPyType(t *testing.T) {
 	}
 }
 
+func TestArraysAreListedOnlyIfMostlyZeros(t *testing.T) {
+	for _, filled := range []int{10, 400} {
+		values := append(slices.Repeat([]float32{1}, filled), make([]float32, 400-filled)...)
+		array := npyFile("<f4", false, []int{20, 20}, encode(binary.LittleEndian, values...))
+		for _, given := range []files{{"a.npy": array}, {"a.npy": array, "b.npy": array}} {
+			x, _, err := tensorio.Read(t.Context(), given.save(t), options{NA: list("-1")})
+			if err != nil || x.Count() != filled*len(given) || (x.Rounding() > 1e-10) != (filled == 400) {
+				t.Errorf("%d files with %d cells filled: %v, %v", len(given), filled, x, err)
+			}
+		}
+	}
+}
+
 func TestArrays(t *testing.T) {
 	floats := func(fortran bool, shape []int, values ...float64) string {
 		return npyFile("<f8", fortran, shape, encode(binary.LittleEndian, values...))
 	}
 	square := floats(false, []int{2, 2}, math.Inf(1), 2, 3, 0)
+	upper := floats(false, []int{2, 2}, 1, 2, 0, 3)
 	wide := floats(false, []int{2, 3}, 1, 2, 3, 4, 5, 6)
 	run(t, []example{
 		{"Fortran order", files{"x.npy": floats(true, []int{2, 2}, 1, 2, 3, 4)}, options{}, "mode1[0 1] mode2[0 1]: 0,0=1 0,1=3 1,0=2 1,1=4"},
 		{"names", files{"x.npy": square}, options{Modes: list("a b"), Nodes: list("a b")}, "*a[0 1] *b[0 1]: 0,0=+Inf 0,1=2 1,0=3"},
 		{"too few names", files{"x.npy": square}, options{Modes: list("a")}, "error: --modes has 1 name, but the data have 2 modes"},
 		{"diagonal", files{"x.npy": square}, options{Diagonal: "missing"}, "mode1[0 1] mode2[0 1]: 0,0=NaN 0,1=2 1,0=3 1,1=NaN"},
+		{
+			"the diagonal of the outer modes",
+			files{"x.npy": npyFile("<i2", true, []int{2, 3, 2}, encode[int16](binary.LittleEndian, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12))},
+			options{Diagonal: "zero", NA: list("9")},
+			"mode1[0 1] mode2[0 1 2] mode3[0 1]: 0,0,1=7 0,1,1=NaN 0,2,1=11 1,0,0=2 1,1,0=4 1,2,0=6",
+		},
+		{"triangles", files{"a.npy": upper, "b.npy": upper}, options{Nodes: list("1 2")}, "error: no pair of nodes appears both ways"},
+		{"slices of a negative size", files{"a.npy": floats(false, []int{-1, 2}), "b.npy": floats(false, []int{-1, 2})}, options{}, "error: a.npy: "},
 		{"a code for missing", files{"x.npy": wide}, options{NA: list("2"), Where: where("mode1", "=", "0")}, "mode1[0] mode2[0 1 2]: 0,0=1 0,1=NaN 0,2=3"},
 		{"nodes of two sizes", files{"x.npy": wide}, options{Nodes: list("1 2")}, "error: cannot be the same things"},
 		{

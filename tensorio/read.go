@@ -13,7 +13,6 @@
 package tensorio
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,7 +21,6 @@ import (
 	"sync/atomic"
 
 	"github.com/tenmix/tenmix/internal/memory"
-	"github.com/tenmix/tenmix/internal/parallel"
 	"github.com/tenmix/tenmix/internal/table"
 	"github.com/tenmix/tenmix/tensor"
 )
@@ -142,64 +140,6 @@ func (r *reader) readLone(ctx context.Context, src source) (*tensor.Tensor, erro
 		return r.buildArray(ctx, l)
 	}
 	return r.build(ctx, l)
-}
-
-func (r *reader) readSeveral(ctx context.Context, sources []source) (*tensor.Tensor, error) {
-	parts := make([]*listing, len(sources))
-	from, to := r.ownSources(len(sources))
-	if err := r.readParts(ctx, sources[from:to], parts[from:to]); err != nil {
-		return nil, err
-	}
-	r.poolFiles(parts)
-	whole, err := r.join(ctx, sources, parts)
-	if err != nil {
-		return nil, err
-	}
-	return r.build(ctx, whole)
-}
-
-// readParts lists each file that has rows. Small files are read side by side,
-// and large ones in turn, each by all threads.
-func (r *reader) readParts(ctx context.Context, sources []source, parts []*listing) error {
-	const small = 16 << 20
-	readers, errs := make([]reader, len(sources)), make([]error, len(sources))
-	var failure atomic.Int64 // a file past which there is no need to read
-	failure.Store(int64(len(sources)))
-	readPart := func(i int) {
-		if int64(i) > failure.Load() {
-			return
-		}
-		readers[i].job = r.job
-		part, err := readers[i].readSource(ctx, sources[i])
-		if err == nil {
-			err = readers[i].unpack(ctx, part)
-		}
-		if err == nil {
-			parts[i] = part
-		} else if !errors.Is(err, errNoRows) {
-			errs[i] = locate(sources[i].name, err)
-			failure.Store(int64(i))
-		}
-	}
-	r.crowded = r.meter.total > 0 && r.meter.total <= small*int64(len(sources))
-	if err := cmp.Or(each(ctx, r.crowded, len(sources), readPart), cmp.Or(errs...)); err != nil {
-		return err
-	}
-	for i := range readers {
-		r.add(&readers[i].Description)
-	}
-	return nil
-}
-
-// each runs tasks side by side or in turn, until ctx is done.
-func each(ctx context.Context, sideBySide bool, n int, task func(i int)) error {
-	if sideBySide {
-		return parallel.For(ctx, n, task)
-	}
-	for i := 0; i < n && ctx.Err() == nil; i++ {
-		task(i)
-	}
-	return ctx.Err()
 }
 
 // locate puts the file, and the line if there is one, before an error.

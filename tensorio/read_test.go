@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -39,11 +40,24 @@ func TestCancellingEndsAReadThatIsBlocked(t *testing.T) {
 	}
 }
 
+// scattered returns n cells of a large tensor, in no order.
+func scattered(n int) sample {
+	return sample{shape: [3]int{10_000, 10_000, 100}, n: n, cells: func(yield func(cell) bool) {
+		const stride = 6_180_339_887 // shares no factor with the volume
+		for c := range n {
+			at := c * stride % 1e10
+			if !yield(cell{int32(1 + at/1e6), int32(1 + at/100%1e4), int32(1 + at%100), float64(c) + 0.5}) {
+				return
+			}
+		}
+	}}
+}
+
 // manyRows returns a CSV file of some 2 MB, and its size.
 func manyRows(t *testing.T) (path string, size int64) {
 	t.Helper()
 	path = filepath.Join(t.TempDir(), "cells.csv")
-	if err := formats[0].save(path, largeSample(100_000, false)); err != nil {
+	if err := formats[0].save(path, scattered(100_000)); err != nil {
 		t.Fatal(err)
 	}
 	info, err := os.Stat(path)
@@ -72,6 +86,59 @@ func TestProgressAndEarlyRefusal(t *testing.T) {
 			t.Errorf("with %d bytes: got %v, want %q", memory, err, want)
 		}
 	}
+}
+
+func TestAHeaderIsEnoughToRefuseATensorThatCannotBeBuilt(t *testing.T) {
+	check(t, files{"t.tns": "3 100000\n10000 10000 100\n1 1 1 1\n"}, options{Memory: 4.5e6}, "error: a tensor of 100000 listed cells would need 5.6 MB")
+}
+
+func TestTheFirstErrorIsTheOneReported(t *testing.T) {
+	good, many := strings.Repeat("x,p,1\n", 1500), make(files)
+	for i := range 20 {
+		many[fmt.Sprintf("t%02d.csv", i)] = "a,b,v\nx,p,1\n" + strings.Repeat("y,p,2\nz,p,none\n", i/7)
+	}
+	above := options{Where: where("b", ">", "0")}
+	run(t, []example{
+		{"a value, then a label", csv("a,b,v / " + good + "x,p,none / ,p,1"), options{}, `error: t.csv:1502: column "v"`},
+		{"a later mode, then an earlier", csv("a,b,v / " + good + "x,,1 / ,p,1"), options{}, `error: t.csv:1502: column "b"`},
+		{"a label, then a short row", csv("a,b,v / " + good + ",p,1 / x,p"), options{}, `error: t.csv:1502: column "a"`},
+		{"a value, then a quote", csv("a,b,v / " + good + `x,p,none / "x`), options{}, `error: t.csv:1502: column "v"`},
+		{"a value, then a condition", csv("a,b,v / x,1,1 / x,0,none / x,2,none / x,q,1"), above, `error: t.csv:4: column "v"`},
+		{"a condition, then a value", csv("a,b,v / x,1,1 / x,q,1 / x,2,none"), above, `error: t.csv:3: column "b"`},
+		{"files", many, options{}, `error: t07.csv:4: column "v"`},
+	})
+}
+
+func TestAPairBothWaysIsFoundAmongManyOneWay(t *testing.T) {
+	for name, step := range map[string]int{"sparse": 29, "dense": 1} {
+		var edges strings.Builder
+		for i := range 600 / (1 + 3/step) {
+			for j := i%step + 1; j < i; j += step {
+				fmt.Fprintf(&edges, "n%d,n%d\nn%d,n%d\n", i, j, i, i)
+			}
+		}
+		read := func(more string) error {
+			rows := slices.Compact(slices.Sorted(strings.Lines(edges.String() + more)))
+			_, _, err := tensorio.ReadFrom(t.Context(), name, strings.NewReader("a,b\n"+strings.Join(rows, "")), options{Nodes: list("a b")})
+			return err
+		}
+		if err := read("n0,n1\n"); err == nil || !strings.Contains(err.Error(), "no pair") {
+			t.Errorf("%s, one way: %v", name, err)
+		}
+		if err := read("y,z\nz,y\n"); err != nil {
+			t.Errorf("%s, with one pair both ways: %v", name, err)
+		}
+	}
+}
+
+func TestTimesFallInTheirBinsHoweverTheyAreWritten(t *testing.T) {
+	log := csv("a,time / x,2021-03-04 23:59:59 / x,2021-03-04T23:00:01Z / x,2021-03-04 23:30:00.25 / x,2021-03-05 00:00:00 / x,2021-03-05")
+	by := func(width string) options { return options{Bins: []tensorio.Bin{{Mode: "time", Width: width}}} }
+	run(t, []example{
+		{"day", log, by("day"), "a[x] time[2021-03-04 2021-03-05]: x,2021-03-04=3 x,2021-03-05=2"},
+		{"hour", log, by("hour"), "a[x] time[2021-03-04 23:00 2021-03-05 00:00]: x,2021-03-04 23:00=3 x,2021-03-05 00:00=2"},
+		{"no such time", csv("a,time / x,2021-03-04 10:00:00 / x,2021-03-04 10:61:00"), by("day"), `error: "2021-03-04 10:61:00" is not a date`},
+	})
 }
 
 func TestRowsTakeNoAllocations(t *testing.T) {

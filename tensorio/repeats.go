@@ -8,9 +8,10 @@ import (
 	"slices"
 
 	"github.com/tenmix/tenmix/internal/team"
+	"github.com/tenmix/tenmix/tensor"
 )
 
-// settleRepeats leaves one sorted row for each cell, and for an undirected
+// settleRepeats leaves one row for each cell, and for an undirected
 // network one for each pair of nodes.
 func (r *reader) settleRepeats(ctx context.Context, l *listing) error {
 	if r.Direction != "" {
@@ -25,6 +26,12 @@ func (r *reader) settleRepeats(ctx context.Context, l *listing) error {
 	}
 	if err := r.bin(l); err != nil {
 		return err
+	}
+	// Cells that fill much of an array, and never twice, are spared the sorting.
+	if l.team == nil && float64(len(l.cells.Values)) >= tensor.SparseFill(len(l.modes))*l.volume() {
+		if _, twice := l.occupancy(false); !twice {
+			return r.settleDirection(l, l.occupiesPairBothWays)
+		}
 	}
 	r.regroup(l)
 	if err := l.cells.Sort(ctx, l.shape()); err != nil {

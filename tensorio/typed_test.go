@@ -3,6 +3,7 @@ package tensorio_test
 import (
 	"bytes"
 	"errors"
+	"math"
 	"strconv"
 	"strings"
 	"testing"
@@ -46,6 +47,35 @@ func TestParquetTypes(t *testing.T) {
 		{"in a stream", files{"t.gz": gzipped(file.String())}, options{Modes: list("name code"), Values: list("sold")}, "name[007 NA] code[4000000000]: 007,4000000000=1"},
 		{"cut short", files{"t.parquet": file.String()[:200]}, options{}, "error: t.parquet: the file is cut short"},
 	})
+}
+
+func TestParquetPagesWithAndWithoutNulls(t *testing.T) {
+	type row struct {
+		A     string   `parquet:"a,dict"`
+		B     int64    `parquet:"b"`
+		Plain *float64 `parquet:"plain,optional"`
+		Coded *float64 `parquet:"coded,optional,dict"`
+	}
+	var file strings.Builder
+	rows := make([]row, 6000)
+	for i := range rows {
+		rows[i] = row{A: "label " + strconv.Itoa(i/60), B: int64(i % 60)}
+		if i%2500 != 0 {
+			rows[i].Plain, rows[i].Coded = new(float64(i)), new(float64(i))
+		}
+	}
+	if err := parquet.Write(&file, rows, parquet.PageBufferSize(1000), parquet.MaxRowsPerRowGroup(3500)); err != nil {
+		t.Fatal(err)
+	}
+	x, _, err := tensorio.ReadFrom(t.Context(), "t.parquet", strings.NewReader(file.String()), options{Values: list("plain coded")})
+	if err != nil || x.Count() != 2*len(rows) {
+		t.Fatal(x, err)
+	}
+	for at, v := range x.Stored() {
+		if i := 60*at[0] + at[1]; v != float64(i) && i%2500 != 0 || math.IsNaN(v) != (i%2500 == 0) {
+			t.Fatalf("the cell at %v is %v", at, v)
+		}
+	}
 }
 
 func TestRarerParquetTypes(t *testing.T) {

@@ -15,10 +15,11 @@ import (
 // zero value is empty. It is a hash table whose slots hold short labels whole,
 // so that most lookups touch one cache line and compare no strings.
 type Dictionary struct {
-	Labels []string
-	text   []byte // holds the latest labels
-	slots  []slot
-	shift  int
+	Labels  []string
+	text    []byte // holds the latest labels
+	slots   []slot
+	shift   int
+	fetched byte // keeps the compiler from dropping the loads of fetch
 	// byNumber holds 1 more than the code of labels that are small numbers, as ids
 	// mostly are. It is the smaller and faster table, for as long as all labels are such.
 	byNumber []int32
@@ -54,7 +55,7 @@ func (d *Dictionary) Code(codes []int32, labels []string, step int) {
 	}
 	// The slots of a group are fetched before any is looked at, so that their
 	// misses of the cache overlap.
-	const group = 128
+	const group, cached = 128, 1 << 16
 	var (
 		keys  [group]uint64
 		homes [group]slot
@@ -68,6 +69,9 @@ func (d *Dictionary) Code(codes []int32, labels []string, step int) {
 		for i := range codes {
 			homes[i] = d.slots[d.home(keys[i])]
 		}
+		if len(d.slots) > cached {
+			d.fetch(homes[:len(codes)])
+		}
 		for i := range codes {
 			if label := labels[i*step]; d.holds(&homes[i], keys[i], label) {
 				codes[i] = homes[i].code
@@ -76,6 +80,18 @@ func (d *Dictionary) Code(codes []int32, labels []string, step int) {
 			}
 		}
 	}
+}
+
+// fetch brings the labels of some slots into the cache.
+func (d *Dictionary) fetch(slots []slot) {
+	var sum byte
+	for _, s := range slots {
+		if s.length > short+1 {
+			label := d.Labels[s.code]
+			sum += label[0] + label[len(label)-1]
+		}
+	}
+	d.fetched = sum
 }
 
 // codeNumbers is Code up to the first label that is not a small number, and reports whether there was none.
@@ -145,7 +161,7 @@ func (d *Dictionary) reserve(more int) {
 	size := max(1024, 2*len(old))
 	d.slots = unsafe.Slice((*slot)(unsafe.Pointer(&memory.Make[float64](2 * size)[0])), size)
 	clear(d.slots) // a new page that is read before it is written faults twice
-	d.Labels = slices.Grow(d.Labels, len(d.Labels))
+	d.Labels = slices.Grow(d.Labels, max(256, len(d.Labels)))
 	d.shift = 64 - bits.TrailingZeros(uint(len(d.slots)))
 	for _, s := range old {
 		if s.length == 0 {

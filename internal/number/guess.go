@@ -8,7 +8,10 @@ import "strings"
 func Guess(sample []string, semicolons bool) (style Style, doubt string) {
 	var points, commas int // numbers that fit one style only
 	var bare, padded bool
-	for _, s := range sample {
+	for i, s := range sample {
+		if points-commas > len(sample)-i {
+			break // the rest cannot change the outcome
+		}
 		if !strings.ContainsAny(s, ".,") {
 			bare = bare || Is(s)
 			continue

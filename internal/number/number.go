@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // A Style says what points and commas in a number mean.
@@ -94,6 +95,9 @@ func parseDressed(s string, mark byte, groupMark string) (v float64, ok bool) {
 	case "FALSE", "False", "false":
 		return 0, true
 	}
+	if s == "" || (s[0]|0x20)-'a' < 26 && s[0]|0x20 != 'i' { // a word, but for infinity
+		return 0, false
+	}
 	sign, divisor := 1.0, 1.0
 	if len(s) > 2 && s[0] == '(' && s[len(s)-1] == ')' {
 		s, sign = s[1:len(s)-1], -1
@@ -126,15 +130,15 @@ func ungroup(s, groupMark string) (digits string, ok bool) {
 	if at < 0 {
 		return s, true
 	}
-	mark := string([]rune(s[at:])[0])
+	_, size := utf8.DecodeRuneInString(s[at:])
+	mark := s[at : at+size]
 	if (mark == "." || mark == ",") && mark != groupMark || at == 0 || at > 3 || s[0] == '0' {
 		return "", false
 	}
-	groups := strings.Split(s, mark)
-	for _, group := range groups[1:] {
+	for group := range strings.SplitSeq(s[at+size:], mark) {
 		if len(group) != 3 {
 			return "", false
 		}
 	}
-	return strings.Join(groups, ""), true
+	return strings.ReplaceAll(s, mark, ""), true
 }

@@ -101,17 +101,8 @@ func (t *Parquet) Head() []Row { return t.head }
 
 // Scan implements [Table].
 func (t *Parquet) Scan(ctx context.Context, line int, uses []Use, newSink func() Sink) error {
-	var workers []*parquetWorker
 	next := new(position)
-	defer func() {
-		for _, w := range workers {
-			w.close()
-		}
-	}()
-	return scan(ctx, false, func() worker {
-		workers = append(workers, &parquetWorker{table: t, uses: uses, from: line, next: next})
-		return workers[len(workers)-1]
-	}, newSink)
+	return scan(ctx, false, func() worker { return &parquetWorker{table: t, uses: uses, from: line, next: next} }, newSink)
 }
 
 // A position is a row group and the rows that precede it.

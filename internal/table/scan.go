@@ -13,6 +13,7 @@ type worker interface {
 	take() (ok bool, err error)
 	// pour passes the claimed run to a sink.
 	pour(sink Sink) error
+	close()
 }
 
 // scan runs workers until the rows run out, and returns the error of the
@@ -25,6 +26,7 @@ func scan(ctx context.Context, short bool, newWorker func() worker, newSink func
 		threads      sync.WaitGroup
 	)
 	work := func(w worker, sink Sink) {
+		defer w.close()
 		turn.Lock()
 		defer turn.Unlock()
 		for ok := true; ok && first == nil && ctx.Err() == nil; {

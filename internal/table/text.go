@@ -9,6 +9,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync"
 	"unsafe"
 )
 
@@ -72,21 +73,18 @@ func openText(source io.Reader, dialect Dialect, chunk int) (*Text, error) {
 
 // rows splits up to n rows off a text.
 func (d *Dialect) rows(text string, n int) ([]Row, error) {
-	var (
-		rows []Row
-		ends []int
-		all  []string
-	)
-	s := newSplitter(*d, text, 1)
-	for line := 0; len(rows) < n; {
-		if all, line = s.next(all); line == 0 {
+	n = min(n, 1+countLines(text))
+	rows, s := make([]Row, 0, n), newSplitter(*d, text, 1)
+	var free []string // of an array that many rows share
+	for len(rows) < n {
+		fields, line := s.next(free)
+		if line == 0 {
 			break
 		}
-		rows, ends = append(rows, Row{Line: line}), append(ends, len(all))
-	}
-	from := 0
-	for i, to := range ends {
-		rows[i].Fields, from = all[from:to:to], to
+		width := len(fields)
+		if rows, free = append(rows, Row{line, fields[:width:width]}), fields[width:]; cap(free) < width {
+			free = make([]string, 0, min(batchFields, width*(n-len(rows))))
+		}
 	}
 	return rows, s.err
 }
@@ -117,11 +115,13 @@ func likelySeparator(text string) byte {
 // have it. In a tie, that of the later rows wins: titles come first.
 func CommonWidth(rows []Row) (width, count int) {
 	counts := make(map[int]int)
-	for _, row := range rows {
-		if n := len(row.Fields); n > 1 {
-			if counts[n]++; counts[n] >= count {
-				width, count = n, counts[n]
-			}
+	for from, to := 0, 0; from < len(rows); from = to {
+		n := len(rows[from].Fields)
+		for to < len(rows) && len(rows[to].Fields) == n {
+			to++
+		}
+		if counts[n] += to - from; n > 1 && counts[n] >= count {
+			width, count = n, counts[n]
 		}
 	}
 	return width, count
@@ -140,9 +140,18 @@ func (t *Text) Head() []Row { return t.head }
 
 // Scan implements [Table].
 func (t *Text) Scan(ctx context.Context, line int, uses []Use, newSink func() Sink) error {
-	newWorker := func() worker { return &textWorker{table: t, from: line, batch: Batch{Width: len(uses)}} }
-	return scan(ctx, t.ended, newWorker, newSink)
+	return scan(ctx, t.ended, func() worker {
+		w, ok := idleWorkers.Get().(*textWorker)
+		if !ok {
+			w = new(textWorker)
+		}
+		w.table, w.from, w.batch.Width = t, line, len(uses)
+		return w
+	}, newSink)
 }
+
+// idleWorkers keep their buffers, which would cost a small file more than its rows do.
+var idleWorkers sync.Pool
 
 // Each passes every row to add, in order, on the caller's thread. Fields last
 // until the next call of release, which may be nil.
@@ -196,6 +205,11 @@ type textWorker struct {
 	rows   splitter
 	batch  Batch
 	_      [128]byte // keeps the next thread's worker off this one's cache lines
+}
+
+func (w *textWorker) close() {
+	w.table = nil
+	idleWorkers.Put(w)
 }
 
 func (w *textWorker) take() (ok bool, err error) {

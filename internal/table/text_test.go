@@ -8,6 +8,7 @@ import (
 	"io"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -36,6 +37,7 @@ var splits = []struct {
 	{"spaces", "  1   2\t3 \n\"a b\" c\n", Dialect{Separator: Spaces}, `1["1" "2" "3"] 2["a b" "c"]`},
 	{"comments", "# \"open\n1 2\n% \"x\n3 #4", Dialect{Separator: Spaces, Comments: "#%"}, `2["1" "2"] 4["3" "#4"]`},
 	{"long fields", "a label of many bytes\x01 and more,Zürich-Flughafen\n", Dialect{Separator: ','}, `1["a label of many bytes\x01 and more" "Zürich-Flughafen"]`},
+	{"past a window", strings.Repeat("-1,", 30) + `"` + strings.Repeat("é,", 40) + "\",\x8c\xac", Dialect{Separator: ','}, "1[" + strings.Repeat(`"-1" `, 30) + `"` + strings.Repeat("é,", 40) + `" "\x8c\xac"]`},
 	{"open quote", "a,b\nc,\"d\ne,f\n", Dialect{Separator: ','}, "line 2: " + errOpenQuote.Error()},
 	{"text after a quote", "a,b\n\"c\"d,e\n", Dialect{Separator: ','}, "line 2: " + errAfterQuote.Error()},
 }
@@ -58,6 +60,28 @@ func TestSplitsAtEveryChunkSize(t *testing.T) {
 				t.Errorf("%s in chunks of %d:\n got %s\nwant %s", c.name, chunk, got, c.want)
 			}
 		}
+	}
+}
+
+func TestScanGivesEachRowOnceWithItsLine(t *testing.T) {
+	const rows = 5000
+	var text strings.Builder
+	for line := 1; line <= rows; line++ {
+		fmt.Fprintf(&text, "%d,\"%[1]d\"%s\n", line, strings.Repeat(",", line%3))
+	}
+	table, seen := &Text{Dialect: Dialect{Separator: ','}, source: strings.NewReader(text.String()), chunk: 30_000, line: 1}, make([]int, 1+rows)
+	err := table.Scan(t.Context(), 3, []Use{AsText, AsText}, func() Sink {
+		return func(b *Batch) error {
+			for i, line := range b.Lines {
+				if seen[line]++; !slices.Equal(b.Row(i), slices.Repeat([]string{strconv.Itoa(line)}, 2)) {
+					return b.Refuse(i, fmt.Errorf("the fields are %q", b.Row(i)))
+				}
+			}
+			return nil
+		}
+	})
+	if want := append([]int{0, 0, 0}, slices.Repeat([]int{1}, rows-2)...); err != nil || !slices.Equal(seen, want) {
+		t.Errorf("some rows did not come once: %v", err)
 	}
 }
 

@@ -84,7 +84,7 @@ func inspect(path string) (arrayFile, form) {
 	}
 	defer func() { _ = file.Close() }() // nothing was written
 	h, err := npy.ReadHeader(bufio.NewReader(file))
-	if err != nil || float64(info.Size()-int64(h.Offset)) < volume(h.Shape)*float64(h.Size) {
+	if err != nil || slices.ContainsFunc(h.Shape, func(n int) bool { return n < 1 }) || float64(info.Size()-int64(h.Offset)) < volume(h.Shape)*float64(h.Size) {
 		return arrayFile{}, form{}
 	}
 	return arrayFile{h, path, info}, form{h.Shape, h.Fortran, h.FitsFloat32()}
