@@ -64,7 +64,7 @@ func (r *reader) choose(names []string, parts string) (int, error) {
 	case len(names) == 0:
 		return 0, errNoRows
 	case r.Sheet != "":
-		chosen, err := lookUp(r.Sheet, names, parts)
+		chosen, err := words.LookUp(r.Sheet, names, parts)
 		if err != nil {
 			return 0, fmt.Errorf("--sheet: %w", err)
 		}

@@ -91,7 +91,7 @@ func (r *reader) nameModes(l *listing) error {
 	switch n := len(r.Modes); {
 	case l.kind == fromTable:
 		for to, ref := range r.Modes {
-			if from := slices.IndexFunc(l.names(), named(ref)); from > to {
+			if from := slices.IndexFunc(l.names(), words.Named(ref)); from > to {
 				l.modes = moved(l.modes, from, to)
 				l.cells.Index = moved(l.cells.Index, from, to)
 			}

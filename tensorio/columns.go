@@ -8,6 +8,7 @@ import (
 
 	"github.com/tenmix/tenmix/internal/label"
 	"github.com/tenmix/tenmix/internal/table"
+	"github.com/tenmix/tenmix/internal/words"
 )
 
 // A chooser gives the columns of a table their roles.
@@ -70,7 +71,7 @@ func (c *chooser) coarsenTimes(r *reader) {
 	}
 }
 
-func (c *chooser) find(ref string) (int, error) { return lookUp(ref, c.names, "columns") }
+func (c *chooser) find(ref string) (int, error) { return words.LookUp(ref, c.names, "columns") }
 
 func (c *chooser) take(column int) error {
 	if c.taken[column] {
@@ -84,7 +85,7 @@ func (c *chooser) take(column int) error {
 func (c *chooser) addFilters(r *reader) error {
 	for _, w := range r.wheres {
 		column, err := c.find(w.Column)
-		if err != nil && (named(w.Column)(fileMode) || named(w.Column)(variableMode)) {
+		if err != nil && (words.Named(w.Column)(fileMode) || words.Named(w.Column)(variableMode)) {
 			continue
 		}
 		if err != nil {
@@ -103,7 +104,7 @@ func (c *chooser) addFilters(r *reader) error {
 func (c *chooser) addMode(ref string, severalFiles bool) error {
 	parts := []string{ref}
 	if _, err := c.find(ref); err != nil {
-		if named(ref)(variableMode) || named(ref)(fileMode) && severalFiles {
+		if words.Named(ref)(variableMode) || words.Named(ref)(fileMode) && severalFiles {
 			return nil
 		}
 		parts = strings.Split(ref, "+")
@@ -128,7 +129,7 @@ func (c *chooser) addValues(refs []string) error {
 	for _, ref := range refs {
 		first, err := c.find(ref)
 		last := first
-		if err != nil && len(refs) == 1 && named(ref)(count) {
+		if err != nil && len(refs) == 1 && words.Named(ref)(count) {
 			return nil
 		}
 		if from, to, isRange := strings.Cut(ref, ":"); err != nil && isRange {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tenmix/tenmix/internal/number"
 	"github.com/tenmix/tenmix/internal/table"
+	"github.com/tenmix/tenmix/internal/words"
 )
 
 // judgeHeader judges the first row of a long or wide table.
@@ -20,7 +21,7 @@ func (r *reader) judgeHeader(top []string, below *grid) Header {
 		return WithHeader
 	}
 	for _, ref := range slices.Concat(r.Modes, r.Values, r.Nodes) {
-		if !number.Is(ref) && !named(ref)(count) && slices.ContainsFunc(top, named(ref)) {
+		if !number.Is(ref) && !words.Named(ref)(count) && slices.ContainsFunc(top, words.Named(ref)) {
 			return WithHeader
 		}
 	}

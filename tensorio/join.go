@@ -70,11 +70,11 @@ func (l *listing) conform(model *listing) error {
 		return fmt.Errorf("its shape is %v, not %v", l.shape(), model.shape())
 	case l.direction != model.direction || !maps.Equal(l.oneWayLayers, model.oneWayLayers):
 		return errors.New("their layers differ in direction")
-	case !named(l.value)(model.value) && (l.counted || model.counted || !slices.Contains(l.names(), variableMode)):
+	case !words.Named(l.value)(model.value) && (l.counted || model.counted || !slices.Contains(l.names(), variableMode)):
 		return fmt.Errorf("its value is %q, not %q; choose one with --value, by number if the names differ", l.value, model.value)
 	}
 	for to, name := range model.names() {
-		from := slices.IndexFunc(l.names(), named(name))
+		from := slices.IndexFunc(l.names(), words.Named(name))
 		if from < 0 || len(l.modes) != len(model.modes) {
 			return fmt.Errorf("its modes are %s, not %s; choose some that both have with --modes", words.List(l.names()), words.List(model.names()))
 		}
@@ -107,7 +107,7 @@ func (r *reader) uniteModes(whole *listing, parts []*listing) (nodes [][][]int32
 func (r *reader) areSlices(whole *listing, parted string) bool {
 	switch {
 	case whole.kind == fromTable && len(r.Modes) > 0:
-		return slices.ContainsFunc(r.Modes, named(fileMode)) && !slices.ContainsFunc(whole.names(), named(fileMode))
+		return slices.ContainsFunc(r.Modes, words.Named(fileMode)) && !slices.ContainsFunc(whole.names(), words.Named(fileMode))
 	case (whole.kind == fromTable || whole.kind == fromNetwork) && parted != "":
 		r.note("the files are parts of one table, as each has its own labels for %s", parted)
 		return false

@@ -35,6 +35,14 @@ type listing struct {
 	oneWayLayers map[string]bool
 }
 
+// The names that no column gives.
+const (
+	count        = "count"
+	fileMode     = "file"
+	variableMode = "variable"
+	nodeMode     = "node"
+)
+
 // A kind is what a listing was read from.
 type kind int
 
@@ -82,15 +90,15 @@ func (l *listing) names() []string {
 // find returns the mode that an option names. In a table, a number is that of a column.
 func (l *listing) find(ref string) (int, error) {
 	names := l.names()
-	if !slices.ContainsFunc(names, named(ref)) {
-		if len(l.nodes) > 0 && named(ref)(nodeMode) {
+	if !slices.ContainsFunc(names, words.Named(ref)) {
+		if len(l.nodes) > 0 && words.Named(ref)(nodeMode) {
 			return l.nodes[0], nil
 		}
 		if c, err := strconv.Atoi(ref); err == nil && l.kind != fromMatrix && c >= 1 && c <= len(l.columns) {
 			ref = l.columns[c-1]
 		}
 	}
-	return lookUp(ref, names, "modes")
+	return words.LookUp(ref, names, "modes")
 }
 
 // twins returns mode k, and with it the mode that shares its labels.

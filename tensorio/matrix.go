@@ -52,8 +52,8 @@ func (r *reader) readMatrix(ctx context.Context, t table.Table) (*listing, error
 	return l, r.matchAxes(l)
 }
 
-func namesOrNot(axis string, named bool) string {
-	if named {
+func namesOrNot(axis string, has bool) string {
+	if has {
 		return axis + " names"
 	}
 	return "no " + axis + " names"

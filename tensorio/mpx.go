@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/tenmix/tenmix/internal/table"
+	"github.com/tenmix/tenmix/internal/words"
 )
 
 // A multinet reads the sections of an .mpx file, and passes its edges on as
@@ -54,7 +55,7 @@ func (r *reader) readMultinet(ctx context.Context, in *input) (*listing, error) 
 		return nil, err
 	case len(l.cells.Values) == 0:
 		return nil, errNoRows
-	case !m.weighted && len(r.Values) == 1 && !named(m.weight)(count):
+	case !m.weighted && len(r.Values) == 1 && !words.Named(m.weight)(count):
 		return nil, fmt.Errorf("--value: no edge has the attribute %q", m.weight)
 	case !m.weighted:
 		l.value = count
@@ -113,7 +114,7 @@ func (m *multinet) declare(fields []string) error {
 		}
 		m.actors, m.layers = append(m.actors, fields[0]), append(m.layers, fields[1])
 	case "LAYERS":
-		direction := slices.IndexFunc(fields[1:], named("directed"))
+		direction := slices.IndexFunc(fields[1:], words.Named("directed"))
 		m.layers = append(m.layers, fields[0])
 		if direction == 0 || direction == 1 && fields[0] == fields[1] {
 			m.oneWay[fields[0]] = true

@@ -72,16 +72,16 @@ type placeList struct {
 
 func newPlaceList(g *grid) *placeList {
 	list := &placeList{label: 0, latitude: 1, longitude: 2, firstLine: g.sample[0].Line, places: map[string]Place{}}
-	named := func(names ...string) int {
+	column := func(names ...string) int {
 		return slices.IndexFunc(g.names(), func(name string) bool {
 			word, _, _ := strings.Cut(strings.NewReplacer("_", " ", ".", " ").Replace(strings.ToLower(name)), " ")
 			return slices.Contains(names, strings.TrimPrefix(word, "node"))
 		})
 	}
-	latitude, longitude := named("lat", "latitude", "y"), named("lon", "long", "lng", "longitude", "x")
+	latitude, longitude := column("lat", "latitude", "y"), column("lon", "long", "lng", "longitude", "x")
 	if latitude >= 0 && longitude >= 0 {
 		list.latitude, list.longitude = latitude, longitude
-		if list.label = named("label"); list.label < 0 {
+		if list.label = column("label"); list.label < 0 {
 			// R and pandas put row numbers first, in a column without a name.
 			list.label = slices.IndexFunc(g.header, func(name string) bool {
 				return name != "" && name != g.header[latitude] && name != g.header[longitude]

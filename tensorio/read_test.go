@@ -40,24 +40,11 @@ func TestCancellingEndsAReadThatIsBlocked(t *testing.T) {
 	}
 }
 
-// scattered returns n cells of a large tensor, in no order.
-func scattered(n int) sample {
-	return sample{shape: [3]int{10_000, 10_000, 100}, n: n, cells: func(yield func(cell) bool) {
-		const stride = 6_180_339_887 // shares no factor with the volume
-		for c := range n {
-			at := c * stride % 1e10
-			if !yield(cell{int32(1 + at/1e6), int32(1 + at/100%1e4), int32(1 + at%100), float64(c) + 0.5}) {
-				return
-			}
-		}
-	}}
-}
-
 // manyRows returns a CSV file of some 2 MB, and its size.
 func manyRows(t *testing.T) (path string, size int64) {
 	t.Helper()
 	path = filepath.Join(t.TempDir(), "cells.csv")
-	if err := formats[0].save(path, scattered(100_000)); err != nil {
+	if err := formats[0].save(path, largeSample(100_000, false)); err != nil {
 		t.Fatal(err)
 	}
 	info, err := os.Stat(path)

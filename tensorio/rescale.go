@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/tenmix/tenmix/internal/words"
 	"github.com/tenmix/tenmix/tensor"
 )
 
@@ -33,7 +34,7 @@ func (r *reader) rescale(ctx context.Context, x *tensor.Tensor) (_ *tensor.Tenso
 	for k, mode := range x.Modes {
 		names[k] = mode.Name
 	}
-	k, err := lookUp(r.Standardize, names, "modes")
+	k, err := words.LookUp(r.Standardize, names, "modes")
 	if err != nil {
 		return nil, fmt.Errorf("--standardize: %w", err)
 	}

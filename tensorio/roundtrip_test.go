@@ -52,6 +52,9 @@ func byLabels(x *tensor.Tensor) map[string]uint64 {
 		for k, i := range at {
 			labels[k] = x.Modes[k].Labels[i]
 		}
+		if math.IsNaN(v) {
+			v = math.NaN() // a float32 has other bits for it
+		}
 		if v != 0 {
 			cells[fmt.Sprintf("%q", labels)] = math.Float64bits(v)
 		}

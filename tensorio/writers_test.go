@@ -9,6 +9,7 @@ import (
 	"io"
 	"iter"
 	"math"
+	"math/rand/v2"
 	"os"
 	"strconv"
 
@@ -32,6 +33,26 @@ type sample struct {
 	shape [3]int
 	n     int
 	cells iter.Seq[cell]
+}
+
+// largeSample has about n cells with values of six decimals. If it is sparse,
+// they are scattered over 10,000 x 10,000 x 100 places, in no order.
+func largeSample(n int, dense bool) sample {
+	s, stride := sample{shape: [3]int{10_000, 10_000, 100}, n: n}, 6_180_339_887 // shares no factor with the volume
+	if dense {
+		s, stride = sample{shape: [3]int{n / 2000, 100, 20}, n: n / 2000 * 2000}, 1
+	}
+	s.cells = func(yield func(cell) bool) {
+		random := rand.New(rand.NewPCG(1, 1))
+		for c := range s.n {
+			at := c * stride % (s.shape[0] * s.shape[1] * s.shape[2])
+			i, j, k := at/s.shape[2]/s.shape[1], at/s.shape[2]%s.shape[1], at%s.shape[2]
+			if !yield(cell{int32(1 + i), int32(1 + j), int32(1 + k), float64(1+random.IntN(1e7)) / 1e6}) {
+				return
+			}
+		}
+	}
+	return s
 }
 
 // A format writes samples. One for matrices lays the last two modes side by side.
