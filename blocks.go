@@ -35,7 +35,7 @@ func Blocks(ctx context.Context, x *tensor.Tensor, opts Options) (*Fit, error) {
 	if err != nil {
 		return nil, err
 	}
-	d, err := p.estimate(ctx, choice)
+	d, err := p.estimateForBlocks(ctx, choice)
 	if err != nil {
 		return nil, err
 	}
@@ -50,6 +50,17 @@ func Blocks(ctx context.Context, x *tensor.Tensor, opts Options) (*Fit, error) {
 		return nil, err
 	}
 	return b.describe(ctx, d)
+}
+
+// estimateForBlocks fits the loadings. Under [Auto] they are only a start, and may be
+// rough, unless missing cells make the sweeps slow.
+func (p *problem) estimateForBlocks(ctx context.Context, choice *choice) (*decomposition, error) {
+	const tolerance, maxSweeps = 0.01, 25
+	if p.Method == Auto && p.gaps == nil {
+		defer func(asked Options) { p.Options = asked }(p.Options)
+		p.Tolerance, p.MaxSweeps = max(p.Tolerance, tolerance), min(p.MaxSweeps, maxSweeps)
+	}
+	return p.estimate(ctx, choice)
 }
 
 // cluster gives a set its first communities.
@@ -121,7 +132,10 @@ func (b *blockmodel) describe(ctx context.Context, d *decomposition) (*Fit, erro
 		}
 	}
 	fit.Core = b.newCore(means.Values(), func(s int) []string { return tensor.Numbered("", b.blocks[s].count, 1).Labels })
-	rest, err := b.residualSquares(ctx, b.means, 0)
+	rest, err := b.total-b.fitted, error(nil)
+	if b.loss.width != 0 { // the means are not those of least squares
+		rest, err = b.residualSquares(ctx, b.means, 0)
+	}
 	fit.Explained = min(1, max(0, 1-rest/b.total))
 	return fit, err
 }

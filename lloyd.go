@@ -20,6 +20,7 @@ type blockmodel struct {
 	loss    loss
 	blocks  []blocks        // by set
 	means   *tensor.LowRank // its factors are the communities' indicators
+	fitted  float64         // the sum of its squares over the observed cells
 	rounds  int
 	settled bool
 }
@@ -61,25 +62,30 @@ func (b *blockmodel) settle(ctx context.Context, move bool) error {
 		t.set(&b.sets[s], indicators(blocks.labels, blocks.count))
 	}
 	sums, counts := b.filled.Projector(), b.counter()
-	for !b.settled && b.rounds < b.MaxSweeps {
-		b.rounds++
-		b.Progress(fmt.Sprintf("moving nodes, round %d", b.rounds))
-		b.settled = true
-		for s := range b.sets {
-			set := &b.sets[s]
-			y, n, err := b.sumBlocks(ctx, t, set, sums, counts)
-			if err != nil {
-				return err
-			}
-			if b.blocks[s].assign(y, n, t.unfold(set), b.noise(t, set, y, n), move) {
-				t.set(set, indicators(b.blocks[s].labels, b.blocks[s].count))
-				b.settled = false
-			}
+	for step, still := 0, 0; !b.settled && step/len(b.sets) < b.MaxSweeps; step++ {
+		s := step % len(b.sets)
+		if s == 0 {
+			b.rounds++
+			b.Progress(fmt.Sprintf("moving nodes, round %d", b.rounds))
+		}
+		set := &b.sets[s]
+		y, n, err := b.sumBlocks(ctx, t, set, sums, counts)
+		if err != nil {
+			return err
+		}
+		if still++; b.blocks[s].assign(y, n, t.unfold(set), b.noise(t, set, y, n), move) {
+			t.set(set, indicators(b.blocks[s].labels, b.blocks[s].count))
+			still = 0
+		}
+		b.settled = still == len(b.sets)
+	}
+	if !b.settled { // the means lag behind the last move
+		if _, _, err := b.sumBlocks(ctx, t, &b.sets[0], sums, counts); err != nil {
+			return err
 		}
 	}
-	_, _, err := b.sumBlocks(ctx, t, &b.sets[0], sums, counts)
 	b.means = t.model()
-	return err
+	return nil
 }
 
 // counter projects the cells' presence, which without gaps takes no pass.
@@ -119,10 +125,12 @@ func (b *blockmodel) sumBlocks(ctx context.Context, t *tucker, set *nodeSet, sum
 		floats.AddScaledTo(ys[side].Data, fit.Data, 1/b.loss.steepness(), ys[side].Data)
 	}
 	means, cells := linalg.MulT(z, ys[0]), linalg.MulT(z, ns[0])
+	b.fitted = 0
 	for c, n := range cells.Data {
 		if means.Data[c] /= max(n, 1); n < 0.5 {
 			means.Data[c] = 0
 		}
+		b.fitted += n * means.Data[c] * means.Data[c]
 	}
 	t.Fold(set.modes[0], means.Dense())
 	return linalg.Beside(ys...), linalg.Beside(ns...), nil

@@ -144,6 +144,9 @@ func (g *layering) arrayReader(a *dense) LayerReader {
 			}
 		}
 		starts := make([]int32, g.nodes+1)
+		if cells := g.nodes * g.nodes; cap(room.Index) < cells {
+			room.Index, room.Values = memory.Make[int32](cells), memory.Make[float64](cells)
+		}
 		room.Index, room.Values = room.Index[:0], room.Values[:0]
 		for i := range g.nodes {
 			if first := corner + i*steps[g.from]; a.values.F32 != nil {
@@ -162,9 +165,6 @@ func (g *layering) arrayReader(a *dense) LayerReader {
 // appendRow adds those of n cells, a step apart, that are not zero.
 func appendRow[T Float](to *Layer, cells []T, n, step int) {
 	end := len(to.Index)
-	if cap(to.Index) < end+n || cap(to.Values) < end+n {
-		to.Index, to.Values = slices.Grow(to.Index, end+n), slices.Grow(to.Values, end+n)
-	}
 	index, values := to.Index[:end+n], to.Values[:end+n]
 	for j := range n {
 		v := float64(cells[j*step])

@@ -45,22 +45,24 @@ func (g *Counts) Empty() bool { return !team.Any(g.team, g.cells() > 0) }
 // damped takes log2(1 + w), with w in units of the layer's lower quartile. That
 // is 1 for most counts, and makes the units of other weights immaterial.
 func (a layer) damped() layer {
-	shared := a.weights
-	if a.loops || a.signed() {
-		a = a.filtered(func(i, j int32, w float64) bool { return i != j && w > 0 })
-		a.loops, shared = false, nil
+	copied := a.signed || a.loops
+	if a.signed {
+		a = a.filtered(func(_ int32, w float64) bool { return w > 0 })
 	}
-	if a.unit = 1; len(a.weights) == 0 {
+	if a.loops {
+		a = a.withoutLoops()
+	}
+	if a.unit, a.signed = 1, false; len(a.weights) == 0 {
 		return a.measured()
 	}
-	const sampled = 4096
+	const sampled = 512
 	sample := make([]float64, 0, sampled)
 	for run := range slices.Chunk(a.weights, 1+len(a.weights)/sampled) {
 		sample = append(sample, run[0])
 	}
 	slices.Sort(sample)
 	quartile, undamped := max(sample[len(sample)/4], 1e-300), a.weights
-	if shared != nil {
+	if !copied {
 		a.weights = memory.Make[float64](len(undamped))
 	}
 	// Counts take few values, so most logarithms can be looked up.

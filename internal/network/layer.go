@@ -14,12 +14,14 @@ import (
 // A layer is a square matrix in compressed rows, each with rising columns.
 // Layers may share their arrays, so only one that is being built is written to.
 type layer struct {
-	starts    []int32 // row i is cells starts[i] to starts[i+1]
-	index     []int32
-	weights   weights
-	unit      float64   // what a weight of 1 stands for
-	loops     bool      // some cells may lie on the diagonal
-	strengths []float64 // the degrees, if there are weights
+	starts  []int32 // row i is cells starts[i] to starts[i+1]
+	index   []int32
+	weights weights
+	unit    float64 // what a weight of 1 stands for
+	loops   bool    // some cells may lie on the diagonal
+	// What measured finds, if there are weights:
+	strengths []float64 // the degrees
+	signed    bool      // some are negative
 }
 
 // weights are those of some cells, or nil if all are 1.
@@ -78,11 +80,11 @@ func (a layer) measured() layer {
 	a.strengths = memory.Make[float64](a.size())
 	for i := range a.strengths {
 		_, weights := a.row(i)
-		strength := 0.0
+		strength, signed := 0.0, a.signed
 		for _, w := range weights {
-			strength += math.Abs(w)
+			strength, signed = strength+math.Abs(w), signed || w < 0
 		}
-		a.strengths[i] = strength
+		a.strengths[i], a.signed = strength, signed
 	}
 	return a
 }
@@ -111,32 +113,53 @@ func (a *layer) squares() float64 {
 	return floats.Dot(a.weights, a.weights)
 }
 
-func (a *layer) signed() bool {
-	return slices.ContainsFunc(a.weights, func(w float64) bool { return w < 0 })
+// blank returns an empty layer like a, with room for its cells.
+func (a *layer) blank() layer {
+	out := layer{starts: memory.Make[int32](len(a.starts)), index: memory.Make[int32](len(a.index))[:0], unit: a.unit}
+	if a.weights != nil {
+		out.weights = memory.Make[float64](len(a.index))[:0]
+	}
+	return out
+}
+
+// appendCells adds some cells of b to the last row of a.
+func (a *layer) appendCells(b *layer, from, to int32) {
+	if a.index = append(a.index, b.index[from:to]...); b.weights != nil {
+		a.weights = append(a.weights, b.weights[from:to]...)
+	}
+}
+
+// withoutLoops returns a copy of the layer that has no cell on the diagonal.
+func (a layer) withoutLoops() layer {
+	out := a.blank()
+	for i := range a.size() {
+		others, _ := a.row(i)
+		from := a.starts[i]
+		if c, found := slices.BinarySearch(others, int32(i)); found {
+			out.appendCells(&a, from, from+int32(c))
+			from += int32(c) + 1
+		}
+		out.appendCells(&a, from, a.starts[i+1])
+		out.starts[i+1] = int32(len(out.index))
+	}
+	return out
 }
 
 // filtered returns a copy of the layer with only the cells that keep accepts.
-func (a layer) filtered(keep func(i, j int32, weight float64) bool) layer {
-	out := layer{starts: memory.Make[int32](len(a.starts)), index: memory.Make[int32](len(a.index)), unit: a.unit, loops: a.loops}
-	if a.weights != nil {
-		out.weights = memory.Make[float64](len(a.index))
-	}
-	end := 0
+func (a layer) filtered(keep func(row int32, weight float64) bool) layer {
+	out := a.blank()
 	for i := range a.size() {
 		others, weights := a.row(i)
 		for c, j := range others {
-			if keep(int32(i), j, weights.at(c)) {
-				if out.index[end] = j; weights != nil {
-					out.weights[end] = weights[c]
+			if keep(int32(i), weights.at(c)) {
+				if out.index = append(out.index, j); weights != nil {
+					out.weights = append(out.weights, weights[c])
 				}
-				end++
 			}
 		}
-		out.starts[i+1] = int32(end)
+		out.starts[i+1] = int32(len(out.index))
 	}
-	if out.index = out.index[:end]; a.weights != nil {
-		out.weights = out.weights[:end]
-	}
+	out.loops = a.loops
 	return out
 }
 
@@ -150,7 +173,7 @@ func (a layer) among(nodes []int32) layer {
 		places[i] = int32(place)
 	}
 	if a.loops {
-		a = a.filtered(func(i, _ int32, _ float64) bool { return places[i] >= 0 })
+		a = a.filtered(func(i int32, _ float64) bool { return places[i] >= 0 })
 	}
 	out := layer{starts: memory.Make[int32](len(nodes) + 1), index: memory.Make[int32](len(a.index)), weights: a.weights, unit: a.unit, loops: a.loops}
 	for place, i := range nodes {

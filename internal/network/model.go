@@ -199,8 +199,9 @@ func (m *model) refine(ctx context.Context, s Search) Partition {
 			break
 		}
 		z, next, full, settled = next, z, true, distance < s.Tolerance
-		whole, last = whole && distance < last*3/4, distance
-		m.step(ctx, whole)
+		if whole, last = whole && distance < last*3/4, distance; !settled || !s.bold {
+			m.step(ctx, whole)
+		}
 	}
 	z.Steps, z.Converged, z.Likelihood = steps, settled, math.Inf(-1)
 	if full {

@@ -55,7 +55,7 @@ func (g *Network) work(k int) int { return team.Total(g.team, g.cells()) + g.siz
 
 // Signed reports whether any weight is negative.
 func (g *Network) Signed() bool {
-	return team.Any(g.team, slices.ContainsFunc(g.layers, func(a layer) bool { return a.signed() }))
+	return team.Any(g.team, slices.ContainsFunc(g.layers, func(a layer) bool { return a.signed }))
 }
 
 // rewritten returns the network with f applied to each layer.

@@ -21,7 +21,8 @@ type Search struct {
 	Progress  func(doing string)
 	// Stages keeps the outcome of each stage, for a rerun to skip it.
 	Stages tensor.Stages
-	// bold lets the likelihood take whole steps, for as long as they shrink quickly.
+	// bold saves passes: the likelihood takes whole steps for as long as they
+	// shrink quickly, and leaves out the last.
 	bold bool
 }
 

@@ -13,7 +13,7 @@ import (
 func symmetric(listed tensor.Layer) layer {
 	a := layer{starts: listed.Starts, index: listed.Index, weights: listed.Values}
 	if !a.findUnit() {
-		a = a.filtered(func(_, _ int32, w float64) bool { return math.Abs(w) > 0 })
+		a = a.filtered(func(_ int32, w float64) bool { return math.Abs(w) > 0 })
 		a.findUnit()
 	}
 	rounding := 1e-6 * a.unit // of single precision
