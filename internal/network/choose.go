@@ -47,8 +47,7 @@ func (g *Counts) Choose(ctx context.Context, s Search) (Partition, error) {
 
 func (g *Counts) choose(ctx context.Context, s Search) (Partition, error) {
 	l := ladder{model: &model{Counts: g}, Search: s}
-	// A large network gets fewer starts and steps: each costs more, and shows more.
-	most, rungs, large := g.size()/2, closeRungs, g.work(1) > 1_000_000
+	most, rungs, large := g.size()/2, closeRungs, g.large()
 	if large {
 		rungs = wideRungs
 	}

@@ -53,6 +53,9 @@ func (g *Network) own() (layers []layer, first int) {
 // work measures a step of the likelihood for k communities, in cells.
 func (g *Network) work(k int) int { return team.Total(g.team, g.cells()) + g.size()*len(g.layers)*k }
 
+// large reports whether the network gets fewer starts and steps: each costs more, and shows more.
+func (g *Network) large() bool { return g.work(1) > 1_000_000 }
+
 // Signed reports whether any weight is negative.
 func (g *Network) Signed() bool {
 	return team.Any(g.team, slices.ContainsFunc(g.layers, func(a layer) bool { return a.signed }))

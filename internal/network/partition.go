@@ -23,6 +23,7 @@ type Partition struct {
 	Converged bool
 	// Likelihood is the lower bound on its logarithm at the last step.
 	Likelihood float64
+	confirmed  bool // another start led here too
 }
 
 // takeLikeliest gives each node its most likely community, on the old memory of z.

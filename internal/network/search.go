@@ -58,12 +58,13 @@ func (m *model) search(ctx context.Context, s Search, joint Embedding, known []P
 		return Partition{}, err
 	}
 	s.Progress("raising the likelihood")
-	starts = append(starts, known...)
+	starts, s.bold = append(starts, known...), m.large()
 	peaks := m.refineAll(ctx, s, starts)
 	if m.recalibrate(ctx, peaks[0]) {
 		peaks = m.refineAll(ctx, s, starts)
 	}
-	if len(peaks) == 1 {
+	// In a large network it is no accident that two starts end together.
+	if len(peaks) == 1 || m.large() && peaks[0].confirmed {
 		return peaks[0], ctx.Err()
 	}
 	// With many communities in few nodes, which peak a start reaches is partly luck.
@@ -78,23 +79,36 @@ func (m *model) search(ctx context.Context, s Search, joint Embedding, known []P
 	return m.regroup(ctx, s, peaks), ctx.Err()
 }
 
-// refineAll returns the distinct partitions that some starts lead to, the likeliest first.
-func (m *model) refineAll(ctx context.Context, s Search, starts []Partition) (peaks []Partition) {
-	for _, start := range starts {
+// refineAll returns the distinct partitions that some starts lead to, the likeliest
+// first. In a large network, only the leader goes on after a few steps.
+func (m *model) refineAll(ctx context.Context, s Search, starts []Partition) (distinct []Partition) {
+	refine := func(s Search, start Partition) Partition {
 		z := stagedSteps(ctx, m, s, fmt.Sprint("refining ", start.Start, start.K), func() Partition {
 			m.assign(ctx, start.Labels, start.K)
 			return m.refine(ctx, s)
 		})
 		z.Start = start.Start
-		place := 0
+		return z
+	}
+	heat := s
+	if m.large() {
+		heat.MaxSteps = s.Rough().MaxSteps
+	}
+	var peaks []Partition
+	for _, start := range starts {
+		z, place := refine(heat, start), 0
 		for place < len(peaks) && !z.beats(&peaks[place]) {
 			place++
 		}
 		peaks = slices.Insert(peaks, place, z)
 	}
-	var distinct []Partition
+	if !peaks[0].Converged && heat.MaxSteps < s.MaxSteps {
+		peaks[0] = refine(s, peaks[0])
+	}
 	for _, z := range peaks {
-		if !slices.ContainsFunc(distinct, z.agrees) {
+		if same := slices.IndexFunc(distinct, z.agrees); same >= 0 {
+			distinct[same].confirmed = true
+		} else {
 			distinct = append(distinct, z)
 		}
 	}
