@@ -21,6 +21,7 @@ func communitiesRaces() []race {
 		fickle  = networkInput("net-fickle", design{Nodes: 3000, Communities: 3, Layers: 50, Degree: 12, Affinities: simulate.Different, Corrections: simulate.Different})
 		opposed = networkInput("net-opposed", design{Nodes: 20_000, Communities: 4, Layers: 6, Degree: 14, Affinities: simulate.Different, Seed: 1})
 		faint   = networkInput("net-faint", design{Nodes: 50_000, Communities: 3, Layers: 2, Degree: 5, Contrast: 4})
+		tenth   = networkInput("net-tenth", design{Nodes: 100_000, Communities: 3, Layers: 3, Degree: 8, Contrast: 10})
 		million = networkInput("net-million", design{Nodes: 1_000_000, Communities: 3, Layers: 3, Degree: 8, Contrast: 10})
 		traffic = trafficInput("net-traffic", design{Nodes: 20_000, Communities: 7, Layers: 8, Degree: 200, Contrast: 10})
 		half    = arrayInput("net-half", simulate.Design{Shape: []int{12, 1500, 1500}, Ranks: []int{4}, Noise: simulate.Bernoulli, Level: 0.5})
@@ -45,6 +46,7 @@ func communitiesRaces() []race {
 		{"net-opposed", opposed, "4", auto, theFit, twice, 0, noWorse},
 		{"net-faint", faint, "3", auto, theFit, twice, 0, noWorse},
 		{"net-crowded", pair, "8", auto, theFit, twice, 0, noWorse},
+		{"net-tenth", tenth, "3", auto, theFit, twice, 0, noWorse},
 		{"net-million", million, "3", auto, theFit, twice, 0, noWorse},
 		{"net-traffic", traffic, "7", auto, theFit, twice, 0, noWorse},
 		{"net-half", half, "4", array, theFit, twice, 0, noWorse},

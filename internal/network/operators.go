@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tenmix/tenmix/internal/kernel"
+	"github.com/tenmix/tenmix/internal/linalg"
 	"github.com/tenmix/tenmix/internal/parallel"
 	"github.com/tenmix/tenmix/internal/team"
 )
@@ -69,7 +70,8 @@ func regularised(degrees []float64) []float64 {
 
 // squared is the sum of the layers' squared excesses, less its diagonal. They
 // lack the degrees' direction, so K communities span K - 1 of its eigenvectors.
-func (g *Counts) squared(ctx context.Context) operator {
+// It also returns what this process took off the diagonal.
+func (g *Counts) squared(ctx context.Context) (operator, []float64) {
 	layers, _ := g.own()
 	excesses, diagonal := make([]excess, len(layers)), make([]float64, g.size())
 	_ = parallel.Ordered(ctx, len(layers),
@@ -90,6 +92,22 @@ func (g *Counts) squared(ctx context.Context) operator {
 			},
 			func(w *[2]Matrix, _ int) { floats.Add(c.Data, w[0].Data) })
 		team.Sum(g.team, c.Data)
+	}, diagonal
+}
+
+// centredSquares is squared, less one direction. The excesses take the inverse
+// scales to 0, so the lack of a diagonal leaves a negative eigenvalue, which many layers make large.
+func (g *Counts) centredSquares(ctx context.Context) operator {
+	squared, diagonal := g.squared(ctx)
+	direction := regularised(g.degrees)
+	floats.DivTo(direction, diagonal, direction)
+	team.Sum(g.team, direction)
+	floats.Scale(1/linalg.Norm(direction), direction)
+	return func(c *Matrix, v Matrix) {
+		squared(c, v)
+		along := linalg.Mul(kernel.Over(direction, 1, v.Rows), *c)
+		floats.Scale(-1, along.Data)
+		kernel.Mul(*c, kernel.Over(direction, v.Rows, 1), along.Tile())
 	}
 }
 

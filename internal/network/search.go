@@ -36,7 +36,7 @@ func (s Search) Rough() Search {
 // known may hold partitions to start from.
 func (g *Counts) Fit(ctx context.Context, s Search, known ...Partition) (joint Embedding, z Partition, err error) {
 	m := &model{Counts: g}
-	if g.work(s.K)*s.K > leastForShortcut {
+	if g.worthShortcut(s.K) {
 		found, err := m.shortcut(ctx, s)
 		if err != nil || found.Plain && !slices.ContainsFunc(known, func(z Partition) bool { return !z.agrees(found.Partition) }) {
 			return found.Embedding, found.Partition, err

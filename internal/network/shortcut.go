@@ -11,9 +11,9 @@ import (
 	"github.com/tenmix/tenmix/internal/team"
 )
 
-// leastForShortcut is the work, times the communities, below which the whole
-// search takes a few hundredths of a second.
-const leastForShortcut = 500_000
+// worthShortcut reports whether the whole search for k communities would take more
+// than a few hundredths of a second.
+func (g *Counts) worthShortcut(k int) bool { return k*g.work(k) > 500_000 }
 
 // A finding is what came of one cheap start.
 type finding struct {
@@ -33,20 +33,25 @@ func (m *model) shortcut(ctx context.Context, s Search) (finding, error) {
 	if err != nil || !f.Blind || len(m.layers) == 1 || s.K == 1 {
 		return f, err
 	}
-	return m.trySketch(ctx, s, squaredLayers, s.K-1, m.squared)
+	return m.trySketch(ctx, s, squaredLayers, s.K-1, m.centredSquares)
 }
 
 // trySketch refines the start that so many directions of an operator give.
 func (m *model) trySketch(ctx context.Context, s Search, start string, count int, newOperator func(context.Context) operator) (finding, error) {
-	const restarts = 4
+	const steps, restarts = 24, 4
 	s.Progress(fmt.Sprintf("finding %d communities in %s", s.K, start))
 	f, err := staged(ctx, m.Network, s, "sketching "+start, func() (f finding, err error) {
-		sketch, err := newSketch(ctx, m.size(), count, s.Seed, newOperator(ctx))
-		if f.Precision, f.Blind = m.precision, !sketch.settled; err != nil || !sketch.alone {
+		sketch := newSketch(ctx, m.size(), count+1, s.Seed, newOperator(ctx))
+		err = sketch.advance(ctx, steps, count)
+		if f.Precision, f.Blind = m.precision, sketch.settled < count; err != nil || !sketch.gapAfter(count) {
 			return f, err
 		}
-		ontoSphere(ctx, sketch.points)
-		clusters, err := kmeans.Cluster(ctx, sketch.points, kmeans.Problem{K: s.K, Restarts: restarts, Seed: s.Seed})
+		if !sketch.isNoise(count) && sketch.growth[count] > sketch.growth[count-1]/3 {
+			return f, nil // a further direction could rival the last
+		}
+		points := sketch.points(count)
+		ontoSphere(ctx, points)
+		clusters, err := kmeans.Cluster(ctx, points, kmeans.Problem{K: s.K, Restarts: restarts, Seed: s.Seed})
 		if err != nil {
 			return f, err
 		}

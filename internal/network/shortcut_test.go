@@ -78,6 +78,24 @@ func TestOnlyPlainCommunitiesEndTheSearchEarly(t *testing.T) {
 	}
 }
 
+func TestOnlyAPlainNumberIsCounted(t *testing.T) {
+	attracting := [2]float64{0.3, 0.05}
+	modes, cells := drawn(5, attracting, attracting)
+	if k := must(modelOf(t, must(tensor.FromCells(t.Context(), modes, cells))).plainNumber(t.Context(), 0)); k != 5 {
+		t.Errorf("counted %d of 5 communities", k)
+	}
+
+	// The sum shows two communities, and hides that each has three parts.
+	modes, cells = drawn(3, [2]float64{0.3, 0.05}, [2]float64{0.05, 0.3}, [2]float64{0, 0})
+	_, halves := drawn(2, attracting)
+	for c, i := range halves.Index[1] {
+		cells.Add([]int{2, int(i), int(halves.Index[2][c])}, 1)
+	}
+	if k := must(modelOf(t, must(tensor.FromCells(t.Context(), modes, cells))).plainNumber(t.Context(), 0)); k != 0 {
+		t.Errorf("counted %d communities, where the sum hides some", k)
+	}
+}
+
 func TestATeamTakesTheSameShortcut(t *testing.T) {
 	modes, cells := drawn(2, [2]float64{0.05, 0.01}, [2]float64{0.01, 0.05})
 	listed := func() tensor.Cells {

@@ -11,75 +11,112 @@ import (
 	"github.com/tenmix/tenmix/internal/linalg"
 )
 
-// A sketch is a rough look at the directions that an operator stretches most.
+// A sketch is a rough look at the directions that an operator A stretches most.
+//
+// It takes a random block V through the recurrence V' = A V - β V°, where V° is the
+// block before. With β the variance of the noise's eigenvalues, these are the
+// polynomials that Lanczos would find: it needs as few products, and keeps no basis.
 type sketch struct {
-	points Matrix // a column for each direction, times the root of its growth
-	// settled says that all of them stand out of the noise, and alone that no other
-	// does: the next grows far less, or clearly less and about as noise would.
-	settled, alone bool
+	apply               operator
+	before, block, next Matrix
+	// growth holds, in falling order, how much the last step stretched each
+	// column of the block; and then a 0.
+	growth []float64
+	noise  float64 // the least growth so far, and the root of β
+	// settled counts the leading columns that have left the noise behind.
+	settled int
 }
 
-// newSketch takes a random block V through the recurrence V' = A V - β V°, where V°
-// is the block before. With β the variance of the noise's eigenvalues, these are
-// the polynomials that Lanczos would find: it needs as few products, and keeps no basis.
-func newSketch(ctx context.Context, n, count int, seed uint64, apply operator) (sketch, error) {
-	const (
-		mostProducts = 24
-		steady       = 0.98 // the squared cosine between a direction and the block before
-	)
-	var before, block, next Matrix
-	resize(&block, n, count+1)
-	width := min(block.Stride, n) // the padding of the rows costs nothing to use
-	block.Cols = width
-	resize(&before, n, width)
-	randomise(ctx, block, seed)
+// newSketch has at least the given number of columns, if there are as many nodes.
+func newSketch(ctx context.Context, n, columns int, seed uint64, apply operator) *sketch {
+	s := &sketch{apply: apply}
+	resize(&s.block, n, columns)
+	s.block.Cols = min(s.block.Stride, n) // the padding of the rows costs nothing to use
+	resize(&s.before, n, s.block.Cols)
+	randomise(ctx, s.block, seed)
+	return s
+}
 
-	growth, beta, settled := make([]float64, width+1), 0.0, false
-	for product := 0; product < mostProducts && !settled; product++ {
-		apply(&next, block)
-		sums := kernel.Over(sumRuns(ctx, n, n*width*width, 2*width*width, func(_ *none, sums []float64, from, to int) {
-			part := rows(next, from, to)
-			floats.AddScaled(part.Data, -beta, rows(before, from, to).Data)
-			kernel.MulT(kernel.Over(sums, width, width), part, part.Tile())
-			kernel.MulT(kernel.Over(sums[width*width:], width, width), rows(block, from, to), part.Tile())
-		}), 2*width, width)
-		turn, err := orthonormalising(ctx, rows(sums, 0, width), growth)
-		if err != nil {
-			return sketch{}, err
+// advance takes up to so many steps, and fewer once enough columns have settled.
+func (s *sketch) advance(ctx context.Context, steps, enough int) error {
+	for ; steps > 0 && s.settled < enough; steps-- {
+		if err := s.step(ctx); err != nil {
+			return err
 		}
-		eachRun(ctx, n, n*width*width, func(from, to int) {
-			kernel.Mul(cleared(before, from, to), rows(block, from, to), turn.Tile())
-			kernel.Mul(cleared(block, from, to), rows(next, from, to), turn.Tile())
-		})
-		if noise := growth[width-1] * growth[width-1]; product == 0 || noise < beta {
-			beta = noise
-		}
-		cosines := make([]float64, width)
-		kernel.Squares(make([]float64, width), cosines, linalg.Mul(rows(sums, width, 2*width), turn).Tile())
-		settled = floats.Min(cosines[:count]) > steady
 	}
+	return ctx.Err()
+}
 
-	points, roots := block.Part(0, 0, n, count), make([]float64, count)
+func (s *sketch) step(ctx context.Context) error {
+	n, width := s.block.Rows, s.block.Cols
+	s.apply(&s.next, s.block)
+	sums := kernel.Over(sumRuns(ctx, n, n*width*width, 2*width*width, func(_ *none, sums []float64, from, to int) {
+		next := rows(s.next, from, to)
+		floats.AddScaled(next.Data, -s.noise*s.noise, rows(s.before, from, to).Data)
+		kernel.MulT(kernel.Over(sums, width, width), next, next.Tile())
+		kernel.MulT(kernel.Over(sums[width*width:], width, width), rows(s.block, from, to), next.Tile())
+	}), 2*width, width)
+	turn, growth, err := orthonormalising(ctx, rows(sums, 0, width))
+	if err != nil {
+		return err
+	}
+	eachRun(ctx, n, n*width*width, func(from, to int) {
+		kernel.Mul(cleared(s.before, from, to), rows(s.block, from, to), turn.Tile())
+		kernel.Mul(cleared(s.block, from, to), rows(s.next, from, to), turn.Tile())
+	})
+	if least := growth[width-1]; s.growth == nil || least < s.noise {
+		s.noise = least
+	}
+	s.growth = append(growth, 0)
+
+	// Noise turns by a right angle at each step, and an eigenvector not at all.
+	const steady = 0.98 // the squared cosine between a column and the block before
+	cosines := linalg.Mul(rows(sums, width, 2*width), turn).Transposed()
+	for s.settled = 0; s.settled < width && square(cosines.Row(s.settled)) > steady; {
+		s.settled++
+	}
+	return nil
+}
+
+// gapAfter reports whether so many columns have settled, and grow clearly more than the next.
+func (s *sketch) gapAfter(count int) bool {
+	return s.settled >= count && s.growth[count] <= 0.8*s.growth[count-1]
+}
+
+// lastGap returns the most columns that have a gap after them, or 0.
+func (s *sketch) lastGap() int {
+	count := s.block.Cols - 1
+	for count > 0 && !s.gapAfter(count) {
+		count--
+	}
+	return count
+}
+
+// isNoise reports whether a column grows no more than the edge of the noise may.
+func (s *sketch) isNoise(column int) bool { return s.growth[column] <= 2*s.noise }
+
+// points returns the leading columns, each times the root of its growth. It uses up the sketch.
+func (s *sketch) points(count int) Matrix {
+	points, roots := s.block.Part(0, 0, s.block.Rows, count), make([]float64, count)
 	for j := range roots {
-		roots[j] = math.Sqrt(growth[j])
+		roots[j] = math.Sqrt(s.growth[j])
 	}
 	scaleColumns(points, roots)
-	last, spare := growth[count-1], growth[count]
-	return sketch{points, settled, settled && spare <= max(last/3, min(0.8*last, 2*math.Sqrt(beta)))}, ctx.Err()
+	return points
 }
 
 // orthonormalising returns the matrix that turns a block with this Gram matrix
-// to its principal axes and scales them to length 1. It sets their old lengths.
-func orthonormalising(ctx context.Context, gram Matrix, lengths []float64) (Matrix, error) {
-	axes, squares, err := linalg.Leading(ctx, gram, linalg.Subspace{Rank: gram.Rows})
-	scales := make([]float64, len(squares))
+// to its principal axes and scales them to length 1, and their old lengths.
+func orthonormalising(ctx context.Context, gram Matrix) (turn Matrix, lengths []float64, err error) {
+	turn, squares, err := linalg.Leading(ctx, gram, linalg.Subspace{Rank: gram.Rows})
+	lengths, scales := make([]float64, len(squares)), make([]float64, len(squares))
 	for j, square := range squares {
-		if lengths[j] = 0; square > 1e-13*squares[0] { // the rest are rounding
+		if square > 1e-13*squares[0] { // the rest are rounding
 			lengths[j], scales[j] = math.Sqrt(square), 1/math.Sqrt(square)
 		}
 	}
-	scaleColumns(axes, scales)
-	return axes, err
+	scaleColumns(turn, scales)
+	return turn, lengths, err
 }
 
 // randomise fills m with independent columns of about length 1.

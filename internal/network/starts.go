@@ -70,7 +70,8 @@ func (g *Counts) embedAttractions(ctx context.Context, s Search, guess Matrix) M
 
 func (g *Counts) embedSquares(ctx context.Context, s Search, guess Matrix) Matrix {
 	s.K--
-	return new(workspace).leading(ctx, g.size(), s, guess, g.squared(ctx)).Vectors.Transposed()
+	squared, _ := g.squared(ctx)
+	return new(workspace).leading(ctx, g.size(), s, guess, squared).Vectors.Transposed()
 }
 
 func (g *Counts) embedDominant(ctx context.Context, s Search, guess Matrix, apply operator) Matrix {
