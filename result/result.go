@@ -4,6 +4,7 @@ package result
 import (
 	"context"
 	"io"
+	"slices"
 
 	"github.com/tenmix/tenmix"
 	"github.com/tenmix/tenmix/tensorio"
@@ -58,14 +59,14 @@ func Write(ctx context.Context, dir string, r *Result, more ...File) ([]byte, er
 		Format: Format, Command: fit.Model, Method: fit.Method, Explained: fit.Explained, Sweeps: fit.Sweeps, Converged: fit.Converged,
 		Notes: listed(fit.Notes), Warnings: listed(fit.Warnings),
 	}
-	files := more
+	files := slices.Clone(more) // first, as a report is drawn by one thread
 	for k, stem := range Stems(fit) {
 		m := &fit.Modes[k]
 		ix.Modes = append(ix.Modes, modeIndex{
 			Name: m.Name, Size: len(m.Labels), Rank: m.Rank, Pure: listed(m.Pure), Stem: stem,
 			Spectrum: m.Spectrum, NoiseEdge: m.NoiseEdge, RankRule: m.RankRule, Anchored: m.Anchored,
 		})
-		files = append(modeFiles(m, stem), files...)
+		files = append(files, modeFiles(m, stem)...)
 	}
 	if fit.Core.Values != nil {
 		for _, mode := range fit.Core.Modes {
@@ -74,7 +75,7 @@ func Write(ctx context.Context, dir string, r *Result, more ...File) ([]byte, er
 		files = append(files, coreFile(fit.Core))
 	}
 	if fit.Network != nil {
-		files = append(networkFiles(fit), files...)
+		files = append(files, networkFiles(fit)...)
 	}
 	if r.Places != nil {
 		files = append(files, PlacesFile(r))

@@ -26,11 +26,11 @@ func writeSamples(dir string) error {
 	}
 	files := madeUpTables()
 	files["flights.csv"], files["airports.csv"], files["other.csv"] = string(table), example.Airports, example.Airports
-	if err := errors.Join(addModule(files), os.MkdirAll(filepath.Join(dir, "subjects"), 0o700)); err != nil {
-		return err
-	}
+	files["internal/example/flights.csv.gz"] = example.Flights
+	err = addModule(files)
 	for name, text := range files {
-		err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
+		path := filepath.Join(dir, name)
+		err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600))
 	}
 	for _, name := range []string{"big.npy", "expression.npy", "scans.npy"} {
 		truth := filepath.Join(dir, name+".truth")
