@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
-	"unsafe"
 
 	"github.com/tenmix/tenmix/internal/label"
 	"github.com/tenmix/tenmix/internal/memory"
@@ -13,22 +11,22 @@ import (
 	"github.com/tenmix/tenmix/tensor"
 )
 
-// joint parts the fields of a joined label until they are known to be told apart without it.
-const joint = "\x1f"
-
 // A collector is one thread's sink for rows. It numbers labels in its own
 // dictionaries, which are reconciled once all rows are in.
 type collector struct {
 	*plan
-	reader *reader
-	labels []label.Dictionary // by mode
-	blocks []block
+	reader  *reader
+	labels  []label.Dictionary // by mode
+	byEntry [][]int32          // by mode: 1 more than the code of each entry that has come
+	blocks  []block
 
-	codeStore  store[int32]
-	valueStore store[float64]
-	made       []string // labels that are not fields as they stand
-	joined     []byte
-	_          [128]byte // keeps the next thread's collector off this one's cache lines
+	codeStore   store[int32]
+	valueStore  store[float64]
+	made        []string // labels that are not fields as they stand
+	joined      []byte
+	unknown     []string // labels whose entries are new
+	unknownRows []int
+	_           [128]byte // keeps the next thread's collector off this one's cache lines
 }
 
 // A block is a run of rows: their codes mode after mode, and their values row after row.
@@ -73,7 +71,7 @@ func (r *reader) collect(ctx context.Context, t table.Table, p *plan) (*listing,
 }
 
 func (r *reader) newCollector(p *plan) *collector {
-	return &collector{plan: p, reader: r, labels: make([]label.Dictionary, len(p.modes))}
+	return &collector{plan: p, reader: r, labels: make([]label.Dictionary, len(p.modes)), byEntry: make([][]int32, len(p.modes))}
 }
 
 // add works through a batch a column at a time. It stops a job that is on course
@@ -124,64 +122,3 @@ func (p *plan) filter(b *table.Batch) (refusal error) {
 }
 
 func (p *plan) inColumn(c int, err error) error { return fmt.Errorf("column %q: %w", p.names[c], err) }
-
-// code numbers the labels of mode k, and checks those that are new.
-func (c *collector) code(b *table.Batch, k int, codes []int32) error {
-	mode, dictionary := &c.modes[k], &c.labels[k]
-	switch {
-	case len(mode.columns) == 0 || len(codes) == 0:
-		return nil
-	case mode.last > 0:
-		return mode.parseIndices(b, codes)
-	}
-	next := len(dictionary.Labels)
-	labels, step := c.labelsOf(b, mode)
-	dictionary.Code(codes, labels, step)
-	for row := 0; next < len(dictionary.Labels); next++ {
-		row += slices.Index(codes[row:], int32(next))
-		if err := c.checkLabel(b.Row(row), mode); err != nil {
-			return b.Refuse(row, err)
-		}
-	}
-	return nil
-}
-
-// labelsOf returns a list in which every step-th string is a row's label. It
-// lasts until the next call.
-func (c *collector) labelsOf(b *table.Batch, mode *modePlan) (labels []string, step int) {
-	first := mode.columns[0]
-	if len(mode.columns) == 1 && mode.coarsen == nil {
-		return b.Fields[first:], b.Width
-	}
-	c.made, c.joined = c.made[:0], c.joined[:0]
-	for row := range b.Len() {
-		fields, from := b.Row(row), len(c.joined)
-		if mode.coarsen != nil {
-			c.made = append(c.made, mode.coarsen(fields[first]))
-			continue
-		}
-		c.joined = append(c.joined, fields[first]...)
-		for _, column := range mode.columns[1:] {
-			c.joined = append(append(c.joined, joint...), fields[column]...)
-		}
-		c.made = append(c.made, unsafe.String(&c.joined[from], len(c.joined)-from))
-	}
-	return c.made, 1
-}
-
-func (p *plan) checkLabel(fields []string, mode *modePlan) error {
-	for _, column := range mode.columns {
-		field := fields[column]
-		err := checkText(field)
-		if field == "" {
-			err = fmt.Errorf("the label is empty; to leave out such rows, give --where '%s!='", p.names[column])
-		}
-		if err == nil && mode.check != nil {
-			err = mode.check(field)
-		}
-		if err != nil {
-			return p.inColumn(column, err)
-		}
-	}
-	return nil
-}

@@ -20,8 +20,8 @@ func (p *plan) parseValues(b *table.Batch, values []float64) error {
 		for _, c := range p.values {
 			at := row*b.Width + c
 			field, v, ok := b.Fields[at], 0.0, true
-			if field == "" && b.Numbers != nil {
-				v = b.Numbers[at]
+			if field == "" && b.Typed != nil {
+				v = b.Typed[at].Number
 			} else {
 				v, ok = p.style.Parse(field)
 			}

@@ -15,9 +15,17 @@ type Batch struct {
 	Width  int
 	Lines  []int
 	Fields []string // row after row
-	// Numbers, if not nil, is laid out like Fields, and holds the value of each
-	// field that is empty. NaN is a null.
-	Numbers []float64
+	// Typed is laid out like Fields in a format whose columns have types, and is otherwise nil.
+	Typed []Typed
+}
+
+// Typed is what a format with types knows of a field.
+type Typed struct {
+	// Number is the value of a field that is empty. NaN is a null.
+	Number float64
+	// Entry, unless it is 0, stands for the field: all that one sink gets in
+	// one column with this entry are the same. Entries count up from 1.
+	Entry int
 }
 
 // Len returns the number of rows.
@@ -35,8 +43,8 @@ func (b *Batch) Keep(test func(row int) bool) {
 		}
 		b.Lines[kept] = line
 		copy(b.Row(kept), b.Row(row))
-		if b.Numbers != nil {
-			copy(b.Numbers[kept*b.Width:], b.Numbers[row*b.Width:][:b.Width])
+		if b.Typed != nil {
+			copy(b.Typed[kept*b.Width:], b.Typed[row*b.Width:][:b.Width])
 		}
 		kept++
 	}

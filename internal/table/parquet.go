@@ -118,7 +118,8 @@ type parquetWorker struct {
 	group   parquet.RowGroup
 	left    int // rows in the group
 	cursors []*cursor
-	line    int // the last that was read
+	entries []int // by column: how many its dictionaries have had
+	line    int   // the last that was read
 	batch   Batch
 }
 
@@ -141,7 +142,7 @@ func (w *parquetWorker) pour(sink Sink) (err error) {
 		w.open()
 	}
 	b := &w.batch
-	rows := min(w.left, len(b.Numbers)/b.Width)
+	rows := min(w.left, len(b.Typed)/b.Width)
 	for b.Lines = b.Lines[:0]; b.Len() < rows; {
 		w.line++
 		b.Lines = append(b.Lines, w.line)
@@ -160,13 +161,15 @@ func (w *parquetWorker) pour(sink Sink) (err error) {
 }
 
 func (w *parquetWorker) open() {
-	size := max(1, batchFields/len(w.uses)) * len(w.uses)
-	w.batch = Batch{Width: len(w.uses), Fields: make([]string, size), Numbers: make([]float64, size)}
+	if width := len(w.uses); w.entries == nil {
+		size := max(1, batchFields/width) * width
+		w.batch, w.entries = Batch{Width: width, Fields: make([]string, size), Typed: make([]Typed, size)}, make([]int, width)
+	}
 	for c, use := range w.uses {
 		if column := w.table.columns[c]; use != Unused {
 			w.cursors = append(w.cursors, &cursor{
 				parquetColumn: column, field: c, asNumber: use == AsNumber && column.number != nil,
-				pages: w.group.ColumnChunks()[column.index].Pages(),
+				lastEntry: &w.entries[c], pages: w.group.ColumnChunks()[column.index].Pages(),
 			})
 		}
 	}

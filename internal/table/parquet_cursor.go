@@ -26,14 +26,14 @@ type cursor struct {
 	reader  parquet.ValueReader
 
 	dictionary []cell
+	lastEntry  *int
 	values     []parquet.Value
 	buffer     []byte // holds the fields of a batch
 }
 
-// A cell is a field and, if that is empty, its number.
 type cell struct {
-	field  string
-	number float64
+	field string
+	Typed
 }
 
 // read fills the column of a batch. If it fails, it returns the row at which it did.
@@ -42,7 +42,7 @@ func (c *cursor) read(b *Batch) (row int, err error) {
 	for row < b.Len() && err == nil {
 		put := func(v cell) {
 			at := row*b.Width + c.field
-			b.Fields[at], b.Numbers[at] = v.field, v.number
+			b.Fields[at], b.Typed[at] = v.field, v.Typed
 			row++
 		}
 		switch wanted := b.Len() - row; {
@@ -52,7 +52,7 @@ func (c *cursor) read(b *Batch) (row int, err error) {
 			}
 		case len(c.doubles) > 0:
 			for _, v := range take(&c.doubles, wanted) {
-				put(cell{number: v})
+				put(cell{Typed: Typed{Number: v}})
 			}
 		case c.reader != nil:
 			var n int
@@ -80,14 +80,14 @@ func take[T int32 | float64](list *[]T, n int) []T {
 func (c *cursor) cellOf(v parquet.Value) cell {
 	switch {
 	case v.IsNull():
-		return cell{number: math.NaN()}
+		return cell{Typed: Typed{Number: math.NaN()}}
 	case c.asNumber:
-		return cell{number: c.number(v)}
+		return cell{Typed: Typed{Number: c.number(v)}}
 	}
 	from := len(c.buffer)
 	c.buffer = c.text(c.buffer, v)
 	text := c.buffer[from:]
-	return cell{strings.TrimSpace(unsafe.String(unsafe.SliceData(text), len(text))), math.NaN()}
+	return cell{strings.TrimSpace(unsafe.String(unsafe.SliceData(text), len(text))), Typed{Number: math.NaN()}}
 }
 
 func (c *cursor) turnPage() (err error) {
@@ -99,6 +99,8 @@ func (c *cursor) turnPage() (err error) {
 	case whole && dictionary != nil:
 		for entry := len(c.dictionary); entry < dictionary.Len(); entry++ {
 			c.dictionary = append(c.dictionary, c.cellOf(dictionary.Index(int32(entry))))
+			*c.lastEntry++
+			c.dictionary[entry].Entry = *c.lastEntry
 			c.buffer = c.buffer[len(c.buffer):] // the entry keeps its text
 		}
 		data := c.page.Data()
