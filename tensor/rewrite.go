@@ -86,23 +86,29 @@ func rewriteInto[T Float](ctx context.Context, out, values []T, offset, nodes, a
 	})
 }
 
+// rewrite leaves the orderings that are yet to be made for the new tensor to make.
 func (s *sparse) rewrite(ctx context.Context, k int, f func(int, float64) float64) (storage, error) {
-	if err := s.sortAll(ctx); err != nil {
-		return nil, err
+	s.sorting.Lock()
+	out := &sparse{shape: s.shape, byMode: make([]ordering, len(s.shape)), bundle: s.bundle, unlisted: s.unlisted}
+	if out.byMode[0] = s.byMode[0]; s.byMode[1].starts != nil {
+		copy(out.byMode, s.byMode)
 	}
-	out := &sparse{shape: s.shape, byMode: slices.Clone(s.byMode), bundle: s.bundle, unlisted: s.unlisted}
-	return out, parallel.For(ctx, len(s.shape), func(m int) {
+	s.sorting.Unlock()
+	for m := 0; m < len(s.shape) && out.byMode[m].starts != nil && ctx.Err() == nil; m++ {
 		o := &out.byMode[m]
 		values, nodes := memory.Make[float64](len(o.values)), o.index[k]
 		if m == k {
-			nodes = make([]int32, len(values))
+			nodes = memory.Make[int32](len(values))
 			o.spellOut(nodes)
 		}
-		for c, v := range o.values {
-			values[c] = f(int(nodes[c]), v)
-		}
+		inShares(len(values), shares(len(values)), func(_, from, to int) {
+			for c := from; c < to; c++ {
+				values[c] = f(int(nodes[c]), o.values[c])
+			}
+		})
 		o.values = values
-	})
+	}
+	return out, ctx.Err()
 }
 
 // Rounding returns the relative error with which the cells are stored.

@@ -16,10 +16,16 @@ const (
 	Binary Transform = "binary"
 )
 
-var transforms = map[Transform]func(size float64) float64{
-	Log1p:  math.Log1p,
-	Sqrt:   math.Sqrt,
-	Binary: func(float64) float64 { return 1 },
+// transforms are told the node of a cell, to suit [Tensor.Rewrite], and need none.
+var transforms = map[Transform]func(_ int, v float64) float64{
+	Log1p: func(_ int, v float64) float64 { return math.Copysign(math.Log1p(math.Abs(v)), v) },
+	Sqrt:  func(_ int, v float64) float64 { return math.Copysign(math.Sqrt(math.Abs(v)), v) },
+	Binary: func(_ int, v float64) float64 {
+		if v == 0 || math.IsNaN(v) {
+			return v
+		}
+		return math.Copysign(1, v)
+	},
 }
 
 // Transform returns a tensor in memory with every cell transformed.
@@ -28,12 +34,7 @@ func (x *Tensor) Transform(ctx context.Context, t Transform) (*Tensor, error) {
 	if f == nil {
 		return nil, fmt.Errorf("unknown transform %q; choose %s, %s or %s", t, Log1p, Sqrt, Binary)
 	}
-	return x.Rewrite(ctx, 0, func(_ int, v float64) float64 {
-		if v == 0 || math.IsNaN(v) {
-			return v
-		}
-		return math.Copysign(f(math.Abs(v)), v)
-	})
+	return x.Rewrite(ctx, 0, f)
 }
 
 // Standardize returns a tensor in memory in which the observed cells of each

@@ -18,12 +18,15 @@ import pyarrow.parquet
 import python_calamine
 import scipy.io
 
+PLAIN = (".csv", ".tsv", ".tns", ".edges", ".mpx")
 threads = ThreadPoolExecutor(pa.cpu_count())
 
 
 def text(file, delimiter=",", header=True, skip=0):
     options = pa.csv.ReadOptions(autogenerate_column_names=not header, skip_rows=skip)
-    return pa.csv.read_csv(file, options, pa.csv.ParseOptions(delimiter=delimiter))
+    unchecked = pa.csv.ConvertOptions(check_utf8=False, null_values=[])
+    source = pa.memory_map(file) if isinstance(file, str) and file.endswith(PLAIN) else file
+    return pa.csv.read_csv(source, options, pa.csv.ParseOptions(delimiter=delimiter), unchecked)
 
 
 def code(column):
@@ -56,6 +59,11 @@ def loopless(path):
     shape, (i, j, k), (values,) = network(text(path))
     kept = i != j
     return shape, [i[kept], j[kept], k[kept]], values[kept]
+
+
+def tamed(path):
+    shape, indices, (values,) = coded(text(path))
+    return shape, indices, np.log1p(values)
 
 
 def filtered(path):
@@ -136,7 +144,7 @@ JOBS = {
     "log1p": lambda path: array(np.log1p(mapped(path))),
     "matrices": lambda *paths: stacked([np.loadtxt(path, delimiter=",") for path in paths]),
     "arrays": lambda *paths: stacked([np.load(path) for path in paths]),
-    **{job.__name__: job for job in (undirected, loopless, filtered, daily, wide, zipped, workbook, frostt, layers, matrix, hollow, standardized)},
+    **{job.__name__: job for job in (undirected, loopless, tamed, filtered, daily, wide, zipped, workbook, frostt, layers, matrix, hollow, standardized)},
 }
 
 if __name__ == "__main__":

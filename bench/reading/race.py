@@ -4,7 +4,7 @@
   python3 bench/reading/race.py [RACE...]
 
 It needs numpy, scipy, pandas, pyarrow, python-calamine and xlsxwriter. Each time
-is the median over fresh processes, with the files in the page cache. The library
+is the best of several fresh processes, with the files in the page cache. The library
 and the peer leave out start-up and imports; the command, tenmix info, is timed
 whole. Growth compares the full size with a tenth of it; small is 1,000 rows.
 """
@@ -17,7 +17,6 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from statistics import median
 
 HERE = Path(__file__).resolve().parent
 SMALL = 1000
@@ -55,6 +54,7 @@ RACES = {
     "direction": ("one-way.csv", "network", NODES),
     "undirected": ("counts.csv", "undirected", {**NODES, "Direction": "undirected"}),
     "loops": ("counts.csv", "loopless", {**NODES, "Direction": "directed", "Diagonal": "zero"}),
+    "log1p-table": ("counts.csv", "tamed", {**SUMMED, "Transform": "log1p"}),
     "diagonal": ("float64.npy", "hollow", {"Diagonal": "missing", **NODES}),
     "log1p": ("float64.npy", "log1p", {"Transform": "log1p"}),
     "standardize": ("float64.npy", "standardized", {"Standardize": "mode3"}),
@@ -112,14 +112,14 @@ def race(name, args):
     if ours[0]["shape"] != theirs[0]["shape"]:
         sys.exit(f"{name}: tenmix reads the shape {ours[0]['shape']}, and the peer {theirs[0]['shape']}")
 
-    def middle(laps, key="seconds"):
-        return median(one[key] for one in laps)
+    def best(laps, key="seconds"):
+        return min(one[key] for one in laps)
 
-    seconds, memory = middle(ours), middle(ours, "megabytes")
+    seconds, memory = best(ours), best(ours, "megabytes")
     print(
-        f"| {name} | {sum(path.stat().st_size for path in full) / 1e6:.0f} | {seconds:.3f} | {middle(theirs):.3f} "
-        f"| {middle(theirs) / seconds:.1f} | {memory:.0f} | {seconds / middle(lesser):.0f}, {memory / middle(lesser, 'megabytes'):.0f} "
-        f"| {middle(whole, 'whole'):.2f} | {1000 * middle(least, 'whole'):.0f} |",
+        f"| {name} | {sum(path.stat().st_size for path in full) / 1e6:.0f} | {seconds:.3f} | {best(theirs):.3f} "
+        f"| {best(theirs) / seconds:.1f} | {memory:.0f} | {seconds / best(lesser):.1f}, {memory / best(lesser, 'megabytes'):.1f} "
+        f"| {best(whole, 'whole'):.2f} | {1000 * best(least, 'whole'):.0f} |",
         flush=True,
     )
 
@@ -128,7 +128,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("races", nargs="*", choices=list(RACES), metavar="RACE", help=", ".join(RACES))
     parser.add_argument("--rows", type=int, default=4_000_000)
-    parser.add_argument("--rounds", type=int, default=3, help="0 only makes the inputs")
+    parser.add_argument("--rounds", type=int, default=5, help="0 only makes the inputs")
     parser.add_argument("--work", type=Path, default=Path(tempfile.gettempdir(), "tenmix-reading"), help="keeps the inputs, about 3 GB")
     args = parser.parse_args()
     args.work.mkdir(exist_ok=True)
