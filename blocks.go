@@ -13,6 +13,7 @@ import (
 	"github.com/tenmix/tenmix/internal/kernel"
 	"github.com/tenmix/tenmix/internal/kmeans"
 	"github.com/tenmix/tenmix/internal/linalg"
+	"github.com/tenmix/tenmix/internal/partition"
 	"github.com/tenmix/tenmix/tensor"
 )
 
@@ -82,13 +83,13 @@ func (b *blockmodel) cluster(ctx context.Context, t *tucker, s, count int) error
 	if distinct := distinctRows(points, count, 10*b.rounding()); distinct < count {
 		return fmt.Errorf("the data support only rank %d in mode %q, not %d: it has no more kinds of node; lower --ranks", distinct, set.Name, count)
 	}
-	partition, err := kmeans.Cluster(ctx, points, kmeans.Problem{K: count, Seed: b.Seed})
+	clusters, err := kmeans.Cluster(ctx, points, kmeans.Problem{K: count, Seed: b.Seed})
 	if err != nil {
 		return err
 	}
 	labels := slices.Repeat([]int{-1}, len(set.Labels))
 	for point, i := range nodes {
-		labels[i] = partition.Labels[point]
+		labels[i] = clusters.Labels[point]
 	}
 	b.blocks = append(b.blocks, blocks{count: count, labels: labels})
 	return nil
@@ -115,18 +116,8 @@ func (b *blockmodel) describe(ctx context.Context, d *decomposition) (*Fit, erro
 	fit := b.newFit(BlocksModel, d)
 	means := &tensor.LowRank{Core: b.means.Core, Factors: make([]*mat.Dense, len(b.ranks))}
 	for s, blocks := range b.blocks {
-		order, sizes := make([]int, blocks.count), blocks.sizes()
-		for c := range order {
-			order[c] = c
-		}
-		slices.SortFunc(order, func(c, e int) int {
-			return cmp.Or(cmp.Compare(sizes[e], sizes[c]), slices.Index(blocks.labels, c)-slices.Index(blocks.labels, e))
-		})
-		m := &fit.Modes[s]
-		m.Rank, m.Loadings, m.Confidence, m.Communities = blocks.count, nil, blocks.confidence, make([]int, len(m.Labels))
-		for i, label := range blocks.labels {
-			m.Communities[i] = slices.Index(order, label)
-		}
+		m, order := &fit.Modes[s], partition.NumberBySize(blocks.labels, blocks.count)
+		m.Rank, m.Loadings, m.Confidence, m.Communities = blocks.count, nil, blocks.confidence, blocks.labels
 		for _, k := range b.sets[s].modes {
 			means.Factors[k] = indicators(order, blocks.count).Dense()
 		}

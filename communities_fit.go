@@ -9,13 +9,14 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tenmix/tenmix/internal/network"
+	"github.com/tenmix/tenmix/internal/partition"
 	"github.com/tenmix/tenmix/tensor"
 )
 
 // describe fills in the fit, given the communities of the nodes that have edges.
 func (p *networkProblem) describe(ctx context.Context, joint network.Embedding, z *network.Partition) error {
 	p.Progress("measuring the communities")
-	if z.NumberBySize(); !z.Full() {
+	if partition.NumberBySize(z.Labels, z.K); slices.Contains(partition.Sizes(z.Labels, z.K), 0) {
 		return fmt.Errorf("the edges do not tell %d communities apart; lower --ranks", p.K)
 	}
 	d, err := p.layers.Describe(ctx, z)

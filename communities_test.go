@@ -215,11 +215,15 @@ func networkNumbers(fit *tenmix.Fit) string {
 func TestThreadsChangeNoCommunity(t *testing.T) {
 	x, _ := drawNetwork(t, simulate.NetworkDesign{Nodes: 6000, Layers: 3, Degree: 24, Contrast: 5})
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
-	for _, method := range networkMethods {
+	// Three communities are plain, and two take the whole search.
+	for _, c := range []struct {
+		k      int
+		method tenmix.Method
+	}{{3, tenmix.Paper}, {3, tenmix.Auto}, {2, tenmix.Auto}} {
 		runtime.GOMAXPROCS(1)
-		want := networkNumbers(communitiesOf(t, x, 3, method))
-		if runtime.GOMAXPROCS(5); networkNumbers(communitiesOf(t, x, 3, method)) != want {
-			t.Errorf("%s: one thread and five disagree", method)
+		want := networkNumbers(communitiesOf(t, x, c.k, c.method))
+		if runtime.GOMAXPROCS(5); networkNumbers(communitiesOf(t, x, c.k, c.method)) != want {
+			t.Errorf("%v: one thread and five disagree", c)
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tenmix/tenmix/internal/kernel"
 	"github.com/tenmix/tenmix/internal/linalg"
+	"github.com/tenmix/tenmix/internal/partition"
 	"github.com/tenmix/tenmix/tensor"
 )
 
@@ -30,16 +31,6 @@ type blocks struct {
 	count      int
 	labels     []int
 	confidence []float64
-}
-
-func (b *blocks) sizes() []float64 {
-	sizes := make([]float64, b.count)
-	for _, label := range b.labels {
-		if label >= 0 {
-			sizes[label]++
-		}
-	}
-	return sizes
 }
 
 // indicators has a row for each label, with a 1 in that label's column.
@@ -156,7 +147,7 @@ func (b *blocks) assign(y, n, means kernel.Matrix, variance float64, move bool) 
 	squares := kernel.NewMatrix(means.Rows, means.Cols)
 	floats.MulTo(squares.Data, means.Data, means.Data)
 	// Up to a constant, a community's log-likelihood is (y . mean - n . mean^2 / 2) / variance.
-	scores, sizes := linalg.Dots(y, means), b.sizes()
+	scores, sizes := linalg.Dots(y, means), partition.Sizes(b.labels, b.count)
 	floats.AddScaled(scores.Data, -0.5, linalg.Dots(n, squares).Data)
 	b.confidence = slices.Repeat([]float64{math.NaN()}, len(b.labels))
 	for i, label := range b.labels {
@@ -169,11 +160,10 @@ func (b *blocks) assign(y, n, means kernel.Matrix, variance float64, move bool) 
 			sizes[label], sizes[best] = sizes[label]-1, sizes[best]+1
 			b.labels[i], moved = best, true
 		}
-		total := 0.0
-		for _, score := range row {
-			total += math.Exp((score - row[best]) / variance)
-		}
-		b.confidence[i] = math.Exp((row[b.labels[i]]-row[best])/variance) / total
+		floats.AddConst(-row[best], row)
+		floats.Scale(1/variance, row)
+		partition.Softmax(row)
+		b.confidence[i] = row[b.labels[i]]
 	}
 	return moved
 }

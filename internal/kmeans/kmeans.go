@@ -23,6 +23,8 @@ type Problem struct {
 	K        int
 	Restarts int // 0 for the default
 	Seed     uint64
+	// Rough keeps the centres that a sample gives, and only labels the other points.
+	Rough bool
 }
 
 // A Partition puts each point in a cluster.
@@ -47,14 +49,18 @@ func Cluster(ctx context.Context, points kernel.Matrix, p Problem) (Partition, e
 	}
 	tries := make([]Partition, cmp.Or(p.Restarts, defaultRestarts))
 	err := parallel.For(ctx, len(tries), func(try int) {
-		tries[try] = few.lloyd(ctx, few.seed(ctx, p.K, rand.New(rand.NewPCG(p.Seed, uint64(try)+1))))
+		tries[try] = few.lloyd(ctx, few.seed(ctx, p.K, rand.New(rand.NewPCG(p.Seed, uint64(try)+1))), maxSteps)
 	})
 	if err != nil {
 		return Partition{}, err
 	}
 	best := slices.MinFunc(tries, func(a, b Partition) int { return cmp.Compare(a.Loss, b.Loss) })
-	if few != all {
-		best = all.lloyd(ctx, best.Centres)
+	switch {
+	case few == all:
+	case p.Rough:
+		best = all.lloyd(ctx, best.Centres, 1)
+	default:
+		best = all.lloyd(ctx, best.Centres, maxSteps)
 	}
 	for c := range p.K {
 		for j, m := range mean {

@@ -42,9 +42,9 @@ func (t *tally) add(part tally) {
 
 // lloyd moves each point to its nearest centre and each centre to the mean of
 // its points, until the loss stops falling. The caller checks ctx.
-func (c *cloud) lloyd(ctx context.Context, centres kernel.Matrix) Partition {
+func (c *cloud) lloyd(ctx context.Context, centres kernel.Matrix, steps int) Partition {
 	p := Partition{Labels: make([]int, c.size()), Centres: centres, Loss: math.Inf(1)}
-	for range maxSteps {
+	for range steps {
 		t, empty := c.assign(ctx, p.Labels, centres), -1
 		for k, weight := range t.weights {
 			if weight > 0 {

@@ -1,7 +1,6 @@
 package linalg
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -12,11 +11,9 @@ import (
 	"github.com/tenmix/tenmix/internal/kernel"
 )
 
-// An Eigenproblem asks for the leading eigenpairs of a symmetric operator.
+// An Eigenproblem asks for the eigenpairs of greatest value of a symmetric operator.
 type Eigenproblem struct {
 	Size, Count int
-	// ByMagnitude ranks eigenvalues by their absolute value.
-	ByMagnitude bool
 	// Tolerance bounds each pair's residual, as a share of its value.
 	Tolerance float64
 	MaxSteps  int
@@ -100,7 +97,7 @@ func (s *Solver) Step(images Matrix) {
 			s.projected.Row(j)[i] = v
 		}
 	}
-	values, mix := symmetricEigen(s.projected.Part(0, 0, n, n), s.ByMagnitude)
+	values, mix := symmetricEigen(s.projected.Part(0, 0, n, n))
 
 	keep := s.width
 	restart := n+s.width > s.image.Rows && s.image.Rows < s.Size
@@ -141,24 +138,17 @@ func (s *Solver) Step(images Matrix) {
 
 // symmetricEigen decomposes the finite matrix whose upper triangle is a. It
 // returns the values in falling order, and their vectors as rows.
-func symmetricEigen(a Matrix, byMagnitude bool) ([]float64, Matrix) {
+func symmetricEigen(a Matrix) ([]float64, Matrix) {
 	var eigen mat.EigenSym
 	if !eigen.Factorize(mat.NewSymDense(a.Rows, clone(a).Data), true) {
 		panic("linalg: no eigenvalues of a matrix that should be finite")
 	}
 	var columns mat.Dense
 	eigen.VectorsTo(&columns)
-	rising, order := eigen.Values(nil), make([]int, a.Rows)
-	for i := range order {
-		order[i] = a.Rows - 1 - i
-	}
-	if byMagnitude {
-		slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(math.Abs(rising[j]), math.Abs(rising[i])) })
-	}
-	values, vectors := make([]float64, a.Rows), kernel.NewMatrix(a.Rows, a.Rows)
-	for to, from := range order {
-		values[to] = rising[from]
-		mat.Col(vectors.Row(to), from, &columns)
+	values, vectors := eigen.Values(nil), kernel.NewMatrix(a.Rows, a.Rows)
+	slices.Reverse(values)
+	for i := range a.Rows {
+		mat.Col(vectors.Row(i), a.Rows-1-i, &columns)
 	}
 	return values, vectors
 }

@@ -35,15 +35,13 @@ func TestSolverFindsKnownPairs(t *testing.T) {
 		}
 		vectors := orthonormal(n, n, 7)
 		a := compose(vectors, values, vectors)
-		for first, p := range []Eigenproblem{{Count: 4, ByMagnitude: true}, {Count: 3}} {
-			p.Size, p.Tolerance, p.MaxSteps = n, 1e-10, 200
-			s, err := Solve(t.Context(), p, func(block Matrix) Matrix { return Mul(block, a) })
-			if err != nil || !s.Converged || !floats.EqualApprox(s.Values, values[first:4], 1e-9) {
-				t.Errorf("size %d: values %v, converged %t, error %v; want %v", n, s.Values, s.Converged, err, values[first:4])
-			}
-			if d := Sines(s.Vectors.Transposed(), vectors.Part(first, 0, p.Count, n).Transposed()); d > 1e-8 {
-				t.Errorf("size %d: vectors are %g from the truth", n, d)
-			}
+		p := Eigenproblem{Size: n, Count: 3, Tolerance: 1e-10, MaxSteps: 200}
+		s, err := Solve(t.Context(), p, func(block Matrix) Matrix { return Mul(block, a) })
+		if err != nil || !s.Converged || !floats.EqualApprox(s.Values, values[1:4], 1e-9) {
+			t.Errorf("size %d: values %v, converged %t, error %v; want %v", n, s.Values, s.Converged, err, values[1:4])
+		}
+		if d := Sines(s.Vectors.Transposed(), vectors.Part(1, 0, p.Count, n).Transposed()); d > 1e-8 {
+			t.Errorf("size %d: vectors are %g from the truth", n, d)
 		}
 	}
 }

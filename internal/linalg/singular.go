@@ -64,7 +64,7 @@ func (s Subspace) fromColumns(y Matrix) (mix Matrix, values []float64, ok bool) 
 		floats.Sub(gram.Data, MulT(parts, parts).Data)
 		values, mix.Row(y.Cols)[0] = []float64{Norm(parts.Data)}, 1
 	}
-	squares, vectors := symmetricEigen(gram, false)
+	squares, vectors := symmetricEigen(gram)
 	for i, square := range squares[:s.Rank-len(values)] {
 		if square <= floor {
 			return Matrix{}, nil, false
@@ -130,10 +130,10 @@ func gramEigen(ctx context.Context, y Matrix, p Eigenproblem) ([]float64, Matrix
 		s, err := Solve(ctx, p, func(block Matrix) Matrix { return Dots(Mul(block, y), y) })
 		return s.Values, s.Vectors, err
 	case y.Rows <= y.Cols:
-		values, vectors := symmetricEigen(Dots(y, y), false)
+		values, vectors := symmetricEigen(Dots(y, y))
 		return values[:r], head(vectors, r), ctx.Err()
 	default:
-		values, vectors := symmetricEigen(MulT(y, y), false)
+		values, vectors := symmetricEigen(MulT(y, y))
 		return values[:r], Dots(head(vectors, r), y), ctx.Err()
 	}
 }

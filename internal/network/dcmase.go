@@ -2,15 +2,15 @@ package network
 
 import (
 	"context"
-	"math"
-	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tenmix/tenmix/internal/kernel"
+	"github.com/tenmix/tenmix/internal/kmeans"
 	"github.com/tenmix/tenmix/internal/linalg"
 	"github.com/tenmix/tenmix/internal/parallel"
+	"github.com/tenmix/tenmix/internal/partition"
 	"github.com/tenmix/tenmix/internal/team"
 )
 
@@ -106,94 +106,26 @@ func gathered(m Matrix, columns []int32) Matrix {
 	return out
 }
 
-// blurred returns the columns of m as rows, each with noise of half its length.
-// The noise keeps a solver from settling on a guess that is exact but not leading.
-func blurred(m Matrix, seed uint64) Matrix {
-	guess, random := m.Transposed(), rand.New(rand.NewPCG(seed, 0))
-	for i := range guess.Rows {
-		row := guess.Row(i)
-		width := linalg.Norm(row) * math.Sqrt(3/float64(len(row)))
-		for j := range row {
-			row[j] += width * (random.Float64() - 0.5)
+// Cluster is the k-means that ends DC-MASE. The confidence is that under round
+// Gaussian clusters with one variance.
+func (e Embedding) Cluster(ctx context.Context, seed uint64) (Partition, error) {
+	points := e.Vectors
+	// The authors' code restarts 100 times. Many points leave few local optima.
+	restarts := min(max(250_000/points.Rows, 20), 100)
+	found, err := kmeans.Cluster(ctx, points, kmeans.Problem{K: points.Cols, Restarts: restarts, Seed: seed})
+	if err != nil {
+		return Partition{}, err
+	}
+	z := Partition{K: points.Cols, Labels: found.Labels, Confidence: make([]float64, points.Rows), Converged: e.Converged}
+	variance := max(found.Loss/float64(len(points.Data)), 1e-100)
+	odds, gap := make([]float64, points.Cols), make([]float64, points.Cols)
+	for i, label := range z.Labels {
+		for c := range odds {
+			floats.SubTo(gap, points.Row(i), found.Centres.Row(c))
+			odds[c] = -floats.Dot(gap, gap) / (2 * variance)
 		}
+		partition.Softmax(odds)
+		z.Confidence[i] = odds[label]
 	}
-	return guess
-}
-
-// A workspace is memory that one thread reuses from solve to solve.
-type workspace struct {
-	solver        linalg.Solver
-	in, half, out Matrix
-}
-
-// leading solves for the s.K greatest eigenvalues. The caller checks ctx.
-func (w *workspace) leading(ctx context.Context, n int, s Search, guess Matrix, apply operator) *linalg.Solver {
-	solver := &w.solver
-	solver.Reset(linalg.Eigenproblem{Size: n, Count: s.K, Tolerance: s.Tolerance, MaxSteps: s.MaxSteps, Guess: guess, Seed: s.Seed})
-	for first := true; first || !solver.Done() && ctx.Err() == nil; first = false {
-		block := solver.Block()
-		w.in.ResetAligned(n, block.Rows)
-		kernel.Transpose(w.in, block)
-		apply(&w.out, w.in)
-		images := kernel.Over(w.in.Data, block.Rows, n)
-		kernel.Transpose(images, w.out)
-		solver.Step(images)
-	}
-	return solver
-}
-
-// dominant returns, as columns, the s.K eigenvectors whose values have the largest
-// magnitudes, and the roots of those. It works on the operator's square, which
-// needs as many products but half as many of the solver's steps.
-func (w *workspace) dominant(ctx context.Context, n int, s Search, guess Matrix, apply operator) (vectors Matrix, roots []float64, converged bool) {
-	solver := w.leading(ctx, n, s, guess, func(c *Matrix, v Matrix) {
-		apply(&w.half, v)
-		apply(c, w.half)
-	})
-	// The images are one product further on, and their short rows far more accurate.
-	roots = make([]float64, s.K)
-	for j, square := range solver.Values {
-		if image := solver.Images.Row(j); square > 1e-13*math.Abs(solver.Values[0]) {
-			roots[j] = math.Sqrt(math.Sqrt(square))
-			floats.Scale(1/square, image)
-		} else {
-			clear(image) // rounding
-		}
-	}
-	return solver.Images.Transposed(), roots, solver.Converged
-}
-
-// ontoSphere scales each row to length 1. One that is shorter than 1e-9 of the
-// longest is rounding, and becomes 0.
-func ontoSphere(ctx context.Context, m Matrix) {
-	squares := make([]float64, m.Rows)
-	eachRun(ctx, m.Rows, m.Rows*m.Cols, func(from, to int) {
-		for i := from; i < to; i++ {
-			squares[i] = square(m.Row(i))
-		}
-	})
-	least := 1e-18 * floats.Max(squares)
-	eachRun(ctx, m.Rows, m.Rows*m.Cols, func(from, to int) {
-		for i := from; i < to; i++ {
-			toUnitLength(m.Row(i), squares[i], least)
-		}
-	})
-}
-
-func square(row []float64) (square float64) {
-	for _, v := range row {
-		square += v * v
-	}
-	return square
-}
-
-// toUnitLength makes a row 0 instead if its square is not above the least.
-func toUnitLength(row []float64, square, least float64) {
-	scale := 0.0
-	if square > least {
-		scale = 1 / math.Sqrt(square)
-	}
-	for j := range row {
-		row[j] *= scale
-	}
+	return z, nil
 }

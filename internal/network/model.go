@@ -3,12 +3,12 @@ package network
 import (
 	"context"
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tenmix/tenmix/internal/kernel"
+	"github.com/tenmix/tenmix/internal/partition"
 	"github.com/tenmix/tenmix/internal/team"
 )
 
@@ -128,86 +128,13 @@ func (m *model) infer(ctx context.Context) float64 {
 			for c := range p {
 				p[c] += logShares[c]
 			}
-			softmax(p)
+			partition.Softmax(p)
 			for c := range p {
 				distance += math.Abs(p[c] - q[c])
 			}
 		}
 		sums[0] = distance
 	})[0] / float64(2*n)
-}
-
-// softmax turns log odds into probabilities.
-func softmax(row []float64) {
-	const negligible = -40
-	most, total := slices.Max(row), 0.0
-	for c, v := range row {
-		switch {
-		case v == most:
-			row[c] = 1
-		case v-most > negligible:
-			row[c] = math.Exp(v - most)
-		default:
-			row[c] = 0
-		}
-		total += row[c]
-	}
-	scale := 1 / total
-	for c := range row {
-		row[c] *= scale
-	}
-}
-
-// step moves q to next, or half way there. All nodes move at once, and so whole
-// steps could swing for ever.
-func (m *model) step(ctx context.Context, whole bool) {
-	if whole {
-		m.q, m.next = m.next, m.q
-	} else {
-		eachRun(ctx, m.q.Rows, len(m.q.Data), func(from, to int) {
-			q, next := rows(m.q, from, to).Data, rows(m.next, from, to).Data
-			for i := range q {
-				q[i] = (q[i] + next[i]) / 2
-			}
-		})
-	}
-	m.estimate(ctx)
-}
-
-// relax takes up to so many steps, whatever becomes of the communities.
-func (m *model) relax(ctx context.Context, s Search, steps int) {
-	for range steps {
-		distance := m.infer(ctx)
-		if m.step(ctx, false); distance < s.Tolerance || ctx.Err() != nil {
-			return
-		}
-	}
-}
-
-// refine steps until the probabilities settle, or a community would lose its
-// last node. A partition that lacks one from the outset has no likelihood.
-func (m *model) refine(ctx context.Context, s Search) Partition {
-	var z, next Partition
-	full, steps, settled := z.takeLikeliest(ctx, m.q), 0, false
-	for whole, last := s.bold, math.Inf(1); steps < s.MaxSteps && !settled && ctx.Err() == nil; steps++ {
-		distance := m.infer(ctx)
-		if !next.takeLikeliest(ctx, m.next) {
-			for i, label := range z.Labels {
-				z.Confidence[i] = m.next.Row(i)[label]
-			}
-			settled = true
-			break
-		}
-		z, next, full, settled = next, z, true, distance < s.Tolerance
-		if whole, last = whole && distance < last*3/4, distance; !settled || !s.bold {
-			m.step(ctx, whole)
-		}
-	}
-	z.Steps, z.Converged, z.Likelihood = steps, settled, math.Inf(-1)
-	if full {
-		z.Likelihood = m.bound(ctx)
-	}
-	return z
 }
 
 // bound is the mean-field lower bound on the log likelihood. The shares are
@@ -225,33 +152,4 @@ func (m *model) bound(ctx context.Context) float64 {
 		}
 		sums[0] = entropy
 	})[0]
-}
-
-// halved divides every community at random.
-func (z *Partition) halved(random *rand.Rand) Partition {
-	halves := make([]int, len(z.Labels))
-	for i, label := range z.Labels {
-		halves[i] = label + z.K*random.IntN(2)
-	}
-	return Partition{K: 2 * z.K, Labels: halves}
-}
-
-// split lets some steps draw out any real division between the halves.
-func (m *model) split(ctx context.Context, s Search, halves Partition) {
-	m.assign(ctx, halves.Labels, halves.K)
-	m.relax(ctx, s, 20)
-}
-
-// merge joins the two communities that are most alike.
-func (m *model) merge(ctx context.Context) {
-	a, b := closestPair(m.edges)
-	merged := m.next
-	merged.ResetAligned(m.q.Rows, m.q.Cols-1)
-	for i := range merged.Rows {
-		row := m.q.Row(i)
-		row[a], row[b] = row[a]+row[b], row[merged.Cols]
-		copy(merged.Row(i), row)
-	}
-	m.q, m.next = merged, m.q
-	m.estimate(ctx)
 }

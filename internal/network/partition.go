@@ -1,14 +1,10 @@
 package network
 
 import (
-	"cmp"
 	"context"
 	"math"
+	"math/rand/v2"
 	"slices"
-
-	"gonum.org/v1/gonum/floats"
-
-	"github.com/tenmix/tenmix/internal/kmeans"
 )
 
 // A Partition puts each node in one community.
@@ -46,18 +42,6 @@ func (z *Partition) takeLikeliest(ctx context.Context, p Matrix) bool {
 	}), 0)
 }
 
-// Sizes counts the nodes in each community.
-func (z *Partition) Sizes() []int {
-	sizes := make([]int, z.K)
-	for _, label := range z.Labels {
-		sizes[label]++
-	}
-	return sizes
-}
-
-// Full reports whether each community has a node.
-func (z *Partition) Full() bool { return !slices.Contains(z.Sizes(), 0) }
-
 // agrees reports whether two partitions differ in their names, and in at most one node of 200.
 func (z *Partition) agrees(other Partition) bool {
 	k := z.K
@@ -71,46 +55,16 @@ func (z *Partition) agrees(other Partition) bool {
 	return 200*(len(z.Labels)-shared) <= len(z.Labels)
 }
 
-// Cluster is the k-means that ends DC-MASE. The confidence is that under round
-// Gaussian clusters with one variance.
-func (e Embedding) Cluster(ctx context.Context, seed uint64) (Partition, error) {
-	points := e.Vectors
-	// The authors' code restarts 100 times. Many points leave few local optima.
-	restarts := min(max(250_000/points.Rows, 20), 100)
-	found, err := kmeans.Cluster(ctx, points, kmeans.Problem{K: points.Cols, Restarts: restarts, Seed: seed})
-	if err != nil {
-		return Partition{}, err
-	}
-	z := Partition{K: points.Cols, Labels: found.Labels, Confidence: make([]float64, points.Rows), Converged: e.Converged}
-	variance := max(found.Loss/float64(len(points.Data)), 1e-100)
-	odds, gap := make([]float64, points.Cols), make([]float64, points.Cols)
-	for i, label := range z.Labels {
-		for c := range odds {
-			floats.SubTo(gap, points.Row(i), found.Centres.Row(c))
-			odds[c] = -floats.Dot(gap, gap) / (2 * variance)
-		}
-		softmax(odds)
-		z.Confidence[i] = odds[label]
-	}
-	return z, nil
+// beats reports whether z is more likely, by more than rounding.
+func (z *Partition) beats(other *Partition) bool {
+	return z.Likelihood-1e-9*(1+math.Abs(z.Likelihood)) > other.Likelihood
 }
 
-// NumberBySize renames the communities by falling size, and then by their first node.
-func (z *Partition) NumberBySize() {
-	k := z.K
-	sizes, first, order := z.Sizes(), make([]int, k), make([]int, k)
-	for i, label := range slices.Backward(z.Labels) {
-		first[label] = i
-	}
-	for c := range order {
-		order[c] = c
-	}
-	slices.SortFunc(order, func(a, b int) int { return cmp.Or(sizes[b]-sizes[a], first[a]-first[b]) })
-	names := make([]int, k)
-	for name, c := range order {
-		names[c] = name
-	}
+// halved divides every community at random.
+func (z *Partition) halved(random *rand.Rand) Partition {
+	halves := make([]int, len(z.Labels))
 	for i, label := range z.Labels {
-		z.Labels[i] = names[label]
+		halves[i] = label + z.K*random.IntN(2)
 	}
+	return Partition{K: 2 * z.K, Labels: halves}
 }

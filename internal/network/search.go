@@ -3,7 +3,6 @@ package network
 import (
 	"context"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -113,11 +112,6 @@ func (m *model) refineAll(ctx context.Context, s Search, starts []Partition) (di
 		}
 	}
 	return distinct
-}
-
-// beats reports whether z is more likely, by more than rounding.
-func (z *Partition) beats(other *Partition) bool {
-	return z.Likelihood-1e-9*(1+math.Abs(z.Likelihood)) > other.Likelihood
 }
 
 // affordableTries is how many more refinements cost next to nothing.

@@ -51,7 +51,7 @@ func (m *model) trySketch(ctx context.Context, s Search, start string, count int
 		}
 		points := sketch.points(count)
 		ontoSphere(ctx, points)
-		clusters, err := kmeans.Cluster(ctx, points, kmeans.Problem{K: s.K, Restarts: restarts, Seed: s.Seed})
+		clusters, err := kmeans.Cluster(ctx, points, kmeans.Problem{K: s.K, Restarts: restarts, Seed: s.Seed, Rough: true})
 		if err != nil {
 			return f, err
 		}

@@ -30,9 +30,10 @@ type sketch struct {
 // newSketch has at least the given number of columns, if there are as many nodes.
 func newSketch(ctx context.Context, n, columns int, seed uint64, apply operator) *sketch {
 	s := &sketch{apply: apply}
+	s.block.ResetAligned(0, columns)
+	columns = min(s.block.Stride, n) // the padding of the rows costs nothing to use
 	resize(&s.block, n, columns)
-	s.block.Cols = min(s.block.Stride, n) // the padding of the rows costs nothing to use
-	resize(&s.before, n, s.block.Cols)
+	resize(&s.before, n, columns)
 	randomise(ctx, s.block, seed)
 	return s
 }

@@ -38,7 +38,7 @@ func (g *Counts) starts(ctx context.Context, s Search, joint Embedding) ([]Parti
 				points = e.embed(ctx, s.Rough(), guess)
 				ontoSphere(ctx, points)
 			}
-			clusters, err := kmeans.Cluster(ctx, points, kmeans.Problem{K: s.K, Restarts: restarts, Seed: s.Seed})
+			clusters, err := kmeans.Cluster(ctx, points, kmeans.Problem{K: s.K, Restarts: restarts, Seed: s.Seed, Rough: true})
 			if err != nil {
 				return nil, err
 			}
