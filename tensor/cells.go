@@ -108,18 +108,24 @@ func (c *Cells) check(modes []Mode) error {
 // spread lays the cells out as a row-major array.
 func (c *Cells) spread(shape []int) []float64 {
 	array := memory.Make[float64](product(shape))
+	// A new page that is read before it is written faults twice.
+	inShares(len(array), shares(len(array)), func(_, from, to int) { clear(array[from:to]) })
 	var listed []bool
 	if c.Absent == Missing {
 		listed = make([]bool, len(array))
 	}
-	for cell, v := range c.Values {
-		at := 0
+	for from := 0; from < len(c.Values); from += blockCells {
+		var offsets [blockCells]int
+		values := c.Values[from:min(from+blockCells, len(c.Values))]
 		for k, p := range shape {
-			at = at*p + int(c.Index[k][cell])
+			for cell, i := range c.Index[k][from:][:len(values)] {
+				offsets[cell] = offsets[cell]*p + int(i)
+			}
 		}
-		array[at] += v
-		if listed != nil {
-			listed[at] = true
+		for cell, v := range values {
+			if array[offsets[cell]] += v; listed != nil {
+				listed[offsets[cell]] = true
+			}
 		}
 	}
 	for at, ok := range listed {

@@ -175,21 +175,10 @@ func (d *Dictionary) reserve(more int) {
 	}
 }
 
-// keyOf covers every byte of a short label with loads that may overlap, so
-// that labels of one length have equal keys only if they are equal.
+// keyOf gives short labels of one length equal keys only if they are equal.
 func keyOf(s string) uint64 {
-	switch n := len(s); {
-	case n > short:
-		return maphash.String(seed, s)
-	case n >= 4:
-		return uint64(fourBytes(s)) | uint64(fourBytes(s[n-4:]))<<32
-	case n > 0:
-		return uint64(s[0]) | uint64(s[n/2])<<8 | uint64(s[n-1])<<16
+	if uint(len(s)-1) < short {
+		return number.Word(s)
 	}
-	return 0
-}
-
-func fourBytes(s string) uint32 {
-	_ = s[3]
-	return uint32(s[0]) | uint32(s[1])<<8 | uint32(s[2])<<16 | uint32(s[3])<<24
+	return maphash.String(seed, s)
 }

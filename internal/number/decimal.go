@@ -1,6 +1,7 @@
 package number
 
 import (
+	"encoding/binary"
 	"math"
 	"math/bits"
 )
@@ -8,20 +9,58 @@ import (
 // Digits reads from 1 to 8 digits and nothing else. It has no loop, whose end the
 // processor could not foresee.
 func Digits(s string) (whole int, ok bool) {
-	var word uint64
-	switch n := uint(len(s)); {
-	case n-4 <= 4:
-		word = fourBytes(s) | fourBytes(s[n-4:])<<(8*(n-4)&63)
-	case n-1 <= 2:
-		word = uint64(s[0]) | uint64(s[n/2])<<(8*(n/2)&63) | uint64(s[n-1])<<(8*(n-1)&63)
-	default:
+	if uint(len(s)-1) >= 8 {
 		return 0, false
 	}
-	digits, ok := eightDigits((word ^ zeros) << (8 * uint(8-len(s)) & 63))
+	digits, ok := eightDigits(padded(Word(s), len(s)))
 	return int(digits), ok
 }
 
-const zeros = 0x3030303030303030
+// parseShort is [Digits] with a sign, and with a decimal mark in the place of any digit but the last.
+func parseShort(s string, mark byte) (v float64, ok bool) {
+	s, minus := cutSign(s)
+	if uint(len(s)-1) >= 8 {
+		return 0, false
+	}
+	word, decimals := padded(Word(s), len(s)), 0
+	others := word ^ ones*uint64(mark^'0')
+	if marks := (others - ones) &^ others & 0x0080808080808080; marks != 0 {
+		before := (marks&-marks)>>7 - 1
+		word, decimals = (word&before)<<8|word&^(before<<8|0xff), 7-bits.TrailingZeros64(marks)/8
+	}
+	digits, ok := eightDigits(word)
+	return signed(float64(int64(digits))/powersOfTen[decimals&7], minus), ok
+}
+
+var powersOfTen = [8]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7}
+
+func cutSign(s string) (rest string, minus uint64) {
+	if s == "" {
+		return s, 0
+	}
+	if s[0] == '-' {
+		minus = 1
+	}
+	return s[minus:], minus
+}
+
+func signed(v float64, minus uint64) float64 {
+	return math.Float64frombits(math.Float64bits(v) | minus<<63)
+}
+
+// Word puts from 1 to 8 bytes into a word, with loads that may overlap.
+func Word(s string) uint64 {
+	n := uint(len(s))
+	if n < 4 {
+		return uint64(s[0]) | uint64(s[n/2])<<(n/2*8) | uint64(s[n-1])<<(n*8-8)
+	}
+	return uint64(binary.LittleEndian.Uint32([]byte(s))) | uint64(binary.LittleEndian.Uint32([]byte(s[n-4:])))<<((n*8-32)&63)
+}
+
+// padded turns n characters into digit values that follow leading zeros.
+func padded(word uint64, n int) uint64 { return (word ^ zeros) << (uint(64-8*n) & 63) }
+
+const ones, zeros = 0x0101010101010101, '0' * 0x0101010101010101
 
 // eightDigits reads a word of digit values, the first in its lowest byte.
 func eightDigits(word uint64) (digits uint64, ok bool) {
@@ -31,22 +70,10 @@ func eightDigits(word uint64) (digits uint64, ok bool) {
 	return word * (1 + 10000<<32) >> 32, ok
 }
 
-func fourBytes(s string) uint64 {
-	_ = s[3]
-	return uint64(uint32(s[0]) | uint32(s[1])<<8 | uint32(s[2])<<16 | uint32(s[3])<<24)
-}
-
 // parseDecimal reads the numbers that programs mostly write: up to 19 significant
 // digits, with a decimal mark and a small exponent. They are rounded correctly.
 func parseDecimal(s string, mark byte) (v float64, ok bool) {
-	if s == "" {
-		return 0, false
-	}
-	var minus uint64
-	if s[0] == '-' {
-		minus = 1
-	}
-	unsigned := s[minus:]
+	unsigned, minus := cutSign(s)
 	digits, s := appendDigits(0, unsigned)
 	if len(s) == len(unsigned) {
 		return 0, false
@@ -73,13 +100,13 @@ func parseDecimal(s string, mark byte) (v float64, ok bool) {
 	if uint(decimals) >= uint(len(powersOfFive)) {
 		return 0, false
 	}
-	return math.Float64frombits(math.Float64bits(overPowerOfTen(digits, decimals)) | minus<<63), true
+	return signed(overPowerOfTen(digits, decimals), minus), true
 }
 
 // appendDigits reads on for as long as there are digits and room for them.
 func appendDigits(digits uint64, s string) (_ uint64, rest string) {
 	for len(s) >= 8 && digits < 1e11 {
-		eight, ok := eightDigits((fourBytes(s) | fourBytes(s[4:])<<32) ^ zeros)
+		eight, ok := eightDigits(binary.LittleEndian.Uint64([]byte(s)) ^ zeros)
 		if !ok {
 			break
 		}

@@ -47,10 +47,10 @@ func IsWhole(s string) bool {
 
 // Parse reads a number, which may be infinite but is never NaN.
 func (style Style) Parse(s string) (v float64, ok bool) {
-	if whole, ok := Digits(s); ok {
-		return float64(whole), true
-	}
 	if style == Either {
+		if whole, ok := Digits(s); ok {
+			return float64(whole), true
+		}
 		v, point := Point.Parse(s)
 		w, comma := Comma.Parse(s)
 		if !point {
@@ -61,6 +61,9 @@ func (style Style) Parse(s string) (v float64, ok bool) {
 	mark, other := byte('.'), ","
 	if style == Comma {
 		mark, other = ',', "."
+	}
+	if v, ok := parseShort(s, mark); ok {
+		return v, true
 	}
 	if v, ok := parseDecimal(s, mark); ok {
 		return v, true

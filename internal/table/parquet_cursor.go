@@ -97,6 +97,7 @@ func (c *cursor) turnPage() (err error) {
 	}
 	switch dictionary, whole := c.page.Dictionary(), c.page.NumNulls() == 0; {
 	case whole && dictionary != nil:
+		c.dictionary = slices.Grow(c.dictionary, max(0, dictionary.Len()-len(c.dictionary)))
 		for entry := len(c.dictionary); entry < dictionary.Len(); entry++ {
 			c.dictionary = append(c.dictionary, c.cellOf(dictionary.Index(int32(entry))))
 			*c.lastEntry++
