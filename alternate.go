@@ -10,6 +10,7 @@ import (
 
 	"github.com/tenmix/tenmix/internal/kernel"
 	"github.com/tenmix/tenmix/internal/linalg"
+	"github.com/tenmix/tenmix/internal/pairing"
 	"github.com/tenmix/tenmix/tensor"
 )
 
@@ -124,7 +125,7 @@ func (p *problem) solveCore(ctx context.Context, t *tucker, presence tensor.Proj
 	if err != nil {
 		return err
 	}
-	curvature := linalg.MulT(kernel.From(tensor.PairProducts(t.Factors[0])), kernel.From(y)).Data
+	curvature := linalg.MulT(kernel.From(pairing.Products(t.Factors[0])), kernel.From(y)).Data
 	ranks, ridge := t.Ranks(), p.gaps.rate*(variance/p.total+1e-14)
 
 	rest := floats.ScaleTo(gradient.Core, 1/t.loss.steepness(), gradient.Core)
@@ -134,7 +135,7 @@ func (p *problem) solveCore(ctx context.Context, t *tucker, presence tensor.Proj
 	size := sumOfSquares(rest)
 	for step, goal := 0, 1e-8*size; step < 50 && size > goal; step++ {
 		floats.ScaleTo(image, ridge, direction)
-		tensor.EachPair(ranks, func(a, b, pair int) { image[a] += curvature[pair] * direction[b] })
+		pairing.Each(ranks, func(a, b, pair int) { image[a] += curvature[pair] * direction[b] })
 		length := size / floats.Dot(direction, image)
 		if !(length > 0) {
 			break

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tenmix/tenmix/internal/kernel"
 	"github.com/tenmix/tenmix/internal/linalg"
+	"github.com/tenmix/tenmix/internal/pairing"
 	"github.com/tenmix/tenmix/tensor"
 )
 
@@ -24,7 +25,7 @@ func (p *problem) affordsPairs(ranks []int) bool {
 	}
 	pairs := make([]int, len(ranks))
 	for k, r := range ranks {
-		pairs[k] = tensor.Pairs(r)
+		pairs[k] = pairing.Count(r)
 	}
 	for k, n := range p.x.Shape() {
 		if n*productOfOthers(pairs, k) > max(1<<24, 4*p.x.Count()) {
@@ -36,7 +37,7 @@ func (p *problem) affordsPairs(ranks []int) bool {
 
 // pairProjector projects weights on the products of each two columns of the factors.
 func pairProjector(weights tensor.Passes) tensor.Projector {
-	return mapFactors(weights.Projector(), func(u *mat.Dense, _ int) *mat.Dense { return tensor.PairProducts(u) })
+	return mapFactors(weights.Projector(), func(u *mat.Dense, _ int) *mat.Dense { return pairing.Products(u) })
 }
 
 // nodeMatrices returns as row i the sum of w z z' over node i's slices, packed,
@@ -54,14 +55,14 @@ func nodeMatrices(ctx context.Context, project tensor.Projector, t *tucker, s in
 func pairedCore(t *tucker, s int, set *nodeSet) kernel.Matrix {
 	squared := (&tucker{LowRank: *t.Squared()}).unfold(set)
 	free, r := t.firstFree(s), t.loadings(set).Cols
-	paired := kernel.NewMatrix(tensor.Pairs(r-free), squared.Cols)
+	paired := kernel.NewMatrix(pairing.Count(r-free), squared.Cols)
 	for b := free; b < r; b++ {
 		for a := free; a <= b; a++ {
 			share := 0.5 // the squared core adds up a, b and b, a
 			if a == b {
 				share = 1
 			}
-			floats.ScaleTo(paired.Row(tensor.Pair(a-free, b-free)), share, squared.Row(tensor.Pair(a, b)))
+			floats.ScaleTo(paired.Row(pairing.Index(a-free, b-free)), share, squared.Row(pairing.Index(a, b)))
 		}
 	}
 	return paired
@@ -82,9 +83,9 @@ func (p *problem) evenMatrices(sums [][]float64, t *tucker, s int) kernel.Matrix
 func wholeMatrix(t *tucker, s int, set *nodeSet) kernel.Matrix {
 	core, free := t.unfold(set), t.firstFree(s)
 	core = core.Part(free, 0, core.Rows-free, core.Cols)
-	gram, packed := linalg.Dots(core, core), kernel.NewMatrix(1, tensor.Pairs(core.Rows))
+	gram, packed := linalg.Dots(core, core), kernel.NewMatrix(1, pairing.Count(core.Rows))
 	for b := range gram.Rows {
-		copy(packed.Data[tensor.Pairs(b):], gram.Row(b)[:b+1])
+		copy(packed.Data[pairing.Count(b):], gram.Row(b)[:b+1])
 	}
 	return packed
 }

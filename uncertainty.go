@@ -9,6 +9,7 @@ import (
 
 	"github.com/tenmix/tenmix/internal/kernel"
 	"github.com/tenmix/tenmix/internal/linalg"
+	"github.com/tenmix/tenmix/internal/pairing"
 	"github.com/tenmix/tenmix/internal/parallel"
 	"github.com/tenmix/tenmix/tensor"
 )
@@ -82,7 +83,7 @@ func (w *sandwich) leavesStructure(s int, squares []kernel.Matrix) bool {
 			var longer []int
 			for _, at := range diagonal {
 				for a := range r {
-					longer = append(longer, at*tensor.Pairs(r)+tensor.Pair(a, a))
+					longer = append(longer, at*pairing.Count(r)+pairing.Index(a, a))
 				}
 			}
 			diagonal = longer
@@ -130,7 +131,7 @@ func (w *sandwich) adjust(set *nodeSet, bread, meat kernel.Matrix) {
 // covariances returns, packed, the covariance of toWeights times each row of a set's loadings.
 func (w *sandwich) covariances(ctx context.Context, s int, toWeights kernel.Matrix) (kernel.Matrix, error) {
 	set, r, free := &w.sets[s], toWeights.Rows, w.t.firstFree(s)
-	out := kernel.NewMatrix(len(set.Labels), tensor.Pairs(r))
+	out := kernel.NewMatrix(len(set.Labels), pairing.Count(r))
 	if free == r {
 		return out, nil
 	}
@@ -145,7 +146,7 @@ func (w *sandwich) covariances(ctx context.Context, s int, toWeights kernel.Matr
 		ridge = w.ridge(set, w.variance)
 		for i := range meat.Rows {
 			for j := range r - free {
-				meat.Row(i)[tensor.Pair(j, j)] += ridge * ridge / float64(set.active)
+				meat.Row(i)[pairing.Index(j, j)] += ridge * ridge / float64(set.active)
 			}
 		}
 	}
@@ -196,7 +197,7 @@ func (m *ModeFit) setErrors(ctx context.Context, covariances kernel.Matrix, pure
 			whole.Times(totals, ones)
 			total := sum(totals)
 			for j, share := range shares {
-				variance := whole[tensor.Pair(j, j)] - 2*share*totals[j] + share*share*total
+				variance := whole[pairing.Index(j, j)] - 2*share*totals[j] + share*share*total
 				errors.Row(i)[j] = math.Sqrt(max(0, variance))
 			}
 		}

@@ -3,8 +3,6 @@ package tensorio
 import (
 	"bufio"
 	"context"
-	"errors"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -167,103 +165,4 @@ func (r *reader) holds(s *stack, cells float64) bool {
 		bytes = rescaledBytes
 	}
 	return r.budget.Check(bytes*cells, "") == nil
-}
-
-// openStack returns the array with this process's slices in memory if they fit,
-// and otherwise left in their files.
-func (r *reader) openStack(ctx context.Context, s *stack) (*listing, error) {
-	l, err := r.arrayListing(s.Shape, 0)
-	if err != nil {
-		return nil, err
-	}
-	if r.Missing = -1; s.labels != nil {
-		l.modes = append(l.modes, tensor.Mode{Name: fileMode, Labels: s.labels})
-	}
-	k, own := s.axes()[0], slices.Clone(l.modes)
-	n := len(own[k].Labels)
-	from, to := team.Share(r.Team, n)
-	own[k].Labels = own[k].Labels[from:to]
-	slice := s.cells() / float64(n)
-	held := r.holds(s, slice*float64((to-from)*r.neighbours()))
-	if !held {
-		if err := r.budget.Check(3*slice*s.cellBytes(), "streaming even one slice of "+own[k].Name+" at a time"); err != nil {
-			return nil, fmt.Errorf("%w; save the array with a longer mode as its slowest axis", err)
-		}
-	}
-	if team.Any(r.Team, !held) {
-		r.note("too large for memory, and so read from the disk in every pass")
-	}
-
-	open := openSlices[float64]
-	if s.Single {
-		open = openSlices[float32]
-	}
-	if from < to {
-		if l.array, err = open(ctx, s, own, from*int(slice), held); err != nil {
-			return nil, err
-		}
-	}
-	if r.Team != nil {
-		l.array = tensor.Distribute(r.Team, l.modes, k, l.array)
-	}
-	return l, nil
-}
-
-// openSlices opens the part of a stack that has the given modes and first cell.
-func openSlices[T tensor.Float](ctx context.Context, s *stack, modes []tensor.Mode, first int, held bool) (*tensor.Tensor, error) {
-	perFile := int(volume(s.Shape))
-	read := func(cells []T, at int) error {
-		for at += first - s.first; len(cells) > 0; {
-			file, n := s.files[at/perFile], min(len(cells), perFile-at%perFile)
-			if err := file.use(func(f *os.File) error { return readCells(f, file.Header, cells[:n], at%perFile) }); err != nil {
-				return err
-			}
-			cells, at = cells[n:], at+n
-		}
-		return nil
-	}
-	switch file := s.files[0]; {
-	case !held:
-		return tensor.Stream(modes, s.axes(), read)
-	case s.labels == nil && isMappable(file.Header):
-		return mapSlices[T](file, modes, first)
-	}
-	return tensor.Load(modes, s.axes(), func(cells []T, _ int) error { return load(ctx, cells, read) })
-}
-
-// mapSlices maps the whole file, of which only the slices will be touched.
-func mapSlices[T tensor.Float](file arrayFile, modes []tensor.Mode, first int) (x *tensor.Tensor, err error) {
-	err = file.use(func(f *os.File) error {
-		values, region, err := mapValues[T](f, file.Header)
-		if err != nil {
-			return err
-		}
-		cells := int((&listing{modes: modes}).volume())
-		if x, err = tensor.FromArray(modes, values[first:][:cells], layoutOf(file.Header)); err != nil {
-			return errors.Join(err, region.Close())
-		}
-		x.Backing = &region
-		return nil
-	})
-	return x, err
-}
-
-// use opens the file for a moment only: a stack may have more than can be open at once.
-func (a arrayFile) use(work func(*os.File) error) error {
-	file, err := os.Open(a.path)
-	if err != nil {
-		return locate(a.path, withoutPath(err))
-	}
-	info, err := file.Stat()
-	switch {
-	case err != nil:
-	case info.Size() != a.info.Size() || !info.ModTime().Equal(a.info.ModTime()):
-		err = errors.New("the file has changed since the run began")
-	default:
-		err = work(file)
-	}
-	if err = errors.Join(withoutPath(err), file.Close()); err != nil {
-		return fmt.Errorf("%s: %w", a.path, err)
-	}
-	return nil
 }
