@@ -15,7 +15,17 @@ import (
 // span of its loadings costs no more fit than noise explains. Rows of memberships
 // sum to 1, so it costs nothing unless the nodes differ in scale.
 func (p *problem) anchorsHold(ctx context.Context, c candidate) ([]bool, error) {
-	holds := make([]bool, len(p.sets))
+	costs, err := p.anchorCosts(ctx, c)
+	holds := make([]bool, len(costs))
+	for s, cost := range costs {
+		holds[s] = !(cost > 1)
+	}
+	return holds, err
+}
+
+// anchorCosts returns the fit that each set's anchor costs, over what it is allowed.
+func (p *problem) anchorCosts(ctx context.Context, c candidate) ([]float64, error) {
+	costs := make([]float64, len(p.sets))
 	for s := range p.sets {
 		set := &p.sets[s]
 		y, anchor, variance := c.projections[s], set.anchor, c.variance*p.copies(set)
@@ -34,9 +44,35 @@ func (p *problem) anchorsHold(ctx context.Context, c candidate) ([]bool, error) 
 			}
 			cost += sumOfSquares(values) * float64(1-2*i)
 		}
-		holds[s] = cost <= variance*anchorAllowance(set.active-u.Cols)+1e-12*sumOfSquares(c.Core)
+		costs[s] = cost / (variance*anchorAllowance(set.active-u.Cols) + 1e-12*sumOfSquares(c.Core))
 	}
-	return holds, nil
+	return costs, nil
+}
+
+// hubFit returns a brief least-squares fit if that shows nodes that differ widely in
+// scale, and otherwise nil. Hubs' residuals are large without being wild.
+func (p *problem) hubFit(ctx context.Context, start *tucker) (*tucker, error) {
+	const wide = 20
+	if p.gaps != nil {
+		return nil, nil
+	}
+	t, err := p.solve(ctx, start, plan{ranks: p.ranks, anchored: p.allAnchored(), tolerance: 0.01, sweeps: start.sweeps + 2, rough: true})
+	if err != nil {
+		return nil, err
+	}
+	for s := range p.sets {
+		u := t.loadings(&p.sets[s])
+		for i := 0; i < u.Rows && u.Rows > 4*u.Cols; i++ {
+			if sumOfSquares(u.Row(i)) > 0.5 { // a wild cell may have taken a direction
+				return nil, nil
+			}
+		}
+	}
+	costs, err := p.anchorCosts(ctx, candidate{t, p.plainVariance(t)})
+	if err != nil || slices.Max(costs) < wide {
+		return nil, err
+	}
+	return t, nil
 }
 
 // anchorAllowance is how many variances of fit an anchor may cost. Noise alone costs one for each constraint.

@@ -15,6 +15,13 @@ func (p *problem) auto(ctx context.Context) (*tucker, error) {
 			return nil, err
 		}
 	}
+	if cautious.width != 0 {
+		if hubs, err := p.hubFit(ctx, start); err != nil {
+			return nil, err
+		} else if hubs != nil {
+			start, cautious = hubs, loss{}
+		}
+	}
 	t, err := p.roughFit(ctx, start, cautious)
 	if err != nil {
 		return nil, err
@@ -29,7 +36,9 @@ func (p *problem) auto(ctx context.Context) (*tucker, error) {
 			return nil, err
 		}
 	}
-	return p.solve(ctx, t, p.finalPlan(t.anchored, loss{}))
+	pl := p.finalPlan(t.anchored, loss{})
+	pl.leaps = p.gaps == nil
+	return p.solve(ctx, t, pl)
 }
 
 func (p *problem) finalPlan(anchored []bool, l loss) plan {

@@ -125,6 +125,7 @@ func TestRanksAreFound(t *testing.T) {
 		{Ranks: []int{3, 3, 2}, Level: 2, Symmetric: []int{0, 1}},
 		{Ranks: []int{3, 2, 2}, Level: 0.1, Shape: []int{9, 6, 12}},
 		{Ranks: []int{4, 4}, Level: 0.5, Shape: []int{120, 90}},
+		{Ranks: []int{3, 3, 3}, Level: 1, Shape: []int{40_000, 5, 5}},
 		{Ranks: []int{3, 3, 3}, Cells: 40000, Shape: []int{300, 300, 20}},
 		{Ranks: []int{1, 1, 1}, Core: []float64{0}},
 		{Ranks: []int{1, 1, 1}, Core: []float64{0}, Symmetric: []int{0, 1}, Noise: simulate.Heavy},
@@ -320,5 +321,16 @@ func TestRoundingInAFileIsNotACommunity(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), "only rank 2") {
 			t.Errorf("%d digits: %v", digits, err)
 		}
+	}
+}
+
+func TestLeapsEndWhereSlowSweepsDo(t *testing.T) {
+	// A rank of 3 cuts through the close singular values of 8 communities.
+	_, x := drawTensor(t, simulate.Design{Ranks: []int{8}, Level: 1, DegreeSpread: 0.5, Seed: 1})
+	start := must(tenmix.Tucker(t.Context(), x, tenmix.Options{Ranks: []int{3}, Tolerance: 0.002}))
+	auto := must(tenmix.Tucker(t.Context(), x, tenmix.Options{Ranks: []int{3}, Tolerance: 1e-11, MaxSweeps: 1000}))
+	paper := must(tenmix.Tucker(t.Context(), x, tenmix.Options{Ranks: []int{3}, Tolerance: 1e-11, MaxSweeps: 1000, Method: tenmix.Paper, Start: start}))
+	if math.Abs(auto.Explained-paper.Explained) > 1e-10 || !auto.Converged || 2*(auto.Sweeps-start.Sweeps) > paper.Sweeps {
+		t.Errorf("auto explains %v after %d sweeps, and paper %v after %d", auto.Explained, auto.Sweeps, paper.Explained, paper.Sweeps)
 	}
 }

@@ -68,6 +68,9 @@ func (p *problem) nextBase(ctx context.Context, b base, verdicts []verdict) (bas
 	if err := t.fitCore(ctx, project); err != nil {
 		return b, err
 	}
+	if err := p.cutBent(ctx, t, verdicts); err != nil {
+		return b, err
+	}
 	pl := plan{ranks: ranks, tolerance: p.Tolerance, sweeps: 2}
 	if p.gaps != nil {
 		pl.sweeps = 8
@@ -88,6 +91,26 @@ func (p *problem) nextBase(ctx context.Context, b base, verdicts []verdict) (bas
 		}
 	}
 	return p.newBase(t, b.least), nil
+}
+
+// cutBent turns down the confirmed directions that the cells as they are, whose
+// core t holds, give under half their strength. Softening made those: it bends
+// the signal that a base leaves, and shifts skewed noise.
+func (p *problem) cutBent(ctx context.Context, t *tucker, verdicts []verdict) error {
+	t = t.next(plan{})
+	for s, v := range verdicts {
+		u := t.loadings(&p.sets[s])
+		t.turn(&p.sets[s], u.Part(0, 0, u.Rows, max(1, min(v.count, u.Cols))))
+	}
+	for s := range verdicts {
+		if _, err := t.axes(ctx, s, &p.sets[s]); err != nil {
+			return err
+		}
+		for v := &verdicts[s]; 1 < v.count && v.count <= len(t.values[s]) && t.values[s][v.count-1] < v.values[v.count-1]/2; v.count-- {
+			v.edge = v.values[v.count-1]
+		}
+	}
+	return nil
 }
 
 // prune drops the directions that noise could have given. Fitted to all the

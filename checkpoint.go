@@ -21,7 +21,7 @@ type checkpoint struct {
 	Loadings, Older []kernel.Matrix
 	Core            []float64
 	Values          [][]float64
-	Sweeps          int
+	Sweeps, Leapt   int
 
 	Moved, Before, History []float64
 	Damping                float64
@@ -47,7 +47,7 @@ func (p *problem) resume(t *tucker, w *watch) (*keeper, position) {
 		for s, u := range c.Loadings {
 			t.set(&p.sets[s], u)
 		}
-		t.Core, t.values, t.sweeps = c.Core, c.Values, c.Sweeps
+		t.Core, t.values, t.sweeps, w.leapt = c.Core, c.Values, c.Sweeps, c.Leapt
 		w.older, w.moved, w.before, w.history, w.damping = c.Older, c.Moved, c.Before, c.History, c.Damping
 	}
 	k.since = c.At.Step
@@ -66,7 +66,7 @@ func (k *keeper) offer(at position) {
 	}
 	t, w := k.t, k.watch
 	c := checkpoint{
-		At: at, Core: t.Core, Values: slices.Clone(t.values), Sweeps: t.sweeps,
+		At: at, Core: t.Core, Values: slices.Clone(t.values), Sweeps: t.sweeps, Leapt: w.leapt,
 		Older: slices.Clone(w.older), Moved: slices.Clone(w.moved), Before: slices.Clone(w.before), History: w.history, Damping: w.damping,
 	}
 	for s := range k.sets {

@@ -21,6 +21,7 @@ type tucker struct {
 	loss        loss
 	sweeps      int
 	moved       float64 // in the last sweep
+	doubtful    bool    // it comes from margins that said too little
 	converged   bool
 	due         int       // the set whose turn is next
 	moves       []float64 // by set, in the last sweep, if more sweeps could carry on from it
@@ -36,7 +37,7 @@ func (p *problem) newTucker() *tucker {
 // next returns a copy of t to carry on with under a plan.
 func (t *tucker) next(pl plan) *tucker {
 	n := &tucker{
-		LowRank: *t.model(), anchored: make([]bool, len(t.anchored)), loss: pl.loss, sweeps: t.sweeps, due: t.due,
+		LowRank: *t.model(), anchored: make([]bool, len(t.anchored)), loss: pl.loss, sweeps: t.sweeps, due: t.due, doubtful: t.doubtful,
 		values: slices.Clone(t.values), projections: slices.Clone(t.projections),
 	}
 	copy(n.anchored, pl.anchored)

@@ -74,7 +74,7 @@ func (p *problem) holdOut(ctx context.Context, b base, ranks []int, seed uint64)
 	}
 	verdicts := make([]verdict, len(p.sets))
 	for s := range verdicts {
-		if verdicts[s], err = p.judge(ctx, s, train, test, nulls); err != nil {
+		if verdicts[s], err = p.judge(ctx, s, train, test, nulls, p.leak(b)); err != nil {
 			return nil, err
 		}
 	}
@@ -115,10 +115,23 @@ func (p *problem) train(ctx context.Context, b base, ranks []int, half *tensor.S
 	return other, nil
 }
 
+// leak is the share of a direction of noise in one half that can show in the other.
+// The base was fitted to both, which ties a slice's residuals together by about their
+// leverage. In a long mode of short slices, that adds up to more than any noise.
+func (p *problem) leak(b base) (share float64) {
+	const uneven = 4 // the leverage of cells at pure nodes, over the mean
+	for s := range p.sets {
+		if set := &p.sets[s]; b.fit != nil {
+			share = max(share, uneven*float64(b.loadings(set).Cols*set.active)/p.observed)
+		}
+	}
+	return min(share, 0.5)
+}
+
 // judge takes the test's directions from the strongest down. One is confirmed if
 // the training half agrees on its sign, and it exceeds the noise that remains
 // once the stronger ones are taken out.
-func (p *problem) judge(ctx context.Context, s int, train, test *tucker, nulls []*tucker) (verdict, error) {
+func (p *problem) judge(ctx context.Context, s int, train, test *tucker, nulls []*tucker, leak float64) (verdict, error) {
 	set := &p.sets[s]
 	axes, err := test.axes(ctx, s, set)
 	if err != nil {
@@ -135,6 +148,9 @@ func (p *problem) judge(ctx context.Context, s int, train, test *tucker, nulls [
 		if above = above && value > p.faintest()*v.values[0]; above {
 			if v.edge, err = noiseLimit(ctx, noise, j, p.copies(set)); err != nil {
 				return verdict{}, err
+			}
+			if limit := leak * linalg.Norm(trained.Row(j)); limit > value {
+				v.edge = max(v.edge, limit)
 			}
 			above = value > v.edge
 		}

@@ -29,6 +29,8 @@ type plan struct {
 	margins bool
 	// rough sweeps are followed by others, so they use up their last pass.
 	rough bool
+	// leaps lets slow sweeps skip ahead.
+	leaps bool
 	// enough, if set, may end the sweeps early.
 	enough func(*tucker) bool
 }
@@ -68,6 +70,9 @@ func (p *problem) hooi(ctx context.Context, start *tucker, pl plan, data source)
 		set := &p.sets[s]
 		p.Progress(fmt.Sprintf("sweep %d", t.sweeps))
 		if beginsPass(step, len(p.sets)) {
+			if err := p.leap(ctx, t, watch); err != nil {
+				return nil, err
+			}
 			project = data(t.model(), watch.damped(pl.loss))
 		}
 		ys, err := projectEach(ctx, project, t.Factors, set.modes)

@@ -28,14 +28,11 @@ func (p *problem) roughFit(ctx context.Context, start *tucker, l loss) (*tucker,
 	if err != nil {
 		return nil, err
 	}
+	// Weak margins were enough after all, if the fit has kept their directions.
+	first.doubtful = first.doubtful && (l.width != 0 || p.distance(first.tucker, start) > 0.7)
 	holds, err := p.anchorsHold(ctx, first)
 	if err != nil || !slices.Contains(holds, false) && p.isClear(first) {
 		return first.tucker, err
-	}
-	// Without all the anchors no robust loss is used, and the fit is only a start for least squares.
-	isStart := func() bool { return l.width != 0 && slices.Contains(holds, false) }
-	if isStart() && p.gaps == nil && p.isClear(first) {
-		return first.next(plan{loss: l}), nil
 	}
 	free, err := p.freeCandidate(ctx, first.tucker, l)
 	if err != nil {
@@ -44,7 +41,8 @@ func (p *problem) roughFit(ctx context.Context, start *tucker, l loss) (*tucker,
 	if !slices.Contains(holds, false) && p.gainIsNoise(first, free) {
 		free.variance = math.Inf(1) // its directions may be noise, and so cannot fail an anchor
 	}
-	if holds, err = p.anchorsHold(ctx, free); err != nil || !slices.Contains(holds, true) || isStart() {
+	// Without all the anchors no robust loss is used, so a cautious fit is only a start for least squares.
+	if holds, err = p.anchorsHold(ctx, free); err != nil || !slices.Contains(holds, true) || l.width != 0 && slices.Contains(holds, false) {
 		return free.tucker, err
 	}
 	if slices.Contains(holds, false) {
@@ -56,15 +54,23 @@ func (p *problem) roughFit(ctx context.Context, start *tucker, l loss) (*tucker,
 	return first.or(last).tucker, err
 }
 
-// isClear reports whether all of a fit's directions are surely signal. Among few
-// cells none are: what a wrong anchor leaves would itself pass for noise.
+// distance is the largest, over the sets, between the spans of two fits' loadings.
+func (p *problem) distance(a, b *tucker) (largest float64) {
+	for s := range p.sets {
+		largest = max(largest, linalg.Sines(a.loadings(&p.sets[s]), b.loadings(&p.sets[s])))
+	}
+	return largest
+}
+
+// isClear reports whether all of a fit's directions are surely the signal's. Among few
+// cells none are: what a wrong fit leaves would itself pass for noise.
 func (p *problem) isClear(c candidate) bool {
-	const few = 2000
+	const few = 30_000
 	allowed := 0.0
 	for _, set := range p.sets {
 		allowed += anchorAllowance(set.active)
 	}
-	return p.freedom(p.ranks) > max(few, 10*allowed) && p.clearness(c.tucker, c.variance) >= 1
+	return !c.doubtful && p.freedom(p.ranks) > max(few, 10*allowed) && p.clearness(c.tucker, c.variance) >= 1
 }
 
 // endsInGap reports whether the next direction of each projection is far weaker than the last one fitted.
@@ -90,7 +96,7 @@ func (p *problem) freeCandidate(ctx context.Context, start *tucker, l loss) (can
 		return free, err
 	}
 	passes := hollowPasses
-	if p.gaps == nil && p.isClear(free) {
+	if p.gaps == nil && l.width == 0 && p.isClear(free) {
 		if complete, err := p.endsInGap(ctx, free.tucker); complete || err != nil {
 			return free, err
 		}
@@ -113,13 +119,11 @@ func (p *problem) candidate(ctx context.Context, start *tucker, anchored []bool,
 	}
 	if p.gaps == nil { // with gaps, what is left to converge would pass for a failing anchor
 		pl.tolerance, pl.rough = max(pl.tolerance, tolerance), true
+	}
+	if p.gaps == nil && l.width == 0 {
+		// A sweep shrinks the next move by about the noise over the signal.
 		pl.enough = func(t *tucker) bool {
-			variance := p.plainVariance(t)
-			if l.width != 0 {
-				_, variance = softened(p.sample().residuals(t), l.width)
-			}
-			// A sweep shrinks the next move by about the noise over the signal.
-			return t.moved < 0.5 && p.clearness(t, variance) > max(1, t.moved/(5*tolerance))
+			return t.moved < 0.5 && p.clearness(t, p.plainVariance(t)) > max(1, t.moved/(5*tolerance))
 		}
 	}
 	if c.tucker, err = p.solve(ctx, start, pl); err == nil {

@@ -162,7 +162,7 @@ func (p *problem) marginStart(ctx context.Context, ranks []int, project tensor.P
 	}
 	t, err := p.hooi(ctx, p.widen(p.constant(0), ranks, p.Seed), pl, fixed(project))
 	if err == nil {
-		t.sweeps = 0
+		t.sweeps, t.doubtful = 0, !pl.enough(t)
 	}
 	return t, err
 }

@@ -14,6 +14,7 @@ type watch struct {
 	older         []kernel.Matrix // the loadings before last
 	damping       float64
 	first         int       // the step at which the sweeps may stop
+	leapt         int       // the length of the history at the last leap
 	history       []float64 // the largest move of each sweep
 }
 
@@ -67,7 +68,7 @@ func (w *watch) goesOn(t *tucker, step int) bool {
 	sets := len(w.moved)
 	t.moved = slices.Max(w.moved)
 	mayStop := step >= w.first && (!w.rough || beginsPass(step, sets))
-	t.converged = mayStop && (w.isStill() || !w.literal && w.isClose())
+	t.converged = mayStop && (w.isStill() || !w.literal && w.leapt == 0 && w.isClose())
 	if t.converged || mayStop && w.enough != nil && w.enough(t) || step >= sets && step%sets == 0 && t.sweeps >= w.sweeps {
 		return false
 	}

@@ -4,57 +4,11 @@ import (
 	"context"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tenmix/tenmix/internal/kernel"
 	"github.com/tenmix/tenmix/internal/parallel"
 )
-
-// Squares sees the array as a matrix, sums the squares of its rows and of its
-// columns in one pass, and folds those sums into the axes.
-func (a *dense) Squares(ctx context.Context) ([][]float64, error) {
-	cut := 1
-	cost := func(cut int) int { return 8*product(a.sizes[:cut]) + maxTasks*product(a.sizes[cut:]) }
-	for next := 2; next < len(a.sizes); next++ {
-		if cost(next) < cost(cut) {
-			cut = next
-		}
-	}
-	u := a.unfold(cut, len(a.sizes))
-	byRow, byColumn := make([]float64, u.batches), make([]float64, u.nodes)
-	tasks := countTasks(u.batches*u.nodes, u.nodes)
-	err := sumTasks(ctx, byColumn, tasks, func(scratch *kernel.Matrix, byColumn []float64, task int) {
-		for i, end := parallel.Share(u.strips(), tasks, task); i < end && ctx.Err() == nil; i++ {
-			s := u.strip(i, scratch)
-			for node := 0; node < u.nodes; node += u.depth {
-				kernel.Squares(byRow[s.first:], byColumn[node:], s.tile(node, min(u.depth, u.nodes-node)))
-			}
-		}
-	})
-	byMode := make([][]float64, len(a.sizes))
-	for axis, sums := range append(axisSums(byRow, a.sizes[:cut]), axisSums(byColumn, a.sizes[cut:])...) {
-		byMode[a.modes[axis]] = sums
-	}
-	return byMode, err
-}
-
-// axisSums returns, for each axis of a row-major array, the sums over the others.
-func axisSums(values []float64, sizes []int) [][]float64 {
-	if len(sizes) == 1 {
-		return [][]float64{values}
-	}
-	p := sizes[len(sizes)-1]
-	last, rest := make([]float64, p), make([]float64, len(values)/p)
-	for i := range rest {
-		row := values[i*p:][:p]
-		floats.Add(last, row)
-		for _, v := range row { // floats.Sum's rounding depends on the address
-			rest[i] += v
-		}
-	}
-	return append(axisSums(rest, sizes[:len(sizes)-1]), last)
-}
 
 func (a *dense) Gram(squares [][]float64) Gram { return hollow(a.fullGram, squares) }
 
@@ -67,7 +21,12 @@ func hollow(full Gram, squares [][]float64) Gram {
 		}
 		for k, block := range blocks {
 			if block != nil {
-				images[k].Apply(func(j, i int, v float64) float64 { return v - squares[k][i]*block.At(j, i) }, images[k])
+				for j := range block.RawMatrix().Rows {
+					image := images[k].RawRowView(j)
+					for i, v := range block.RawRowView(j) {
+						image[i] -= squares[k][i] * v
+					}
+				}
 			}
 		}
 		return images, nil
@@ -79,7 +38,42 @@ type gramTerm struct {
 	unfolding
 	mode   int
 	block  kernel.Matrix
+	joined int // cells of the later axes that the block spans too; see newGramTerm
 	offset int // of its image among the pass's sums
+}
+
+// newGramTerm takes in the axes after the mode's if their cells are too few to fill a
+// vector. The block is then its Kronecker product with the identity on those.
+func (a *dense) newGramTerm(axis int, block kernel.Matrix, offset int) gramTerm {
+	const few = 6
+	t := gramTerm{a.unfold(axis, axis+1), a.modes[axis], block, 1, offset}
+	if n := t.across; 1 < n && n <= few && axis > 0 {
+		t.unfolding, t.joined, t.block = a.unfold(axis, len(a.sizes)), n, kernel.NewMatrix(n*block.Rows, n*block.Cols)
+		t.eachCopy(func(j, i, row, col int) { t.block.Row(row)[col] = block.Row(j)[i] })
+	} else if !t.lengthwise() {
+		t.width = min(t.width, max(128, gramCells/t.nodes&^31))
+	}
+	return t
+}
+
+// eachCopy visits each place in the term's block that stands for entry j, i of the mode's.
+func (t *gramTerm) eachCopy(visit func(j, i, row, col int)) {
+	for row := range t.block.Rows {
+		for col := row % t.joined; col < t.block.Cols; col += t.joined {
+			visit(row/t.joined, col/t.joined, row, col)
+		}
+	}
+}
+
+// result returns the mode's image.
+func (t *gramTerm) result(sums []float64) kernel.Matrix {
+	image := t.image(sums)
+	if t.joined == 1 {
+		return image
+	}
+	folded := kernel.NewMatrix(image.Rows/t.joined, image.Cols/t.joined)
+	t.eachCopy(func(j, i, row, col int) { folded.Row(j)[i] += image.Row(row)[col] })
+	return folded
 }
 
 func (t *gramTerm) image(sums []float64) kernel.Matrix {
@@ -95,10 +89,7 @@ func (a *dense) fullGram(ctx context.Context, blocks []*mat.Dense) ([]*mat.Dense
 		if blocks[k] == nil {
 			continue
 		}
-		t := gramTerm{a.unfold(axis, axis+1), k, kernel.From(blocks[k]), size}
-		if !t.lengthwise() {
-			t.width = min(t.width, max(128, gramCells/t.nodes&^31))
-		}
+		t := a.newGramTerm(axis, kernel.From(blocks[k]), size)
 		terms, size = append(terms, t), size+t.block.Rows*t.block.Cols
 	}
 
@@ -121,7 +112,7 @@ func (a *dense) fullGram(ctx context.Context, blocks []*mat.Dense) ([]*mat.Dense
 	})
 	images := make([]*mat.Dense, len(blocks))
 	for _, t := range terms {
-		images[t.mode] = t.image(sums).Dense()
+		images[t.mode] = t.result(sums).Dense()
 	}
 	return images, err
 }
