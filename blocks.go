@@ -83,7 +83,7 @@ func (b *blockmodel) cluster(ctx context.Context, t *tucker, s, count int) error
 	if distinct := distinctRows(points, count, 10*b.rounding()); distinct < count {
 		return fmt.Errorf("the data support only rank %d in mode %q, not %d: it has no more kinds of node; lower --ranks", distinct, set.Name, count)
 	}
-	clusters, err := kmeans.Cluster(ctx, points, kmeans.Problem{K: count, Seed: b.Seed})
+	clusters, err := kmeans.Cluster(ctx, points, kmeans.Problem{K: count, Seed: b.Seed, Rough: b.Method == Auto})
 	if err != nil {
 		return err
 	}

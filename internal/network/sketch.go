@@ -68,7 +68,7 @@ func (s *sketch) step(ctx context.Context) error {
 	if least := growth[width-1]; s.growth == nil || least < s.noise {
 		s.noise = least
 	}
-	s.growth = append(growth, 0)
+	s.growth = append(append(s.growth[:0], growth...), 0)
 
 	// Noise turns by a right angle at each step, and an eigenvector not at all.
 	const steady = 0.98 // the squared cosine between a column and the block before
