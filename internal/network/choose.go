@@ -122,10 +122,17 @@ func (l *ladder) climb(ctx context.Context, starts []Partition) {
 	}
 	below := len(l.best)
 	z := l.refineAll(ctx, l.Search, starts)[0]
-	l.best = append(l.best, slices.Repeat([]Partition{{Likelihood: math.Inf(-1)}}, z.K-below)...)
+	l.reserve(z.K)
 	l.best[z.K-1] = z
 	l.assign(ctx, z.Labels, z.K)
 	l.descend(ctx, below, z.Start)
+}
+
+// reserve makes room for partitions into up to k communities.
+func (l *ladder) reserve(k int) {
+	for len(l.best) < k {
+		l.best = append(l.best, Partition{Likelihood: math.Inf(-1)})
+	}
 }
 
 // descend merges the model down to k communities, and keeps what is better on the way.

@@ -3,26 +3,45 @@ package network
 import (
 	"context"
 	"math/bits"
+	"math/rand/v2"
 )
 
 // tryPlain reports whether some number of communities is so plain that the ladder
 // needs no other rung.
-func (l *ladder) tryPlain(ctx context.Context) (bool, error) {
+func (l *ladder) tryPlain(ctx context.Context) (found bool, err error) {
 	if !l.worthShortcut(surely) {
 		return false, nil
 	}
+	l.Progress("counting the communities")
 	k, err := l.plainNumber(ctx, l.Seed)
 	if err != nil || k == 0 {
 		return false, err
 	}
+	defer func(precision float64) {
+		if !found {
+			l.precision = precision
+		}
+	}(l.precision)
 	s := l.Search
 	s.K, s.Progress = k, func(string) {}
 	f, err := l.trySketch(ctx, s, normalisedSum, k, l.walk)
-	if err != nil || !f.Plain {
+	// A small, faint community can hide in the noise of the sketch. It shows once
+	// its host is halved, if the nodes have edges enough to be sure of their place.
+	const sure = 0.99
+	if err != nil || !f.Plain || sum(f.Partition.Confidence) < sure*float64(l.size()) {
 		return false, err
 	}
-	l.bold = true
-	l.climb(ctx, []Partition{f.Partition})
+	plain := ladder{model: l.model, Search: l.Search}
+	plain.bold = true
+	plain.climb(ctx, []Partition{f.Partition})
+	plain.MaxSteps = mergeSteps
+	plain.reserve(2 * k)
+	plain.split(ctx, s, f.Partition.halved(rand.New(rand.NewPCG(s.Seed, 2))))
+	plain.descend(ctx, k+1, f.Partition.Start)
+	if plain.choice().K > k {
+		return false, ctx.Err()
+	}
+	l.best = plain.best
 	return true, ctx.Err()
 }
 

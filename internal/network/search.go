@@ -117,11 +117,13 @@ func (m *model) refineAll(ctx context.Context, s Search, starts []Partition) (di
 // affordableTries is how many more refinements cost next to nothing.
 func (m *model) affordableTries(k int) int { return 10_000_000 / (k * m.work(k)) }
 
+// mergeSteps is how many steps follow each of several mergers.
+const mergeSteps = 3
+
 // regroup looks for a higher peak near each in turn, by splitting every community
 // and merging back to as many. That undoes what no single node's move can: two
 // communities held as one, and another in two.
 func (m *model) regroup(ctx context.Context, s Search, peaks []Partition) Partition {
-	const mergeSteps = 3
 	// More communities make more peaks, and a try costs a small network little.
 	patience := min(max(m.affordableTries(s.K), 2), 4*s.K)
 	best, random := peaks[0], rand.New(rand.NewPCG(s.Seed, 1))

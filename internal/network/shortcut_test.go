@@ -96,6 +96,26 @@ func TestOnlyAPlainNumberIsCounted(t *testing.T) {
 	}
 }
 
+func TestACommunityNearTheNoiseIsLeftToTheLadder(t *testing.T) {
+	_, more := drawn(2, slices.Repeat([][2]float64{{0.3, 0}}, 3)...)
+	// One of two large communities has a corner whose nodes know each other better.
+	for corner, want := range map[int32]int{0: 2, 50: 0, 80: 3} {
+		modes, cells := drawn(2, slices.Repeat([][2]float64{{0.1, 0.04}}, 3)...)
+		for c, i := range more.Index[1] {
+			if i < corner && i%2 == 0 {
+				cells.Add([]int{2 - int(more.Index[0][c]), int(i), int(more.Index[2][c])}, 1)
+			}
+		}
+		l, plain := ladder{model: modelOf(t, must(tensor.FromCells(t.Context(), modes, cells))), Search: searchFor(0)}, 0
+		if must(l.tryPlain(t.Context())) {
+			plain = l.choice().K
+		}
+		if plain != want {
+			t.Errorf("with a corner of %d nodes, %d communities are plain; want %d", corner/2, plain, want)
+		}
+	}
+}
+
 func TestATeamTakesTheSameShortcut(t *testing.T) {
 	modes, cells := drawn(2, [2]float64{0.05, 0.01}, [2]float64{0.01, 0.05})
 	listed := func() tensor.Cells {
