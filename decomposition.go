@@ -2,142 +2,137 @@ package tenmix
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/tenmix/tenmix/internal/kernel"
 	"github.com/tenmix/tenmix/internal/linalg"
 	"github.com/tenmix/tenmix/tensor"
 )
 
-// A tucker is a decomposition: a core, and orthonormal loadings for each mode.
-// Its other slices go by set of nodes.
-type tucker struct {
-	tensor.LowRank
-	anchored    []bool
-	values      [][]float64     // the singular value of each loadings column
-	projections []kernel.Matrix // the data contracted with all other loadings
-	loss        loss
-	sweeps      int
-	moved       float64 // in the last sweep
-	doubtful    bool    // it comes from margins that said too little
-	converged   bool
-	due         int       // the set whose turn is next
-	moves       []float64 // by set, in the last sweep, if more sweeps could carry on from it
+// A decomposition is the finished fit that every model starts from.
+type decomposition struct {
+	*tucker
+	ordered   *tucker // the same fit as the user sees it
+	choice    *choice // nil if all ranks were given
+	variance  float64
+	explained float64
 }
 
-func (p *problem) newTucker() *tucker {
-	n := len(p.sets)
-	t := &tucker{anchored: make([]bool, n), values: make([][]float64, n), projections: make([]kernel.Matrix, n)}
-	t.Factors = make([]*mat.Dense, len(p.x.Modes))
-	return t
-}
-
-// next returns a copy of t to carry on with under a plan.
-func (t *tucker) next(pl plan) *tucker {
-	n := &tucker{
-		LowRank: *t.model(), anchored: make([]bool, len(t.anchored)), loss: pl.loss, sweeps: t.sweeps, due: t.due, doubtful: t.doubtful,
-		values: slices.Clone(t.values), projections: slices.Clone(t.projections),
+// decompose checks the options against x, and fits it.
+func decompose(ctx context.Context, x *tensor.Tensor, opts Options) (*problem, *decomposition, error) {
+	p, err := newProblem(ctx, x, opts, (*problem).checkRanks)
+	if err != nil {
+		return nil, nil, err
 	}
-	copy(n.anchored, pl.anchored)
-	return n
+	d, err := p.decompose(ctx)
+	return p, d, err
 }
 
-// model returns the fit as it stands now.
-func (t *tucker) model() *tensor.LowRank {
-	return &tensor.LowRank{Core: t.Core, Factors: slices.Clone(t.Factors)}
-}
-
-// loadings returns a set's loadings; they have no rows before its first update.
-func (t *tucker) loadings(set *nodeSet) kernel.Matrix {
-	if u := t.Factors[set.modes[0]]; u != nil {
-		return kernel.From(u)
+// decompose chooses any ranks that are open, and runs the method.
+func (p *problem) decompose(ctx context.Context) (*decomposition, error) {
+	choice, err := p.chooseOpenRanks(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return kernel.Matrix{}
-}
-
-func (t *tucker) anchor(s int, set *nodeSet) []float64 {
-	if t.anchored[s] {
-		return set.anchor
-	}
-	return nil
-}
-
-// firstFree returns the first column of a set's loadings that is not the anchor.
-func (t *tucker) firstFree(s int) int {
-	if t.anchored[s] {
-		return 1
-	}
-	return 0
-}
-
-// set gives a set's modes the loadings u, and leaves the core alone.
-func (t *tucker) set(set *nodeSet, u kernel.Matrix) {
-	shared := u.Dense()
-	for _, k := range set.modes {
-		t.Factors[k] = shared
-	}
-}
-
-// turn gives a set's modes the orthonormal loadings u, and turns the core with them.
-func (t *tucker) turn(set *nodeSet, u kernel.Matrix) {
-	for _, k := range set.modes {
-		core := linalg.Mul(linalg.MulT(u, kernel.From(t.Factors[k])), kernel.From(t.Unfold(k)))
-		t.Factors[k] = u.Dense()
-		t.Fold(k, core.Dense())
-	}
-	t.set(set, u)
-}
-
-// unfold returns the core's unfoldings along a set's modes, side by side.
-func (t *tucker) unfold(set *nodeSet) kernel.Matrix {
-	var parts []kernel.Matrix
-	for _, k := range set.modes {
-		parts = append(parts, kernel.From(t.Unfold(k)))
-	}
-	return linalg.Beside(parts...)
-}
-
-// axes sets a set's values to the singular values of the core, and returns their vectors.
-func (t *tucker) axes(ctx context.Context, s int, set *nodeSet) (axes kernel.Matrix, err error) {
-	core := t.unfold(set)
-	axes, t.values[s], err = linalg.Leading(ctx, core, linalg.Subspace{Rank: core.Rows})
-	return axes, err
-}
-
-// canonical returns the same fit with each set's loadings in order of strength,
-// and with fixed signs. No column is then the anchor.
-func (p *problem) canonical(ctx context.Context, t *tucker) (*tucker, error) {
-	c := t.next(plan{loss: t.loss})
-	for s := range p.sets {
-		set := &p.sets[s]
-		axes, err := c.axes(ctx, s, set)
+	for {
+		d, err := p.estimate(ctx, choice)
 		if err != nil {
 			return nil, err
 		}
-		u := linalg.Mul(c.loadings(set), axes)
-		linalg.FixColumnSigns(u)
-		c.turn(set, u)
+		held, err := p.supportedRanks(ctx, d)
+		if err != nil {
+			return nil, err
+		}
+		// Ranks chosen one by one may not go together, as when slices are symmetric.
+		lowered := false
+		for s, set := range p.sets {
+			if choice != nil && choice.open[s] && held[s] < p.ranks[set.modes[0]] {
+				for _, k := range set.modes {
+					p.ranks[k], lowered = held[s], true
+				}
+			}
+		}
+		if !lowered {
+			return d, p.checkSupport(held)
+		}
 	}
-	return c, nil
 }
 
-// fitCore sets the core to the data contracted with all loadings.
-func (t *tucker) fitCore(ctx context.Context, project tensor.Projector) error {
-	y, err := project(ctx, t.Factors, 0)
-	if err == nil {
-		t.Fold(0, linalg.MulT(kernel.From(t.Factors[0]), kernel.From(y)).Dense())
+// chooseOpenRanks returns nil if all ranks were given.
+func (p *problem) chooseOpenRanks(ctx context.Context) (*choice, error) {
+	if !slices.Contains(p.ranks, 0) {
+		return nil, nil
 	}
-	return err
+	return p.chooseRanks(ctx)
 }
 
-// parameters counts the free numbers in a fit of the given ranks.
-func (p *problem) parameters(ranks []int) float64 {
-	n := float64(productOfOthers(ranks, -1))
-	for _, set := range p.sets {
-		r := ranks[set.modes[0]]
-		n += float64(r * max(0, set.active-r))
+func (p *problem) estimate(ctx context.Context, choice *choice) (d *decomposition, err error) {
+	d = &decomposition{choice: choice}
+	run := map[Method]func(context.Context) (*tucker, error){Auto: p.auto, Paper: p.paper, HOSVD: p.hosvd}[p.Method]
+	if d.tucker, err = run(ctx); err != nil {
+		return nil, err
 	}
-	return n
+	if linalg.Norm(d.Core) == 0 { // as when tied modes have edges only from one group to another
+		return nil, errors.New("no fit of these ranks explains anything; raise --ranks, or leave out --nodes")
+	}
+	if d.ordered, err = p.canonical(ctx, d.tucker); err != nil {
+		return nil, err
+	}
+	if p.Method == HOSVD { // its loadings are already in their order
+		d.ordered.LowRank = d.LowRank
+	}
+	d.variance, d.explained, err = p.residual(ctx, d.tucker)
+	return d, err
+}
+
+// paper is the estimator of Agterberg and Zhang.
+func (p *problem) paper(ctx context.Context) (*tucker, error) {
+	start, err := p.startOr(ctx, func() (*tucker, error) { return p.hollowStart(ctx, hollowPasses, false) })
+	if err != nil {
+		return nil, err
+	}
+	pl := p.finalPlan(nil, loss{})
+	pl.literal = true
+	return p.solve(ctx, start, pl)
+}
+
+// newFit fills in what every model takes from its decomposition.
+func (p *problem) newFit(model Model, d *decomposition) *Fit {
+	fit := &Fit{Model: model, Method: p.Method, Explained: d.explained, Sweeps: d.sweeps, Converged: d.converged}
+	for s := range p.sets {
+		set := &p.sets[s]
+		u := d.ordered.loadings(set)
+		_, edge := p.noiseEdges(set, p.ranks, d.variance)
+		m := ModeFit{
+			Name: set.Name, Labels: set.Labels, Rank: u.Cols, Anchored: d.anchored[s], Loadings: mat.DenseCopyOf(u.Dense()),
+			Spectrum: p.inUnits(d.ordered.values[s]...), NoiseEdge: p.inUnits(edge)[0],
+		}
+		if d.choice != nil && d.choice.open[s] {
+			chosen := d.choice.modes[s]
+			m.Spectrum, m.NoiseEdge, m.RankRule = chosen.Values, chosen.NoiseEdge, chosen.Rule
+		}
+		var empty []int
+		for i, square := range set.squares {
+			if square == 0 {
+				empty = append(empty, i)
+				blank(m.Loadings.RawRowView(i))
+			}
+		}
+		fit.warnOfNodes(&m, empty, "no data, and so an empty row")
+		fit.Modes = append(fit.Modes, m)
+	}
+	p.describe(fit, d)
+	return fit
+}
+
+func (p *problem) newCore(values []float64, labels func(set int) []string) Core {
+	core := Core{Values: p.inUnits(values...), Modes: make([]tensor.Mode, len(p.x.Modes))}
+	for s, set := range p.sets {
+		for _, k := range set.modes {
+			core.Modes[k] = tensor.Mode{Name: p.x.Modes[k].Name, Labels: labels(s)}
+		}
+	}
+	return core
 }

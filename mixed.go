@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
-	"time"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -14,19 +12,12 @@ import (
 	"github.com/tenmix/tenmix/tensor"
 )
 
-// MisfitNote is among a fit's notes when its standard errors are not to be taken at face value.
-const MisfitNote = "The residuals hold more structure, not only noise, so the standard errors are only a rough guide, and may understate the error."
-
 // Mixed estimates each node's share in each community, for every mode of x.
 //
 // The rows of a mode's loadings lie in a simplex whose corners are its pure
 // nodes, so a node's shares are its row in terms of the corners' rows.
 func Mixed(ctx context.Context, x *tensor.Tensor, opts Options) (*Fit, error) {
-	p, err := newProblem(ctx, x, opts, (*problem).checkRanks)
-	if err != nil {
-		return nil, err
-	}
-	d, err := p.decompose(ctx)
+	p, d, err := decompose(ctx, x, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -56,29 +47,6 @@ func Mixed(ctx context.Context, x *tensor.Tensor, opts Options) (*Fit, error) {
 		return fit, nil
 	}
 	return fit, p.addErrors(ctx, fit, d, pure, toWeights)
-}
-
-func (p *problem) addErrors(ctx context.Context, fit *Fit, d *decomposition, pure [][]int, toWeights []kernel.Matrix) error {
-	p.Progress("finding standard errors")
-	began := time.Now()
-	w, err := p.newSandwich(ctx, d.tucker, d.variance)
-	if err != nil {
-		return err
-	}
-	for s := range p.sets {
-		covariances, err := w.covariances(ctx, s, toWeights[s])
-		if err != nil {
-			return err
-		}
-		if err := fit.Modes[s].setErrors(ctx, covariances, pure[s]); err != nil {
-			return err
-		}
-	}
-	if w.misfit || slices.ContainsFunc(fit.Modes, func(m ModeFit) bool { return m.RankRule == ElbowRule }) {
-		fit.Notes = append(fit.Notes, MisfitNote)
-	}
-	fit.ErrorsTook = time.Since(began)
-	return nil
 }
 
 // reaches reports whether the fit accounts for more than rounding of a node's

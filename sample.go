@@ -1,8 +1,6 @@
 package tenmix
 
 import (
-	"math"
-
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tenmix/tenmix/tensor"
@@ -51,41 +49,4 @@ func (s *sample) residuals(t *tucker) []float64 {
 	fit := make([]float64, len(s.Values))
 	t.Fill(fit, s.Index)
 	return floats.SubTo(fit, s.Values, fit)
-}
-
-// quantile returns the value that the given share of the values lie below, by
-// Hoare's selection. It reorders them.
-func quantile(values []float64, share float64) float64 {
-	k := int(share * float64(len(values)-1))
-	for low, high := 0, len(values)-1; low < high; {
-		pivot, i, j := values[k], low, high
-		for i <= j {
-			for values[i] < pivot {
-				i++
-			}
-			for values[j] > pivot {
-				j--
-			}
-			if i <= j {
-				values[i], values[j] = values[j], values[i]
-				i, j = i+1, j-1
-			}
-		}
-		if j < k {
-			low = i
-		}
-		if k < i {
-			high = j
-		}
-	}
-	return values[k]
-}
-
-// sizeQuantile is the quantile of the values' distances from centre.
-func sizeQuantile(values []float64, centre, share float64) float64 {
-	sizes := make([]float64, len(values))
-	for i, v := range values {
-		sizes[i] = math.Abs(v - centre)
-	}
-	return quantile(sizes, share)
 }

@@ -74,21 +74,6 @@ func (a *dense) halves(fit *LowRank, cut int) (left, right kernel.Matrix) {
 	return kernel.Over(expand(0, cut), product(a.sizes[:cut]), after), kronecker(fit.Factors, a.modes[cut:]).Transposed()
 }
 
-// sums returns the sum of the keys for each combination of the modes' nodes.
-func (s *Split) sums(modes []int) []uint64 {
-	sums := []uint64{0}
-	for _, k := range modes {
-		longer := make([]uint64, 0, len(sums)*len(s.keys[k]))
-		for _, sum := range sums {
-			for _, key := range s.keys[k] {
-				longer = append(longer, sum+key)
-			}
-		}
-		sums = longer
-	}
-	return sums
-}
-
 func (v *denseView) tile(scratch *kernel.Matrix, values kernel.Floats, start, rows, cols, stride int) kernel.Tile {
 	if len(scratch.Data) < rows*cols {
 		scratch.Data = make([]float64, rows*cols)
@@ -132,11 +117,5 @@ func (v *denseView) block(out kernel.Matrix, values kernel.Floats, start, step i
 	kernel.Residuals(out, values.Tile(start, out.Rows, out.Cols, step*width), left, v.right.Part(0, j, terms, out.Cols), v.loss)
 	for r := 0; v.split != nil && r < out.Rows; r++ {
 		v.split.weigh(out.Row(r), v.rowKeys[i+r*step], v.columnKeys[j:])
-	}
-}
-
-func (s *Split) weigh(row []float64, key uint64, keys []uint64) {
-	for j, other := range keys[:len(row)] {
-		row[j] *= s.weight(key + other)
 	}
 }

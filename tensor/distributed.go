@@ -187,15 +187,3 @@ func pooledCensus(t Team, own Census) (all Census) {
 	}
 	return all
 }
-
-// pooledCells returns the processes' lists, end to end.
-func pooledCells(t Team, own Cells) Cells {
-	all := Cells{Index: make([][]int32, len(own.Index)), Absent: own.Absent}
-	for _, c := range team.Gather(t, own) {
-		all.Values = append(all.Values, c.Values...)
-		for k, index := range c.Index {
-			all.Index[k] = append(all.Index[k], index...)
-		}
-	}
-	return all
-}

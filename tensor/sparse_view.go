@@ -100,24 +100,6 @@ func (o *ordering) coordinates(k int, nodes []int32, from int) [][]int32 {
 	return index
 }
 
-// weighCells multiplies each listed cell by its weight, or by the square of that.
-func (s *Split) weighCells(values []float64, index [][]int32, square bool) {
-	var sums [256]uint64
-	if square {
-		s = s.Weighed(s.Weights[0]*s.Weights[0], s.Weights[1]*s.Weights[1])
-	}
-	for from := 0; from < len(values); from += len(sums) {
-		n := min(len(sums), len(values)-from)
-		clear(sums[:])
-		for k, keys := range s.keys {
-			for c, node := range index[k][from:][:n] {
-				sums[c] += keys[node]
-			}
-		}
-		s.weigh(values[from:][:n], 0, sums[:])
-	}
-}
-
 func (v *sparseView) Squares(ctx context.Context) ([][]float64, error) {
 	byMode := make([][]float64, len(v.cells.shape))
 	var o ordering

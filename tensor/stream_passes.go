@@ -84,18 +84,6 @@ func (s slabs) Projector() Projector {
 	})
 }
 
-// leavesMuch reports whether a contraction's result would be too large a part of
-// an array that is itself too large for memory.
-func (t partial) leavesMuch(r run, factors []*mat.Dense) bool {
-	const trifle, part = 4 << 20, 1.0 / 64
-	cells := volume(t.sizes)
-	left := cells / volume(t.sizes[r.first:r.end])
-	for _, m := range t.modes[r.first:r.end] {
-		left *= float64(factors[m].RawMatrix().Cols)
-	}
-	return left > max(trifle, part*cells)
-}
-
 // addAt adds an array that is shorter in one axis, from the given node of that axis on.
 func (a *dense) addAt(axis, node int, part *dense) {
 	across := product(a.sizes[axis+1:])

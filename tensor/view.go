@@ -1,8 +1,6 @@
 package tensor
 
 import (
-	"math/rand/v2"
-
 	"github.com/tenmix/tenmix/internal/kernel"
 )
 
@@ -35,38 +33,3 @@ func (x *Tensor) View(v View) Passes {
 func (v *View) loss() kernel.Loss {
 	return kernel.Loss{Width: v.Width, Square: v.Square, Presence: v.Presence}
 }
-
-// A Split puts each cell into one of two halves at random. The choice depends
-// on the cell's index alone, so it is the same for all storages and threads.
-type Split struct {
-	Weights [2]float64
-	keys    [][]uint64 // by mode and node
-}
-
-// NewSplit draws a split. If mirrored holds two modes, swapping a cell's nodes
-// in them keeps it in its half.
-func NewSplit(shape, mirrored []int, seed uint64) Split {
-	random, s := rand.New(rand.NewPCG(seed, 1)), Split{keys: make([][]uint64, len(shape))}
-	for k, p := range shape {
-		s.keys[k] = make([]uint64, p)
-		for i := range p {
-			s.keys[k][i] = random.Uint64()
-		}
-	}
-	if mirrored != nil {
-		s.keys[mirrored[1]] = s.keys[mirrored[0]]
-	}
-	return s
-}
-
-// Weighed returns the same split with the given weights.
-func (s Split) Weighed(first, second float64) *Split {
-	s.Weights = [2]float64{first, second}
-	return &s
-}
-
-// scramble turns the sum of a cell's keys into a uniform number. The sum alone
-// would not do: its top bit has a pattern of low rank.
-func scramble(key uint64) uint64 { return key * (key + 1) }
-
-func (s *Split) weight(key uint64) float64 { return s.Weights[scramble(key)>>63] }

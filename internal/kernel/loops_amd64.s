@@ -138,7 +138,8 @@ last9:
 	VMOVUPD   Z0, K1, (CX)
 
 next8:
-	IMUL3Q $0x04, xStride+56(FP), CX
+	MOVQ   xStride+56(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, x+48(FP)
 	ADDQ   $0x20, c+8(FP)
 	SUBQ   $0x04, AX
@@ -302,7 +303,8 @@ last18:
 	VMOVUPD   Z4, K1, (CX)(DX*1)
 
 next17:
-	IMUL3Q $0x04, xStride+56(FP), CX
+	MOVQ   xStride+56(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, x+48(FP)
 	ADDQ   $0x20, c+8(FP)
 	SUBQ   $0x04, AX
@@ -497,7 +499,8 @@ last27:
 	VMOVUPD   Z8, K1, (CX)(DX*2)
 
 next26:
-	IMUL3Q $0x04, xStride+56(FP), CX
+	MOVQ   xStride+56(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, x+48(FP)
 	ADDQ   $0x20, c+8(FP)
 	SUBQ   $0x04, AX
@@ -729,7 +732,8 @@ last36:
 	VMOVUPD   Z12, K1, (BX)
 
 next35:
-	IMUL3Q $0x04, xStride+56(FP), CX
+	MOVQ   xStride+56(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, x+48(FP)
 	ADDQ   $0x20, c+8(FP)
 	SUBQ   $0x04, AX
@@ -992,7 +996,8 @@ last45:
 	VMOVUPD   Z16, K1, (BX)(DX*1)
 
 next44:
-	IMUL3Q $0x04, xStride+56(FP), CX
+	MOVQ   xStride+56(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, x+48(FP)
 	ADDQ   $0x20, c+8(FP)
 	SUBQ   $0x04, AX
@@ -1286,7 +1291,8 @@ last54:
 	VMOVUPD   Z20, K1, (BX)(DX*2)
 
 next53:
-	IMUL3Q $0x04, xStride+56(FP), CX
+	MOVQ   xStride+56(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, x+48(FP)
 	ADDQ   $0x20, c+8(FP)
 	SUBQ   $0x04, AX
@@ -1566,7 +1572,8 @@ done61:
 	VMOVUPD.Z  (SI), K1, Z21
 	VADDPD     Z21, Z18, Z18
 	VMOVUPD    Z18, K1, (SI)
-	IMUL3Q     $0x03, xStride+56(FP), CX
+	MOVQ       xStride+56(FP), CX
+	IMUL3Q     $0x03, CX, CX
 	ADDQ       CX, x+48(FP)
 	ADDQ       $0x18, c+8(FP)
 	SUBQ       $0x03, AX
@@ -1872,7 +1879,8 @@ done69:
 	VMOVUPD.Z  (SI)(DX*1), K1, Z24
 	VADDPD     Z24, Z21, Z21
 	VMOVUPD    Z21, K1, (SI)(DX*1)
-	IMUL3Q     $0x03, xStride+56(FP), CX
+	MOVQ       xStride+56(FP), CX
+	IMUL3Q     $0x03, CX, CX
 	ADDQ       CX, x+48(FP)
 	ADDQ       $0x18, c+8(FP)
 	SUBQ       $0x03, AX
@@ -3613,11 +3621,14 @@ done159:
 	JGE       loop156
 
 done157:
-	IMUL3Q $0x04, xStride+32(FP), CX
+	MOVQ   xStride+32(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, x+24(FP)
-	IMUL3Q $0x04, outStride+16(FP), CX
+	MOVQ   outStride+16(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, out+8(FP)
-	IMUL3Q $0x04, aStride+72(FP), CX
+	MOVQ   aStride+72(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, a+64(FP)
 	SUBQ   $0x04, AX
 	CMPQ   AX, $+4
@@ -3737,11 +3748,14 @@ done169:
 	JGE       loop166
 
 done167:
-	IMUL3Q $0x01, xStride+32(FP), CX
+	MOVQ   xStride+32(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, x+24(FP)
-	IMUL3Q $0x01, outStride+16(FP), CX
+	MOVQ   outStride+16(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, out+8(FP)
-	IMUL3Q $0x01, aStride+72(FP), CX
+	MOVQ   aStride+72(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, a+64(FP)
 	SUBQ   $0x01, AX
 	CMPQ   AX, $+1
@@ -4170,11 +4184,14 @@ done180:
 	JGE          loop177
 
 done178:
-	IMUL3Q $0x04, xStride+32(FP), CX
+	MOVQ   xStride+32(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, x+24(FP)
-	IMUL3Q $0x04, outStride+16(FP), CX
+	MOVQ   outStride+16(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, out+8(FP)
-	IMUL3Q $0x04, aStride+72(FP), CX
+	MOVQ   aStride+72(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, a+64(FP)
 	SUBQ   $0x04, AX
 	CMPQ   AX, $+4
@@ -4339,11 +4356,14 @@ done190:
 	JGE          loop187
 
 done188:
-	IMUL3Q $0x01, xStride+32(FP), CX
+	MOVQ   xStride+32(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, x+24(FP)
-	IMUL3Q $0x01, outStride+16(FP), CX
+	MOVQ   outStride+16(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, out+8(FP)
-	IMUL3Q $0x01, aStride+72(FP), CX
+	MOVQ   aStride+72(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, a+64(FP)
 	SUBQ   $0x01, AX
 	CMPQ   AX, $+1
@@ -4612,11 +4632,14 @@ done201:
 	JGE       loop198
 
 done199:
-	IMUL3Q $0x04, xStride+32(FP), CX
+	MOVQ   xStride+32(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, x+24(FP)
-	IMUL3Q $0x04, outStride+16(FP), CX
+	MOVQ   outStride+16(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, out+8(FP)
-	IMUL3Q $0x04, aStride+72(FP), CX
+	MOVQ   aStride+72(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, a+64(FP)
 	SUBQ   $0x04, AX
 	CMPQ   AX, $+4
@@ -4741,11 +4764,14 @@ done211:
 	JGE       loop208
 
 done209:
-	IMUL3Q $0x01, xStride+32(FP), CX
+	MOVQ   xStride+32(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, x+24(FP)
-	IMUL3Q $0x01, outStride+16(FP), CX
+	MOVQ   outStride+16(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, out+8(FP)
-	IMUL3Q $0x01, aStride+72(FP), CX
+	MOVQ   aStride+72(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, a+64(FP)
 	SUBQ   $0x01, AX
 	CMPQ   AX, $+1
@@ -5194,11 +5220,14 @@ done222:
 	JGE          loop219
 
 done220:
-	IMUL3Q $0x04, xStride+32(FP), CX
+	MOVQ   xStride+32(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, x+24(FP)
-	IMUL3Q $0x04, outStride+16(FP), CX
+	MOVQ   outStride+16(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, out+8(FP)
-	IMUL3Q $0x04, aStride+72(FP), CX
+	MOVQ   aStride+72(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, a+64(FP)
 	SUBQ   $0x04, AX
 	CMPQ   AX, $+4
@@ -5368,11 +5397,14 @@ done232:
 	JGE          loop229
 
 done230:
-	IMUL3Q $0x01, xStride+32(FP), CX
+	MOVQ   xStride+32(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, x+24(FP)
-	IMUL3Q $0x01, outStride+16(FP), CX
+	MOVQ   outStride+16(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, out+8(FP)
-	IMUL3Q $0x01, aStride+72(FP), CX
+	MOVQ   aStride+72(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, a+64(FP)
 	SUBQ   $0x01, AX
 	CMPQ   AX, $+1
@@ -5621,11 +5653,14 @@ done243:
 	JGE       loop240
 
 done241:
-	IMUL3Q $0x04, xStride+32(FP), CX
+	MOVQ   xStride+32(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, x+24(FP)
-	IMUL3Q $0x04, outStride+16(FP), CX
+	MOVQ   outStride+16(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, out+8(FP)
-	IMUL3Q $0x04, aStride+72(FP), CX
+	MOVQ   aStride+72(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, a+64(FP)
 	SUBQ   $0x04, AX
 	CMPQ   AX, $+4
@@ -5745,11 +5780,14 @@ done253:
 	JGE       loop250
 
 done251:
-	IMUL3Q $0x01, xStride+32(FP), CX
+	MOVQ   xStride+32(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, x+24(FP)
-	IMUL3Q $0x01, outStride+16(FP), CX
+	MOVQ   outStride+16(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, out+8(FP)
-	IMUL3Q $0x01, aStride+72(FP), CX
+	MOVQ   aStride+72(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, a+64(FP)
 	SUBQ   $0x01, AX
 	CMPQ   AX, $+1
@@ -5886,7 +5924,8 @@ last262:
 	VMOVUPD   Z0, K1, (CX)
 
 next261:
-	IMUL3Q $0x04, xStride+56(FP), CX
+	MOVQ   xStride+56(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, x+48(FP)
 	ADDQ   $0x20, c+8(FP)
 	SUBQ   $0x04, AX
@@ -6050,7 +6089,8 @@ last271:
 	VMOVUPD   Z4, K1, (CX)(DX*1)
 
 next270:
-	IMUL3Q $0x04, xStride+56(FP), CX
+	MOVQ   xStride+56(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, x+48(FP)
 	ADDQ   $0x20, c+8(FP)
 	SUBQ   $0x04, AX
@@ -6245,7 +6285,8 @@ last280:
 	VMOVUPD   Z8, K1, (CX)(DX*2)
 
 next279:
-	IMUL3Q $0x04, xStride+56(FP), CX
+	MOVQ   xStride+56(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, x+48(FP)
 	ADDQ   $0x20, c+8(FP)
 	SUBQ   $0x04, AX
@@ -6477,7 +6518,8 @@ last289:
 	VMOVUPD   Z12, K1, (BX)
 
 next288:
-	IMUL3Q $0x04, xStride+56(FP), CX
+	MOVQ   xStride+56(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, x+48(FP)
 	ADDQ   $0x20, c+8(FP)
 	SUBQ   $0x04, AX
@@ -6740,7 +6782,8 @@ last298:
 	VMOVUPD   Z16, K1, (BX)(DX*1)
 
 next297:
-	IMUL3Q $0x04, xStride+56(FP), CX
+	MOVQ   xStride+56(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, x+48(FP)
 	ADDQ   $0x20, c+8(FP)
 	SUBQ   $0x04, AX
@@ -7034,7 +7077,8 @@ last307:
 	VMOVUPD   Z20, K1, (BX)(DX*2)
 
 next306:
-	IMUL3Q $0x04, xStride+56(FP), CX
+	MOVQ   xStride+56(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, x+48(FP)
 	ADDQ   $0x20, c+8(FP)
 	SUBQ   $0x04, AX
@@ -7314,7 +7358,8 @@ done314:
 	VMOVUPD.Z  (SI), K1, Z21
 	VADDPD     Z21, Z18, Z18
 	VMOVUPD    Z18, K1, (SI)
-	IMUL3Q     $0x03, xStride+56(FP), CX
+	MOVQ       xStride+56(FP), CX
+	IMUL3Q     $0x03, CX, CX
 	ADDQ       CX, x+48(FP)
 	ADDQ       $0x18, c+8(FP)
 	SUBQ       $0x03, AX
@@ -7620,7 +7665,8 @@ done322:
 	VMOVUPD.Z  (SI)(DX*1), K1, Z24
 	VADDPD     Z24, Z21, Z21
 	VMOVUPD    Z21, K1, (SI)(DX*1)
-	IMUL3Q     $0x03, xStride+56(FP), CX
+	MOVQ       xStride+56(FP), CX
+	IMUL3Q     $0x03, CX, CX
 	ADDQ       CX, x+48(FP)
 	ADDQ       $0x18, c+8(FP)
 	SUBQ       $0x03, AX
@@ -9337,11 +9383,14 @@ done412:
 	JGE       loop409
 
 done410:
-	IMUL3Q $0x04, xStride+32(FP), CX
+	MOVQ   xStride+32(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, x+24(FP)
-	IMUL3Q $0x04, outStride+16(FP), CX
+	MOVQ   outStride+16(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, out+8(FP)
-	IMUL3Q $0x04, aStride+72(FP), CX
+	MOVQ   aStride+72(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, a+64(FP)
 	SUBQ   $0x04, AX
 	CMPQ   AX, $+4
@@ -9459,11 +9508,14 @@ done422:
 	JGE       loop419
 
 done420:
-	IMUL3Q $0x01, xStride+32(FP), CX
+	MOVQ   xStride+32(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, x+24(FP)
-	IMUL3Q $0x01, outStride+16(FP), CX
+	MOVQ   outStride+16(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, out+8(FP)
-	IMUL3Q $0x01, aStride+72(FP), CX
+	MOVQ   aStride+72(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, a+64(FP)
 	SUBQ   $0x01, AX
 	CMPQ   AX, $+1
@@ -9884,11 +9936,14 @@ done433:
 	JGE          loop430
 
 done431:
-	IMUL3Q $0x04, xStride+32(FP), CX
+	MOVQ   xStride+32(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, x+24(FP)
-	IMUL3Q $0x04, outStride+16(FP), CX
+	MOVQ   outStride+16(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, out+8(FP)
-	IMUL3Q $0x04, aStride+72(FP), CX
+	MOVQ   aStride+72(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, a+64(FP)
 	SUBQ   $0x04, AX
 	CMPQ   AX, $+4
@@ -10051,11 +10106,14 @@ done443:
 	JGE          loop440
 
 done441:
-	IMUL3Q $0x01, xStride+32(FP), CX
+	MOVQ   xStride+32(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, x+24(FP)
-	IMUL3Q $0x01, outStride+16(FP), CX
+	MOVQ   outStride+16(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, out+8(FP)
-	IMUL3Q $0x01, aStride+72(FP), CX
+	MOVQ   aStride+72(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, a+64(FP)
 	SUBQ   $0x01, AX
 	CMPQ   AX, $+1
@@ -10316,11 +10374,14 @@ done454:
 	JGE       loop451
 
 done452:
-	IMUL3Q $0x04, xStride+32(FP), CX
+	MOVQ   xStride+32(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, x+24(FP)
-	IMUL3Q $0x04, outStride+16(FP), CX
+	MOVQ   outStride+16(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, out+8(FP)
-	IMUL3Q $0x04, aStride+72(FP), CX
+	MOVQ   aStride+72(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, a+64(FP)
 	SUBQ   $0x04, AX
 	CMPQ   AX, $+4
@@ -10443,11 +10504,14 @@ done464:
 	JGE       loop461
 
 done462:
-	IMUL3Q $0x01, xStride+32(FP), CX
+	MOVQ   xStride+32(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, x+24(FP)
-	IMUL3Q $0x01, outStride+16(FP), CX
+	MOVQ   outStride+16(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, out+8(FP)
-	IMUL3Q $0x01, aStride+72(FP), CX
+	MOVQ   aStride+72(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, a+64(FP)
 	SUBQ   $0x01, AX
 	CMPQ   AX, $+1
@@ -10888,11 +10952,14 @@ done475:
 	JGE          loop472
 
 done473:
-	IMUL3Q $0x04, xStride+32(FP), CX
+	MOVQ   xStride+32(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, x+24(FP)
-	IMUL3Q $0x04, outStride+16(FP), CX
+	MOVQ   outStride+16(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, out+8(FP)
-	IMUL3Q $0x04, aStride+72(FP), CX
+	MOVQ   aStride+72(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, a+64(FP)
 	SUBQ   $0x04, AX
 	CMPQ   AX, $+4
@@ -11060,11 +11127,14 @@ done485:
 	JGE          loop482
 
 done483:
-	IMUL3Q $0x01, xStride+32(FP), CX
+	MOVQ   xStride+32(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, x+24(FP)
-	IMUL3Q $0x01, outStride+16(FP), CX
+	MOVQ   outStride+16(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, out+8(FP)
-	IMUL3Q $0x01, aStride+72(FP), CX
+	MOVQ   aStride+72(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, a+64(FP)
 	SUBQ   $0x01, AX
 	CMPQ   AX, $+1
@@ -11305,11 +11375,14 @@ done496:
 	JGE       loop493
 
 done494:
-	IMUL3Q $0x04, xStride+32(FP), CX
+	MOVQ   xStride+32(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, x+24(FP)
-	IMUL3Q $0x04, outStride+16(FP), CX
+	MOVQ   outStride+16(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, out+8(FP)
-	IMUL3Q $0x04, aStride+72(FP), CX
+	MOVQ   aStride+72(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, a+64(FP)
 	SUBQ   $0x04, AX
 	CMPQ   AX, $+4
@@ -11427,11 +11500,14 @@ done506:
 	JGE       loop503
 
 done504:
-	IMUL3Q $0x01, xStride+32(FP), CX
+	MOVQ   xStride+32(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, x+24(FP)
-	IMUL3Q $0x01, outStride+16(FP), CX
+	MOVQ   outStride+16(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, out+8(FP)
-	IMUL3Q $0x01, aStride+72(FP), CX
+	MOVQ   aStride+72(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, a+64(FP)
 	SUBQ   $0x01, AX
 	CMPQ   AX, $+1
@@ -12603,7 +12679,8 @@ last585:
 	VMASKMOVPD Y0, Y4, (CX)
 
 next584:
-	IMUL3Q $0x04, xStride+56(FP), CX
+	MOVQ   xStride+56(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, x+48(FP)
 	ADDQ   $0x20, c+8(FP)
 	SUBQ   $0x04, AX
@@ -12771,7 +12848,8 @@ last594:
 	VMASKMOVPD Y4, Y8, (CX)(DX*1)
 
 next593:
-	IMUL3Q $0x04, xStride+56(FP), CX
+	MOVQ   xStride+56(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, x+48(FP)
 	ADDQ   $0x20, c+8(FP)
 	SUBQ   $0x04, AX
@@ -12970,7 +13048,8 @@ last603:
 	VMASKMOVPD Y8, Y12, (CX)(DX*2)
 
 next602:
-	IMUL3Q $0x04, xStride+56(FP), CX
+	MOVQ   xStride+56(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, x+48(FP)
 	ADDQ   $0x20, c+8(FP)
 	SUBQ   $0x04, AX
@@ -13169,7 +13248,8 @@ done610:
 	VADDPD     Y12, Y9, Y9
 	VMOVUPD    (SI), Y12
 	VMASKMOVPD Y9, Y12, (BX)
-	IMUL3Q     $0x03, xStride+56(FP), CX
+	MOVQ       xStride+56(FP), CX
+	IMUL3Q     $0x03, CX, CX
 	ADDQ       CX, x+48(FP)
 	ADDQ       $0x18, c+8(FP)
 	SUBQ       $0x03, AX
@@ -14001,11 +14081,14 @@ done664:
 	JGE        loop661
 
 done662:
-	IMUL3Q $0x02, xStride+32(FP), CX
+	MOVQ   xStride+32(FP), CX
+	IMUL3Q $0x02, CX, CX
 	ADDQ   CX, x+24(FP)
-	IMUL3Q $0x02, outStride+16(FP), CX
+	MOVQ   outStride+16(FP), CX
+	IMUL3Q $0x02, CX, CX
 	ADDQ   CX, out+8(FP)
-	IMUL3Q $0x02, aStride+72(FP), CX
+	MOVQ   aStride+72(FP), CX
+	IMUL3Q $0x02, CX, CX
 	ADDQ   CX, a+64(FP)
 	SUBQ   $0x02, AX
 	CMPQ   AX, $+2
@@ -14126,11 +14209,14 @@ done674:
 	JGE        loop671
 
 done672:
-	IMUL3Q $0x01, xStride+32(FP), CX
+	MOVQ   xStride+32(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, x+24(FP)
-	IMUL3Q $0x01, outStride+16(FP), CX
+	MOVQ   outStride+16(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, out+8(FP)
-	IMUL3Q $0x01, aStride+72(FP), CX
+	MOVQ   aStride+72(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, a+64(FP)
 	SUBQ   $0x01, AX
 	CMPQ   AX, $+1
@@ -14342,11 +14428,14 @@ done685:
 	JGE         loop682
 
 done683:
-	IMUL3Q $0x02, xStride+32(FP), CX
+	MOVQ   xStride+32(FP), CX
+	IMUL3Q $0x02, CX, CX
 	ADDQ   CX, x+24(FP)
-	IMUL3Q $0x02, outStride+16(FP), CX
+	MOVQ   outStride+16(FP), CX
+	IMUL3Q $0x02, CX, CX
 	ADDQ   CX, out+8(FP)
-	IMUL3Q $0x02, aStride+72(FP), CX
+	MOVQ   aStride+72(FP), CX
+	IMUL3Q $0x02, CX, CX
 	ADDQ   CX, a+64(FP)
 	SUBQ   $0x02, AX
 	CMPQ   AX, $+2
@@ -14487,11 +14576,14 @@ done695:
 	JGE         loop692
 
 done693:
-	IMUL3Q $0x01, xStride+32(FP), CX
+	MOVQ   xStride+32(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, x+24(FP)
-	IMUL3Q $0x01, outStride+16(FP), CX
+	MOVQ   outStride+16(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, out+8(FP)
-	IMUL3Q $0x01, aStride+72(FP), CX
+	MOVQ   aStride+72(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, a+64(FP)
 	SUBQ   $0x01, AX
 	CMPQ   AX, $+1
@@ -14673,11 +14765,14 @@ done706:
 	JGE        loop703
 
 done704:
-	IMUL3Q $0x02, xStride+32(FP), CX
+	MOVQ   xStride+32(FP), CX
+	IMUL3Q $0x02, CX, CX
 	ADDQ   CX, x+24(FP)
-	IMUL3Q $0x02, outStride+16(FP), CX
+	MOVQ   outStride+16(FP), CX
+	IMUL3Q $0x02, CX, CX
 	ADDQ   CX, out+8(FP)
-	IMUL3Q $0x02, aStride+72(FP), CX
+	MOVQ   aStride+72(FP), CX
+	IMUL3Q $0x02, CX, CX
 	ADDQ   CX, a+64(FP)
 	SUBQ   $0x02, AX
 	CMPQ   AX, $+2
@@ -14803,11 +14898,14 @@ done716:
 	JGE        loop713
 
 done714:
-	IMUL3Q $0x01, xStride+32(FP), CX
+	MOVQ   xStride+32(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, x+24(FP)
-	IMUL3Q $0x01, outStride+16(FP), CX
+	MOVQ   outStride+16(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, out+8(FP)
-	IMUL3Q $0x01, aStride+72(FP), CX
+	MOVQ   aStride+72(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, a+64(FP)
 	SUBQ   $0x01, AX
 	CMPQ   AX, $+1
@@ -15029,11 +15127,14 @@ done727:
 	JGE         loop724
 
 done725:
-	IMUL3Q $0x02, xStride+32(FP), CX
+	MOVQ   xStride+32(FP), CX
+	IMUL3Q $0x02, CX, CX
 	ADDQ   CX, x+24(FP)
-	IMUL3Q $0x02, outStride+16(FP), CX
+	MOVQ   outStride+16(FP), CX
+	IMUL3Q $0x02, CX, CX
 	ADDQ   CX, out+8(FP)
-	IMUL3Q $0x02, aStride+72(FP), CX
+	MOVQ   aStride+72(FP), CX
+	IMUL3Q $0x02, CX, CX
 	ADDQ   CX, a+64(FP)
 	SUBQ   $0x02, AX
 	CMPQ   AX, $+2
@@ -15179,11 +15280,14 @@ done737:
 	JGE         loop734
 
 done735:
-	IMUL3Q $0x01, xStride+32(FP), CX
+	MOVQ   xStride+32(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, x+24(FP)
-	IMUL3Q $0x01, outStride+16(FP), CX
+	MOVQ   outStride+16(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, out+8(FP)
-	IMUL3Q $0x01, aStride+72(FP), CX
+	MOVQ   aStride+72(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, a+64(FP)
 	SUBQ   $0x01, AX
 	CMPQ   AX, $+1
@@ -15355,11 +15459,14 @@ done748:
 	JGE        loop745
 
 done746:
-	IMUL3Q $0x02, xStride+32(FP), CX
+	MOVQ   xStride+32(FP), CX
+	IMUL3Q $0x02, CX, CX
 	ADDQ   CX, x+24(FP)
-	IMUL3Q $0x02, outStride+16(FP), CX
+	MOVQ   outStride+16(FP), CX
+	IMUL3Q $0x02, CX, CX
 	ADDQ   CX, out+8(FP)
-	IMUL3Q $0x02, aStride+72(FP), CX
+	MOVQ   aStride+72(FP), CX
+	IMUL3Q $0x02, CX, CX
 	ADDQ   CX, a+64(FP)
 	SUBQ   $0x02, AX
 	CMPQ   AX, $+2
@@ -15480,11 +15587,14 @@ done758:
 	JGE        loop755
 
 done756:
-	IMUL3Q $0x01, xStride+32(FP), CX
+	MOVQ   xStride+32(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, x+24(FP)
-	IMUL3Q $0x01, outStride+16(FP), CX
+	MOVQ   outStride+16(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, out+8(FP)
-	IMUL3Q $0x01, aStride+72(FP), CX
+	MOVQ   aStride+72(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, a+64(FP)
 	SUBQ   $0x01, AX
 	CMPQ   AX, $+1
@@ -15633,7 +15743,8 @@ last767:
 	VMASKMOVPD Y0, Y4, (CX)
 
 next766:
-	IMUL3Q $0x04, xStride+56(FP), CX
+	MOVQ   xStride+56(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, x+48(FP)
 	ADDQ   $0x20, c+8(FP)
 	SUBQ   $0x04, AX
@@ -15809,7 +15920,8 @@ last776:
 	VMASKMOVPD Y4, Y8, (CX)(DX*1)
 
 next775:
-	IMUL3Q $0x04, xStride+56(FP), CX
+	MOVQ   xStride+56(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, x+48(FP)
 	ADDQ   $0x20, c+8(FP)
 	SUBQ   $0x04, AX
@@ -16016,7 +16128,8 @@ last785:
 	VMASKMOVPD Y8, Y12, (CX)(DX*2)
 
 next784:
-	IMUL3Q $0x04, xStride+56(FP), CX
+	MOVQ   xStride+56(FP), CX
+	IMUL3Q $0x04, CX, CX
 	ADDQ   CX, x+48(FP)
 	ADDQ   $0x20, c+8(FP)
 	SUBQ   $0x04, AX
@@ -16221,7 +16334,8 @@ done792:
 	VADDPD     Y12, Y9, Y9
 	VMOVUPD    (SI), Y12
 	VMASKMOVPD Y9, Y12, (BX)
-	IMUL3Q     $0x03, xStride+56(FP), CX
+	MOVQ       xStride+56(FP), CX
+	IMUL3Q     $0x03, CX, CX
 	ADDQ       CX, x+48(FP)
 	ADDQ       $0x18, c+8(FP)
 	SUBQ       $0x03, AX
@@ -17060,11 +17174,14 @@ done846:
 	JGE        loop843
 
 done844:
-	IMUL3Q $0x02, xStride+32(FP), CX
+	MOVQ   xStride+32(FP), CX
+	IMUL3Q $0x02, CX, CX
 	ADDQ   CX, x+24(FP)
-	IMUL3Q $0x02, outStride+16(FP), CX
+	MOVQ   outStride+16(FP), CX
+	IMUL3Q $0x02, CX, CX
 	ADDQ   CX, out+8(FP)
-	IMUL3Q $0x02, aStride+72(FP), CX
+	MOVQ   aStride+72(FP), CX
+	IMUL3Q $0x02, CX, CX
 	ADDQ   CX, a+64(FP)
 	SUBQ   $0x02, AX
 	CMPQ   AX, $+2
@@ -17186,11 +17303,14 @@ done856:
 	JGE        loop853
 
 done854:
-	IMUL3Q $0x01, xStride+32(FP), CX
+	MOVQ   xStride+32(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, x+24(FP)
-	IMUL3Q $0x01, outStride+16(FP), CX
+	MOVQ   outStride+16(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, out+8(FP)
-	IMUL3Q $0x01, aStride+72(FP), CX
+	MOVQ   aStride+72(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, a+64(FP)
 	SUBQ   $0x01, AX
 	CMPQ   AX, $+1
@@ -17404,11 +17524,14 @@ done867:
 	JGE         loop864
 
 done865:
-	IMUL3Q $0x02, xStride+32(FP), CX
+	MOVQ   xStride+32(FP), CX
+	IMUL3Q $0x02, CX, CX
 	ADDQ   CX, x+24(FP)
-	IMUL3Q $0x02, outStride+16(FP), CX
+	MOVQ   outStride+16(FP), CX
+	IMUL3Q $0x02, CX, CX
 	ADDQ   CX, out+8(FP)
-	IMUL3Q $0x02, aStride+72(FP), CX
+	MOVQ   aStride+72(FP), CX
+	IMUL3Q $0x02, CX, CX
 	ADDQ   CX, a+64(FP)
 	SUBQ   $0x02, AX
 	CMPQ   AX, $+2
@@ -17550,11 +17673,14 @@ done877:
 	JGE         loop874
 
 done875:
-	IMUL3Q $0x01, xStride+32(FP), CX
+	MOVQ   xStride+32(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, x+24(FP)
-	IMUL3Q $0x01, outStride+16(FP), CX
+	MOVQ   outStride+16(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, out+8(FP)
-	IMUL3Q $0x01, aStride+72(FP), CX
+	MOVQ   aStride+72(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, a+64(FP)
 	SUBQ   $0x01, AX
 	CMPQ   AX, $+1
@@ -17738,11 +17864,14 @@ done888:
 	JGE        loop885
 
 done886:
-	IMUL3Q $0x02, xStride+32(FP), CX
+	MOVQ   xStride+32(FP), CX
+	IMUL3Q $0x02, CX, CX
 	ADDQ   CX, x+24(FP)
-	IMUL3Q $0x02, outStride+16(FP), CX
+	MOVQ   outStride+16(FP), CX
+	IMUL3Q $0x02, CX, CX
 	ADDQ   CX, out+8(FP)
-	IMUL3Q $0x02, aStride+72(FP), CX
+	MOVQ   aStride+72(FP), CX
+	IMUL3Q $0x02, CX, CX
 	ADDQ   CX, a+64(FP)
 	SUBQ   $0x02, AX
 	CMPQ   AX, $+2
@@ -17869,11 +17998,14 @@ done898:
 	JGE        loop895
 
 done896:
-	IMUL3Q $0x01, xStride+32(FP), CX
+	MOVQ   xStride+32(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, x+24(FP)
-	IMUL3Q $0x01, outStride+16(FP), CX
+	MOVQ   outStride+16(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, out+8(FP)
-	IMUL3Q $0x01, aStride+72(FP), CX
+	MOVQ   aStride+72(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, a+64(FP)
 	SUBQ   $0x01, AX
 	CMPQ   AX, $+1
@@ -18097,11 +18229,14 @@ done909:
 	JGE         loop906
 
 done907:
-	IMUL3Q $0x02, xStride+32(FP), CX
+	MOVQ   xStride+32(FP), CX
+	IMUL3Q $0x02, CX, CX
 	ADDQ   CX, x+24(FP)
-	IMUL3Q $0x02, outStride+16(FP), CX
+	MOVQ   outStride+16(FP), CX
+	IMUL3Q $0x02, CX, CX
 	ADDQ   CX, out+8(FP)
-	IMUL3Q $0x02, aStride+72(FP), CX
+	MOVQ   aStride+72(FP), CX
+	IMUL3Q $0x02, CX, CX
 	ADDQ   CX, a+64(FP)
 	SUBQ   $0x02, AX
 	CMPQ   AX, $+2
@@ -18248,11 +18383,14 @@ done919:
 	JGE         loop916
 
 done917:
-	IMUL3Q $0x01, xStride+32(FP), CX
+	MOVQ   xStride+32(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, x+24(FP)
-	IMUL3Q $0x01, outStride+16(FP), CX
+	MOVQ   outStride+16(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, out+8(FP)
-	IMUL3Q $0x01, aStride+72(FP), CX
+	MOVQ   aStride+72(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, a+64(FP)
 	SUBQ   $0x01, AX
 	CMPQ   AX, $+1
@@ -18426,11 +18564,14 @@ done930:
 	JGE        loop927
 
 done928:
-	IMUL3Q $0x02, xStride+32(FP), CX
+	MOVQ   xStride+32(FP), CX
+	IMUL3Q $0x02, CX, CX
 	ADDQ   CX, x+24(FP)
-	IMUL3Q $0x02, outStride+16(FP), CX
+	MOVQ   outStride+16(FP), CX
+	IMUL3Q $0x02, CX, CX
 	ADDQ   CX, out+8(FP)
-	IMUL3Q $0x02, aStride+72(FP), CX
+	MOVQ   aStride+72(FP), CX
+	IMUL3Q $0x02, CX, CX
 	ADDQ   CX, a+64(FP)
 	SUBQ   $0x02, AX
 	CMPQ   AX, $+2
@@ -18552,11 +18693,14 @@ done940:
 	JGE        loop937
 
 done938:
-	IMUL3Q $0x01, xStride+32(FP), CX
+	MOVQ   xStride+32(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, x+24(FP)
-	IMUL3Q $0x01, outStride+16(FP), CX
+	MOVQ   outStride+16(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, out+8(FP)
-	IMUL3Q $0x01, aStride+72(FP), CX
+	MOVQ   aStride+72(FP), CX
+	IMUL3Q $0x01, CX, CX
 	ADDQ   CX, a+64(FP)
 	SUBQ   $0x01, AX
 	CMPQ   AX, $+1

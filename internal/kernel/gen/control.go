@@ -24,6 +24,13 @@ func inFrame(arg string) Mem {
 	return basic.Addr
 }
 
+// skipRows moves the named matrix argument on by n rows.
+func skipRows(arg func(string) reg.Register, name string, n int) {
+	step := arg(name + "Stride")
+	IMUL3Q(U8(n), step, step)
+	ADDQ(step, inFrame(name))
+}
+
 func constant(n int) reg.GPVirtual {
 	r := GP64()
 	MOVQ(I32(n), r)

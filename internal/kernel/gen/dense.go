@@ -112,9 +112,7 @@ func dots(s isa, cell float) {
 			}
 			Label(string(next))
 
-			step := GP64()
-			IMUL3Q(U8(t.width), inFrame("xStride"), step)
-			ADDQ(step, inFrame("x"))
+			skipRows(arg, "x", t.width)
 			ADDQ(U8(8*t.width), inFrame("c"))
 		})
 	})

@@ -68,9 +68,7 @@ func residuals(s isa, cell float) {
 					ADDQ(I32(vectors*s.bytes()), strip)
 				})
 				for _, name := range []string{"x", "out", "a"} {
-					step := GP64()
-					IMUL3Q(U8(height), inFrame(name+"Stride"), step)
-					ADDQ(step, inFrame(name))
+					skipRows(arg, name, height)
 				}
 				SUBQ(U8(height), left)
 			})
