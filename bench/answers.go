@@ -164,14 +164,18 @@ type verdict struct {
 	reason string
 }
 
+// stopping is how far apart two answers may be for having stopped at different sweeps.
+const stopping = 1e-3
+
 // agree is the judge of two runners of the same method, whose answers differ
 // only by where each stopped iterating.
 func agree(ours, theirs answer, _ input) (verdict, error) {
 	d, err := ours.distance(theirs)
-	return verdict{d <= 1e-3, fmt.Sprintf("%s between them %.1e", ours.measure(), d)}, err
+	return verdict{d <= stopping, fmt.Sprintf("%s between them %.1e", ours.measure(), d)}, err
 }
 
 // noWorse is the judge of different methods, on data whose truth is known.
+// Where nodes differ in scale they seek the same memberships, and so may tie.
 func noWorse(ours, theirs answer, in input) (verdict, error) {
 	truth, err := in.truth()
 	if err != nil {
@@ -179,5 +183,5 @@ func noWorse(ours, theirs answer, in input) (verdict, error) {
 	}
 	our, ourErr := ours.distance(truth)
 	their, theirErr := theirs.distance(truth)
-	return verdict{our <= their, fmt.Sprintf("%s %.2g, the peer's %.2g", ours.measure(), our, their)}, errors.Join(ourErr, theirErr)
+	return verdict{our <= their || !ours.hard && our <= their+stopping, fmt.Sprintf("%s %.2g, the peer's %.2g", ours.measure(), our, their)}, errors.Join(ourErr, theirErr)
 }

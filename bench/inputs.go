@@ -31,22 +31,21 @@ func fileName[D simulate.Design | simulate.NetworkDesign](name string, design D,
 	return fmt.Sprintf("%s-%08x%s", name, crc32.ChecksumIEEE(fmt.Appendf(nil, "%v", design)), extension)
 }
 
-// A storage is how a simulated tensor lies in its file.
+// A storage is how a simulated array lies in its file. Sparse counts are always a table.
 type storage int
 
 const (
 	float64s storage = iota
 	float32s
 	fortran // float64s, the first index running fastest
-	listed  // a table of the cells that are not 0
 )
 
 func tensorInput(name string, d simulate.Design, stored storage) input {
 	extension := ".npy"
-	switch stored {
-	case listed:
+	switch {
+	case d.Cells > 0:
 		extension = ".csv"
-	case fortran: // its bytes are those of the array with its modes reversed
+	case stored == fortran: // its bytes are those of the array with its modes reversed
 		d.Shape, d.Ranks = reversed(d.Shape), reversed(d.Ranks)
 	}
 	return input{
@@ -56,12 +55,12 @@ func tensorInput(name string, d simulate.Design, stored storage) input {
 			if err != nil {
 				return err
 			}
-			switch stored {
-			case listed:
+			switch {
+			case d.Cells > 0:
 				return shuffled(ctx, w, m.WriteCSV)
-			case float32s:
+			case stored == float32s:
 				return m.WriteNPY(ctx, w, simulate.Float32)
-			case fortran:
+			case stored == fortran:
 				return inFortranOrder(ctx, w, m)
 			}
 			return m.WriteNPY(ctx, w, simulate.Float64)
@@ -149,6 +148,16 @@ func shuffled(ctx context.Context, w io.Writer, write writeFunc) error {
 	rand.New(rand.NewPCG(1, 1)).Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
 	_, err := w.Write(bytes.Join(lines, nil))
 	return err
+}
+
+// warm reads the input through, so that no runner waits for the disk.
+func (in input) warm(dir string) error {
+	file, err := os.Open(filepath.Join(dir, in.file))
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(io.Discard, file)
+	return errors.Join(err, file.Close())
 }
 
 // cache writes the input into dir, whole or not at all, unless it is there.

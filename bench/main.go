@@ -31,7 +31,7 @@ func main() {
 func bench() error {
 	var t track
 	flag.StringVar(&t.python, "python", "python3", "the Python that runs the peers")
-	flag.StringVar(&t.dir, "work", filepath.Join(os.TempDir(), "tenmix-bench"), "the folder that keeps the inputs, about 2.3 GB")
+	flag.StringVar(&t.dir, "work", filepath.Join(os.TempDir(), "tenmix-bench"), "the folder that keeps the inputs, about 13 GB for all")
 	rounds := flag.Int("rounds", 3, "runs of each runner")
 	names := flag.String("races", strings.Join(namesOf(allRaces("")), ","), "the races to run")
 	flights := flag.String("flights", "../shared/data/us-flights/flights.csv.gz", "the US flights of 2016 to 2021")
@@ -55,6 +55,7 @@ func bench() error {
 	}
 	fmt.Print(header)
 	var failures []error
+	var mean meanRatio
 	for _, r := range races {
 		standings, err := t.run(ctx, r, *rounds)
 		if ctx.Err() != nil {
@@ -65,11 +66,13 @@ func bench() error {
 		}
 		for _, s := range standings {
 			fmt.Print(s.row(r))
+			mean.add(s, r)
 			if !s.verdict.sound {
 				failures = append(failures, fmt.Errorf("race %s: the answer does not stand against that of %s", r.name, s.peer.name))
 			}
 		}
 	}
+	fmt.Print(mean)
 	return errors.Join(failures...)
 }
 

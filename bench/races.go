@@ -38,9 +38,11 @@ func allRaces(flights string) []race {
 
 func tensorRaces(flights string) []race {
 	var (
-		cube   = tensorInput("cube", simulate.Design{Shape: []int{500, 500, 500}, Level: 26}, float64s)
-		oblong = tensorInput("oblong", simulate.Design{Shape: []int{2000, 1000, 64}, Level: 26}, float64s)
-		counts = tensorInput("counts", simulate.Design{Shape: []int{10_000, 10_000, 100}, Ranks: []int{4}, Cells: 5_000_000}, listed)
+		cube        = tensorInput("cube", simulate.Design{Shape: []int{500, 500, 500}, Level: 26}, float64s)
+		oblong      = tensorInput("oblong", simulate.Design{Shape: []int{2000, 1000, 64}, Level: 26}, float64s)
+		counts      = tensorInput("counts", simulate.Design{Shape: []int{10_000, 10_000, 100}, Ranks: []int{4}, Cells: 5_000_000}, float64s)
+		cubeTenth   = tensorInput("cube-tenth", simulate.Design{Shape: []int{232, 232, 232}, Level: 26}, float64s)
+		countsTenth = tensorInput("counts-tenth", simulate.Design{Shape: []int{3200, 3200, 100}, Ranks: []int{4}, Cells: 500_000}, float64s)
 
 		mixedPaper = []string{"mixed", "--method", "paper"}
 		mixed      = []string{"mixed"}
@@ -50,6 +52,8 @@ func tensorRaces(flights string) []race {
 		{"flights", unzippedInput("flights", flights), "3,3,4", mixedPaper, wholeRun, []peer{{"numpy", 8}}, 0, agree},
 		{"sparse", counts, "4,4,4", mixedPaper, wholeRun, []peer{{"scipy", 4}}, 500, agree},
 		{"auto", cube, "3,3,3", mixed, theFit, []peer{{"numpy", 2}}, 0, noWorse},
+		{"auto-tenth", cubeTenth, "3,3,3", mixed, theFit, []peer{{"numpy", 2}}, 0, noWorse},
+		{"sparse-tenth", countsTenth, "4,4,4", mixedPaper, wholeRun, []peer{{"scipy", 4}}, 500, agree},
 		{"auto-oblong", oblong, "3,3,3", mixed, theFit, []peer{{"numpy", 2}}, 0, noWorse},
 	}
 }

@@ -3,6 +3,8 @@ package main
 import (
 	"fmt"
 	"slices"
+
+	"gonum.org/v1/gonum/stat"
 )
 
 const rowFormat = "%-13s %-8s %-9s %8s %8s %7s %-12s %9s %8s %-11s %s\n"
@@ -24,6 +26,25 @@ func (s standing) row(r race) string {
 	return fmt.Sprintf(rowFormat, r.name, r.clock, s.peer.name,
 		fmt.Sprintf("%.3f", ours), fmt.Sprintf("%.3f", theirs), fmt.Sprintf("%.1fx", ratio), speedGoal,
 		fmt.Sprintf("%.0f", memory), fmt.Sprintf("%.0f", peakMegabytes(s.theirs)), memoryGoal, answer+s.verdict.reason)
+}
+
+// A meanRatio sums up the fits of the default method that take their peer long enough to matter.
+type meanRatio []float64
+
+func (m *meanRatio) add(s standing, r race) {
+	const long = 0.1 // seconds
+	if theirs := medianSeconds(s.theirs, r.clock); r.clock == theFit && !slices.Contains(r.command, "--method") && theirs > long {
+		*m = append(*m, theirs/medianSeconds(s.ours, r.clock))
+	}
+}
+
+func (m meanRatio) String() string {
+	const goal = 4
+	if len(m) == 0 {
+		return ""
+	}
+	mean := stat.GeometricMean(m, nil)
+	return fmt.Sprintf("\nGeometric mean of %d default fits: %.1fx; %dx %s\n", len(m), mean, goal, outcome(mean >= goal))
 }
 
 func outcome(met bool) string {

@@ -69,6 +69,9 @@ func (t track) run(ctx context.Context, r race, rounds int) ([]standing, error) 
 	var ours []lap
 	standings := make([]standing, len(r.peers))
 	for range rounds {
+		if err := r.input.warm(t.dir); err != nil {
+			return nil, err
+		}
 		l, err := t.runTenmix(ctx, r)
 		if err != nil {
 			return nil, err
@@ -137,7 +140,10 @@ func (t track) runPeer(ctx context.Context, r race, p peer) (lap, error) {
 	if err := json.Unmarshal(lastLine, &seconds); err != nil {
 		return lap{}, fmt.Errorf("the times of %s: %w", p.name, err)
 	}
-	l.seconds[theFit], l.dir, l.stems = seconds.Fit, dir, []string{"mode1", "mode2", "mode3"}
+	l.seconds[theFit], l.dir = seconds.Fit, dir
+	for k := range strings.Count(r.ranks, ",") + 1 {
+		l.stems = append(l.stems, fmt.Sprint("mode", k+1))
+	}
 	return l, nil
 }
 

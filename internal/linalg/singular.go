@@ -69,7 +69,7 @@ func (s Subspace) fromColumns(y Matrix) (mix Matrix, values []float64, ok bool) 
 		if square <= floor {
 			return Matrix{}, nil, false
 		}
-		column := append(vectors.Row(i)[:y.Cols:y.Cols], -floats.Dot(parts.Data, vectors.Row(i)))
+		column := slices.Concat(vectors.Row(i), []float64{-floats.Dot(parts.Data, vectors.Row(i))})
 		floats.Scale(1/math.Sqrt(square), column)
 		mix.Dense().SetCol(len(values), column)
 		values = append(values, math.Sqrt(square))
