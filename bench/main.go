@@ -14,7 +14,6 @@ import (
 	"fmt"
 	"log"
 	"os"
-	"os/exec"
 	"os/signal"
 	"path/filepath"
 	"slices"
@@ -47,10 +46,7 @@ func bench() error {
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
-	if *prepareOnly {
-		return t.prepare(ctx, races)
-	}
-	if err := prepareApart(ctx); err != nil {
+	if err := t.prepare(ctx, races); err != nil || *prepareOnly {
 		return err
 	}
 	fmt.Print(header)
@@ -74,18 +70,6 @@ func bench() error {
 	}
 	fmt.Print(mean)
 	return errors.Join(failures...)
-}
-
-// prepareApart prepares in another process. Linux starts a child's peak memory
-// at its parent's, so the process that starts the runners must stay small.
-func prepareApart(ctx context.Context) error {
-	self, err := os.Executable()
-	if err != nil {
-		return err
-	}
-	cmd := exec.CommandContext(ctx, self, append([]string{"-prepare"}, os.Args[1:]...)...)
-	cmd.Stderr = os.Stderr
-	return cmd.Run()
 }
 
 func namesOf(races []race) (names []string) {

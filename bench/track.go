@@ -66,6 +66,7 @@ type standing struct {
 // run lets tenmix and its peers take turns, so that a machine whose speed
 // drifts treats them alike, and judges their last answers.
 func (t track) run(ctx context.Context, r race, rounds int) ([]standing, error) {
+	forgetPeak()
 	var ours []lap
 	standings := make([]standing, len(r.peers))
 	for range rounds {
