@@ -60,8 +60,8 @@ func (s *Solver) Reset(p Eigenproblem) {
 		s.width = p.Size
 	}
 	room := min(p.Size, max(4*s.width, 24))
-	s.basis.Reset(room+s.width, p.Size)
-	s.image.Reset(room, p.Size)
+	s.basis.Resize(room+s.width, p.Size)
+	s.image.Resize(room, p.Size)
 	s.projected.Reset(room, room)
 	guessed := min(p.Guess.Rows, s.width)
 	for i := range guessed {
