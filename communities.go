@@ -17,8 +17,9 @@ import (
 // layers. A missing cell is no edge. A layer A that is not symmetric becomes A + A'.
 //
 // [Paper] is DC-MASE (Agterberg, Lubberts and Arroyo): k-means on a joint
-// embedding of the layers. [Auto] damps the weights, refines that and four other
-// starts by the model's Poisson likelihood, and keeps the most likely.
+// embedding of the layers. [Auto] damps the weights and maximises the model's
+// Poisson likelihood, from one spectral start if that is plainly enough and
+// otherwise from several.
 func Communities(ctx context.Context, x *tensor.Tensor, opts Options) (*Fit, error) {
 	p, err := newNetworkProblem(ctx, x, opts)
 	if err != nil {

@@ -45,7 +45,7 @@ func communitiesRaces() []race {
 		{"net-fickle", fickle, "3", auto, theFit, twice, 0, noWorse},
 		{"net-opposed", opposed, "4", auto, theFit, twice, 0, noWorse},
 		{"net-faint", faint, "3", auto, theFit, twice, 0, noWorse},
-		{"net-crowded", pair, "8", auto, theFit, twice, 0, noWorse},
+		{"net-crowded", pair, "8", auto, theFit, twice, 0, noWorse}, // fewer than it has, as with most real networks
 		{"net-tenth", tenth, "3", auto, theFit, twice, 0, noWorse},
 		{"net-million", million, "3", auto, theFit, twice, 0, noWorse},
 		{"net-traffic", traffic, "7", auto, theFit, twice, 0, noWorse},
