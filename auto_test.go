@@ -126,6 +126,7 @@ func TestRanksAreFound(t *testing.T) {
 		{Ranks: []int{3, 2, 2}, Level: 0.1, Shape: []int{9, 6, 12}},
 		{Ranks: []int{4, 4}, Level: 0.5, Shape: []int{120, 90}},
 		{Ranks: []int{3, 3, 3}, Level: 1, Shape: []int{40_000, 5, 5}},
+		{Ranks: []int{3, 3, 3}, Noise: simulate.Poisson, Level: 10, DegreeSpread: 1, Shape: []int{100, 100, 100}},
 		{Ranks: []int{3, 3, 3}, Cells: 40000, Shape: []int{300, 300, 20}},
 		{Ranks: []int{1, 1, 1}, Core: []float64{0}},
 		{Ranks: []int{1, 1, 1}, Core: []float64{0}, Symmetric: []int{0, 1}, Noise: simulate.Heavy},

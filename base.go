@@ -93,26 +93,6 @@ func (p *problem) nextBase(ctx context.Context, b base, verdicts []verdict) (bas
 	return p.newBase(t, b.least), nil
 }
 
-// cutBent turns down the confirmed directions that the cells as they are, whose
-// core t holds, give under half their strength. Softening made those: it bends
-// the signal that a base leaves, and shifts skewed noise.
-func (p *problem) cutBent(ctx context.Context, t *tucker, verdicts []verdict) error {
-	t = t.next(plan{})
-	for s, v := range verdicts {
-		u := t.loadings(&p.sets[s])
-		t.turn(&p.sets[s], u.Part(0, 0, u.Rows, max(1, min(v.count, u.Cols))))
-	}
-	for s := range verdicts {
-		if _, err := t.axes(ctx, s, &p.sets[s]); err != nil {
-			return err
-		}
-		for v := &verdicts[s]; 1 < v.count && v.count <= len(t.values[s]) && t.values[s][v.count-1] < v.values[v.count-1]/2; v.count-- {
-			v.edge = v.values[v.count-1]
-		}
-	}
-	return nil
-}
-
 // prune drops the directions that noise could have given. Fitted to all the
 // cells, they would show in both halves whether or not they are real; those that
 // are will be confirmed again. A direction that no half has confirmed stays only
@@ -120,8 +100,7 @@ func (p *problem) cutBent(ctx context.Context, t *tucker, verdicts []verdict) er
 func (p *problem) prune(t *tucker, verdicts []verdict) *tucker {
 	sample := p.sample()
 	residuals := sample.residuals(t)
-	rest, ranks := sumOfSquares(residuals), t.Ranks()
-	variance := max(rest/float64(len(residuals)), sample.felt(t, residuals)) * p.observed / p.freedom(ranks)
+	rest, ranks, variance := sumOfSquares(residuals), t.Ranks(), p.feltVariance(t, residuals)
 	pruned := t.next(plan{})
 	for s := range p.sets {
 		set, u := &p.sets[s], t.loadings(&p.sets[s])
@@ -154,15 +133,17 @@ func isLone(direction []float64, rank int, trusted bool) bool {
 	return len(direction) > 4*rank && (largest > 0.9 || !trusted && largest > max(0.6, 4/math.Sqrt(float64(len(direction)))))
 }
 
-// felt is the mean squared residual, each cell weighted by its leverage on the fit.
-func (s *sample) felt(t *tucker, residuals []float64) float64 {
+// feltVariance is the mean of the sample's squared residuals: plain, or if that is more, with each
+// cell weighted by its leverage on the fit.
+func (p *problem) feltVariance(t *tucker, residuals []float64) float64 {
 	var felt, whole float64
 	for c, e := range residuals {
 		leverage := 1.0
 		for k, u := range t.Factors {
-			leverage *= sumOfSquares(u.RawRowView(int(s.Index[k][c])))
+			leverage *= sumOfSquares(u.RawRowView(int(p.sample().Index[k][c])))
 		}
 		felt, whole = felt+leverage*e*e, whole+leverage
 	}
-	return felt / max(whole, math.SmallestNonzeroFloat64)
+	plain := sumOfSquares(residuals) / float64(len(residuals))
+	return max(plain, felt/max(whole, math.SmallestNonzeroFloat64)) * p.observed / p.freedom(t.Ranks())
 }

@@ -15,6 +15,7 @@ import (
 // A verdict is what the held-out half says of one set's directions.
 type verdict struct {
 	values     []float64     // the held-out half's singular values
+	plain      []float64     // those that all the cells, unsoftened, give the confirmed directions
 	edge       float64       // what the last value looked at had to exceed
 	count      int           // of the directions confirmed
 	directions kernel.Matrix // as columns, the confirmed first
@@ -25,25 +26,6 @@ type verdict struct {
 func (v *verdict) hasGap() bool {
 	n := v.count
 	return n == 0 || n < len(v.values) && v.values[n-1] > 1.5*max(v.values[n], v.edge)
-}
-
-// cutFloor turns down confirmed directions that follow a wide gap and then run on
-// without an end. That is how a diagonal of zeros or ones shows: it
-// is real, and of full rank, but holds no communities.
-func (v *verdict) cutFloor() {
-	const shortest, wide = 3, 2.5
-	if v.hasGap() {
-		return
-	}
-	n, widest := 0, wide
-	for j := 2; j <= v.count-shortest; j++ {
-		if gap := v.values[j-1] / v.values[j]; gap > widest {
-			n, widest = j, gap
-		}
-	}
-	if n > 0 {
-		v.count, v.edge, v.floored = n, v.values[n], true
-	}
 }
 
 // holdOut fits generous ranks to a random half of the base's residuals, and
@@ -113,19 +95,6 @@ func (p *problem) train(ctx context.Context, b base, ranks []int, half *tensor.S
 		return t, err
 	}
 	return other, nil
-}
-
-// leak is the share of a direction of noise in one half that can show in the other.
-// The base was fitted to both, which ties a slice's residuals together by about their
-// leverage. In a long mode of short slices, that adds up to more than any noise.
-func (p *problem) leak(b base) (share float64) {
-	const uneven = 4 // the leverage of cells at pure nodes, over the mean
-	for s := range p.sets {
-		if set := &p.sets[s]; b.fit != nil {
-			share = max(share, uneven*float64(b.loadings(set).Cols*set.active)/p.observed)
-		}
-	}
-	return min(share, 0.5)
 }
 
 // judge takes the test's directions from the strongest down. One is confirmed if

@@ -59,6 +59,9 @@ func (p *problem) search(ctx context.Context) (best []verdict, floorless bool, e
 			break
 		}
 	}
+	if !floorless {
+		p.cutShifts(b, best)
+	}
 	return best, floorless, nil
 }
 
