@@ -126,12 +126,16 @@ const mergeSteps = 3
 func (m *model) regroup(ctx context.Context, s Search, peaks []Partition) Partition {
 	// More communities make more peaks, and a try costs a small network little.
 	patience := min(max(m.affordableTries(s.K), 2), 4*s.K)
+	steps := mergeSteps
+	if m.large() { // its blocks' edges show well enough which to merge next
+		steps = 0
+	}
 	best, random := peaks[0], rand.New(rand.NewPCG(s.Seed, 1))
 	for try, failed := 0, 0; try < 4*patience && failed < patience; try++ {
 		from := &peaks[try%min(len(peaks), patience/2)]
 		halves := from.halved(random) // outside the stage, so that skipping it leaves the later draws alone
 		z := stagedSteps(ctx, m, s, "regrouping", func() Partition {
-			for m.split(ctx, s, halves); m.q.Cols > s.K && ctx.Err() == nil; m.relax(ctx, s, mergeSteps) {
+			for m.split(ctx, s, halves); m.q.Cols > s.K && ctx.Err() == nil; m.relax(ctx, s, steps) {
 				m.merge(ctx)
 			}
 			return m.refine(ctx, s)
