@@ -60,7 +60,7 @@ func (m *ModeFit) unclipped(label string, toWeights kernel.Matrix) ([]float64, l
 		return nil, nil, err
 	}
 	shares := linalg.Dots(kernel.From(m.Loadings).Part(i, 0, 1, m.Rank), toWeights).Data
-	scale := sum(shares)
+	scale := linalg.Sum(shares)
 	if math.IsNaN(scale+m.Covariances.At(i, 0)) || scale == 0 {
 		return nil, nil, fmt.Errorf("%q has no memberships in mode %q", label, m.Name)
 	}

@@ -5,6 +5,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/tenmix/tenmix/internal/linalg"
 )
 
 // elbowWindow is how many singular values the elbow looks at. It moves with that number.
@@ -42,7 +44,7 @@ func secondElbow(values []float64) int {
 // samples of one variance that makes them most likely.
 func elbow(values []float64) int {
 	scatter := func(part []float64) float64 {
-		return stat.MomentAbout(2, part, sum(part)/float64(len(part)), nil) * float64(len(part))
+		return stat.MomentAbout(2, part, linalg.Sum(part)/float64(len(part)), nil) * float64(len(part))
 	}
 	best, least := len(values), math.Inf(1)
 	for cut := 1; cut < len(values); cut++ {

@@ -26,7 +26,7 @@ func (p *problem) measureGaps(ctx context.Context) error {
 		return err
 	}
 	cells := p.observed
-	p.observed = min(cells, sum(counts[0]))
+	p.observed = min(cells, linalg.Sum(counts[0]))
 	p.gaps = &gaps{rate: p.observed / cells, counts: counts, weights: make([][]float64, len(counts))}
 	for _, set := range p.sets {
 		weights := make([]float64, len(set.Labels))
@@ -49,7 +49,7 @@ func (g *gaps) inflation(set *nodeSet) float64 {
 	factor := 1 / g.rate
 	for k, weights := range g.weights {
 		if k != set.modes[0] {
-			factor *= max(1, sum(weights)/float64(len(weights)))
+			factor *= max(1, linalg.Sum(weights)/float64(len(weights)))
 		}
 	}
 	return factor
@@ -57,9 +57,7 @@ func (g *gaps) inflation(set *nodeSet) float64 {
 
 func scaleRows(m kernel.Matrix, by []float64) kernel.Matrix {
 	scaled := kernel.NewMatrix(m.Rows, m.Cols)
-	for i, factor := range by {
-		floats.ScaleTo(scaled.Row(i), factor, m.Row(i))
-	}
+	linalg.ScaleRows(scaled, by, m)
 	return scaled
 }
 

@@ -84,7 +84,7 @@ func (f *Fit) setShares(m *ModeFit, weights kernel.Matrix, reached func(node int
 			for j, w := range row {
 				row[j] = max(w, 0)
 			}
-			m.Scales[i] = sum(row)
+			m.Scales[i] = linalg.Sum(row)
 			for j := range row {
 				row[j] /= m.Scales[i]
 			}

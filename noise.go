@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/tenmix/tenmix/internal/linalg"
 	"github.com/tenmix/tenmix/tensor"
 )
 
@@ -16,7 +17,7 @@ func (p *problem) residualSquares(ctx context.Context, fit *tensor.LowRank, widt
 	if err != nil {
 		return 0, err
 	}
-	return sum(squares[0]), nil
+	return linalg.Sum(squares[0]), nil
 }
 
 // rest is the sum of a fit's squared residuals, softened to a width. Least squares

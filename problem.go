@@ -10,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/tenmix/tenmix/internal/linalg"
 	"github.com/tenmix/tenmix/tensor"
 )
 
@@ -100,12 +101,12 @@ func (p *problem) measure(ctx context.Context) (err error) {
 	if p.squares, err = p.x.Squares(ctx); err != nil {
 		return err
 	}
-	if math.IsNaN(sum(p.squares[0])) || p.x.Absent() == tensor.Missing && float64(p.x.Count()) < p.x.Size() {
+	if math.IsNaN(linalg.Sum(p.squares[0])) || p.x.Absent() == tensor.Missing && float64(p.x.Count()) < p.x.Size() {
 		p.filled = p.x.View(tensor.View{})
 		p.squares, err = p.filled.Squares(ctx)
 	}
 	if err == nil {
-		p.total = sum(p.squares[0])
+		p.total = linalg.Sum(p.squares[0])
 	}
 	return err
 }
@@ -175,15 +176,6 @@ func (p *problem) inUnits(values ...float64) []float64 {
 		out[i] = math.Ldexp(v, p.exponent)
 	}
 	return out
-}
-
-// sum adds in order. The rounding of gonum's floats.Sum depends on the slice's address.
-func sum(values []float64) float64 {
-	total := 0.0
-	for _, v := range values {
-		total += v
-	}
-	return total
 }
 
 func sumOfSquares(values []float64) float64 { return floats.Dot(values, values) }

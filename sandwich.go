@@ -112,7 +112,7 @@ func (w *sandwich) adjust(set *nodeSet, bread, meat kernel.Matrix) {
 	k := set.modes[0]
 	if w.nearness != nil {
 		// psi' is nearness to the power 1.5 in each cell, but to the power 1 on average when the loss is narrow.
-		meanNearness = floats.Dot(w.nearness[k], set.anchor) / sum(set.anchor)
+		meanNearness = floats.Dot(w.nearness[k], set.anchor) / linalg.Sum(set.anchor)
 		power = 1 + meanNearness*meanNearness/2
 	}
 	short := 12 * float64(max(2, w.ranks[k]))

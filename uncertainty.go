@@ -62,7 +62,7 @@ func (m *ModeFit) setErrors(ctx context.Context, covariances kernel.Matrix, pure
 				floats.AddScaled(whole, share*share, covariances.Row(pure[j]))
 			}
 			whole.Times(totals, ones)
-			total := sum(totals)
+			total := linalg.Sum(totals)
 			for j, share := range shares {
 				variance := whole[pairing.Index(j, j)] - 2*share*totals[j] + share*share*total
 				errors.Row(i)[j] = math.Sqrt(max(0, variance))

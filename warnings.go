@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tenmix/tenmix/internal/kernel"
+	"github.com/tenmix/tenmix/internal/linalg"
 )
 
 func blank(row []float64) {
@@ -57,7 +58,7 @@ func (f *Fit) warnOfLoneCorners(m *ModeFit, u kernel.Matrix, pure []int) {
 // warnOfScale names a slice that outweighs the rest of its mode.
 func (f *Fit) warnOfScale(set *nodeSet) {
 	top := floats.MaxIdx(set.squares)
-	largest, total := set.squares[top], sum(set.squares)
+	largest, total := set.squares[top], linalg.Sum(set.squares)
 	others := slices.DeleteFunc(slices.Clone(set.squares), func(square float64) bool { return square == 0 })
 	if len(set.modes) > 1 || largest < total/2 {
 		return

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/tenmix/tenmix/internal/dims"
 	"github.com/tenmix/tenmix/tensor"
 )
 
@@ -35,7 +36,7 @@ func (d *Design) checkShape() error {
 			return fmt.Errorf("mode %d has more memberships, %d by %d, than the limit of %d", k+1, p, r, maxHeld)
 		}
 	}
-	core := volume(d.Ranks)
+	core := dims.Volume(d.Ranks)
 	if core > maxCore {
 		return fmt.Errorf("the product of the ranks %v exceeds %d", d.Ranks, maxCore)
 	}
@@ -44,7 +45,7 @@ func (d *Design) checkShape() error {
 			return fmt.Errorf("rank %d for mode %d exceeds %d, the product of the other ranks", r, k+1, others)
 		}
 	}
-	if volume(d.Shape) >= 1<<62 {
+	if dims.Volume(d.Shape) >= 1<<62 {
 		return fmt.Errorf("the shape %v has too many cells to number", d.Shape)
 	}
 	return nil
@@ -113,7 +114,7 @@ func (d *Design) checkSymmetry() error {
 }
 
 func (d *Design) checkGiven() error {
-	if cells := int(volume(d.Ranks)); d.Core != nil && len(d.Core) != cells {
+	if cells := int(dims.Volume(d.Ranks)); d.Core != nil && len(d.Core) != cells {
 		return fmt.Errorf("the core has %d cells, but ranks %v need %d", len(d.Core), d.Ranks, cells)
 	}
 	for _, v := range d.Core {

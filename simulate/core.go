@@ -7,6 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/tenmix/tenmix/internal/dims"
 )
 
 func (m *Model) drawCore() ([]float64, error) {
@@ -18,7 +20,7 @@ func (m *Model) drawCore() ([]float64, error) {
 		return core, nil
 	}
 
-	core := make([]float64, int(volume(d.Ranks)))
+	core := make([]float64, int(dims.Volume(d.Ranks)))
 	for c := range core {
 		core[c] = s.NormFloat64()
 	}
@@ -42,7 +44,7 @@ func (m *Model) drawCore() ([]float64, error) {
 // assortativeCore has most of its mass on the diagonal, in unequal parts so
 // that its singular values lie apart.
 func assortativeCore(ranks []int, s *stream) []float64 {
-	core := make([]float64, int(volume(ranks)))
+	core := make([]float64, int(dims.Volume(ranks)))
 	longest := slices.Max(ranks)
 	for c := range core {
 		core[c] = s.Float64() * float64(longest) / float64(len(core)) / 2

@@ -10,6 +10,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/tenmix/tenmix/internal/dims"
 )
 
 // A Design describes a tensor X = S x_1 Pi_1 ... x_d Pi_d + noise. Zero values
@@ -86,7 +88,7 @@ func (d *Design) settle() error {
 		}
 	}
 	if d.Cells > 0 {
-		d.Level = float64(d.Cells) / volume(d.Shape)
+		d.Level = float64(d.Cells) / dims.Volume(d.Shape)
 	}
 	d.Level = cmp.Or(d.Level, defaultLevels[d.Noise])
 	d.Signal = cmp.Or(d.Signal, 10)

@@ -42,12 +42,3 @@ func stride(shape []int, k int) int {
 	}
 	return step
 }
-
-// volume is the product of sizes, which may overflow an int.
-func volume(sizes []int) float64 {
-	n := 1.0
-	for _, p := range sizes {
-		n *= float64(p)
-	}
-	return n
-}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/tenmix/tenmix/internal/dims"
 	"github.com/tenmix/tenmix/internal/memory"
 )
 
@@ -48,7 +49,7 @@ func FromCells(ctx context.Context, modes []Mode, cells Cells) (*Tensor, error) 
 	return FromArray(modes, cells.spread(shape), RowMajor)
 }
 
-func staysSparse(shape []int, n int) bool { return 8*volume(shape) > sparseBytes(len(shape), n) }
+func staysSparse(shape []int, n int) bool { return 8*dims.Volume(shape) > sparseBytes(len(shape), n) }
 
 // BytesToBuild is the most memory that [FromCells] takes for n cells, their list included.
 func BytesToBuild(shape []int, n int) float64 {
@@ -56,7 +57,7 @@ func BytesToBuild(shape []int, n int) float64 {
 	if staysSparse(shape, n) {
 		return sparseBytes(len(shape), n) + 8*float64(n)
 	}
-	return list + 9*volume(shape)
+	return list + 9*dims.Volume(shape)
 }
 
 // Sparse is [FromCells] with sparse storage, however full the tensor is.

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tenmix/tenmix/internal/dims"
 	"github.com/tenmix/tenmix/internal/parallel"
 )
 
@@ -36,7 +37,7 @@ func (x *Tensor) Census(ctx context.Context) (Census, error) {
 	}
 	holders, _ := x.Division()
 	if census = pooledCensus(holders, census); x.Absent() == Missing {
-		census.Missing += volume(x.Shape()) - float64(x.Count())
+		census.Missing += dims.Volume(x.Shape()) - float64(x.Count())
 	}
 	return census, nil
 }

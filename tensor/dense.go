@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/tenmix/tenmix/internal/dims"
 	"github.com/tenmix/tenmix/internal/kernel"
 )
 
@@ -46,7 +47,7 @@ func FromArray[T Float](modes []Mode, values []T, layout Layout) (*Tensor, error
 		return nil, err
 	}
 	a := denseOver(values, shapeOf(modes), layout.Axes(len(modes)))
-	if volume(a.sizes) != float64(len(values)) {
+	if dims.Volume(a.sizes) != float64(len(values)) {
 		return nil, fmt.Errorf("%d values do not fill the shape %v", len(values), a.sizes)
 	}
 	if layout == ColumnMajor {

@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/tenmix/tenmix/internal/dims"
 )
 
 // A run is some adjacent axes, contracted at once with the Kronecker product
@@ -27,11 +29,11 @@ func (t partial) plan(factors []*mat.Dense, k int, keep bool) run {
 			}
 			width *= float64(factors[m].RawMatrix().Cols)
 			served = min(served, (m-k+d)%d)
-			cost, shrink := contractionCost(nodes, width, volume(t.sizes[axis+1:])), width/nodes
+			cost, shrink := contractionCost(nodes, width, dims.Volume(t.sizes[axis+1:])), width/nodes
 			if keep {
 				cost /= float64(served)
 			}
-			if isLast := axis-first == d-2; !isLast && shrink*volume(t.sizes) > largeResult && shrink > 1.0/8 {
+			if isLast := axis-first == d-2; !isLast && shrink*dims.Volume(t.sizes) > largeResult && shrink > 1.0/8 {
 				cost += 20 * shrink // it would be a copy of the array in all but name
 			}
 			if cost < least {
@@ -57,8 +59,8 @@ func contractionCost(nodes, width, across float64) float64 {
 // an array that is itself too large for memory.
 func (t partial) leavesMuch(r run, factors []*mat.Dense) bool {
 	const trifle, part = 4 << 20, 1.0 / 64
-	cells := volume(t.sizes)
-	left := cells / volume(t.sizes[r.first:r.end])
+	cells := dims.Volume(t.sizes)
+	left := cells / dims.Volume(t.sizes[r.first:r.end])
 	for _, m := range t.modes[r.first:r.end] {
 		left *= float64(factors[m].RawMatrix().Cols)
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tenmix/tenmix/internal/dims"
 	"github.com/tenmix/tenmix/internal/kernel"
 )
 
@@ -41,8 +42,8 @@ func (a *dense) view(v View) Passes {
 func (a *dense) cheapestCut(ranks []int) int {
 	best, least := 1, math.Inf(1)
 	for cut := 1; cut < len(ranks); cut++ {
-		rows, cols := volume(a.sizes[:cut]), volume(a.sizes[cut:])
-		terms := 1 + min(volume(ranks[:cut]), volume(ranks[cut:]))
+		rows, cols := dims.Volume(a.sizes[:cut]), dims.Volume(a.sizes[cut:])
+		terms := 1 + min(dims.Volume(ranks[:cut]), dims.Volume(ranks[cut:]))
 		if cost := terms*rows*cols + 100*(terms+2)*rows + 400*terms*cols; cost < least {
 			best, least = cut, cost
 		}

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tenmix/tenmix/internal/dims"
 	"github.com/tenmix/tenmix/internal/memory"
 	"github.com/tenmix/tenmix/internal/parallel"
 	"github.com/tenmix/tenmix/internal/team"
@@ -31,7 +32,7 @@ const maxLayerCells = math.MaxInt32 / 2
 // even share of the layers, and the rest are empty.
 func (x *Tensor) Layers(ctx context.Context) (count int, read LayerReader, err error) {
 	g := layering{nodes: len(x.Modes[x.Nodes[0]].Labels), from: x.Nodes[0], to: x.Nodes[1], shape: x.Shape()}
-	layers := volume(g.shape) / float64(g.nodes) / float64(g.nodes)
+	layers := dims.Volume(g.shape) / float64(g.nodes) / float64(g.nodes)
 	if err := memory.Budget(0).Check(16*layers*float64(g.nodes), fmt.Sprintf("%d nodes in %.0f layers", g.nodes, layers)); err != nil {
 		return 0, nil, err
 	}
@@ -74,7 +75,7 @@ func (g *layering) reader(ctx context.Context, cells storage) (LayerReader, erro
 		return g.sortingReader(ctx, parts, func(part int, visit cellVisitor) { g.visitSlices(&s.byMode[0], parts, part, visit) })
 	case *dense:
 		// Any other array has its cells counted first, to see whether they are too many.
-		if g.nodes*g.nodes <= maxLayerCells && memory.Budget(0).Check(12*volume(g.shape), "") == nil {
+		if g.nodes*g.nodes <= maxLayerCells && memory.Budget(0).Check(12*dims.Volume(g.shape), "") == nil {
 			return g.arrayReader(s), nil
 		}
 	}

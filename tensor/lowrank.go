@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/tenmix/tenmix/internal/dims"
 	"github.com/tenmix/tenmix/internal/kernel"
 	"github.com/tenmix/tenmix/internal/linalg"
 	"github.com/tenmix/tenmix/internal/memory"
@@ -22,7 +23,7 @@ type LowRank struct {
 
 // Constant returns the tensor whose cells all equal v. Its factors have length 1.
 func Constant(shape []int, v float64) *LowRank {
-	m := &LowRank{Core: []float64{v * math.Sqrt(volume(shape))}}
+	m := &LowRank{Core: []float64{v * math.Sqrt(dims.Volume(shape))}}
 	for _, p := range shape {
 		m.Factors = append(m.Factors, mat.NewDense(p, 1, slices.Repeat([]float64{1 / math.Sqrt(float64(p))}, p)))
 	}

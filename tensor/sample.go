@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/tenmix/tenmix/internal/dims"
 	"github.com/tenmix/tenmix/internal/team"
 )
 
@@ -51,7 +52,7 @@ func spreadOut(shape []int, n int, seed uint64) Cells {
 	for range shape {
 		cells.Index = append(cells.Index, make([]int32, n))
 	}
-	random, run := rand.New(rand.NewPCG(seed, 2)), volume(shape)/float64(n)
+	random, run := rand.New(rand.NewPCG(seed, 2)), dims.Volume(shape)/float64(n)
 	for c := range n {
 		from := int(float64(c) * run)
 		place := from + random.IntN(int(float64(c+1)*run)-from)

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/tenmix/tenmix/internal/dims"
 	"github.com/tenmix/tenmix/internal/parallel"
 )
 
@@ -19,7 +20,7 @@ type sparseView struct {
 }
 
 func (s *sparse) view(v View) Passes {
-	zeros := s.unlisted == Zero && float64(s.count()) < volume(s.shape) && (v.Fit != nil || v.Presence)
+	zeros := s.unlisted == Zero && float64(s.count()) < dims.Volume(s.shape) && (v.Fit != nil || v.Presence)
 	if zeros && (v.Width != 0 || v.Split != nil) {
 		// This background has no low rank. Estimators ask for it only of data that
 		// are mostly not zero, which only a call to Sparse keeps in this storage.

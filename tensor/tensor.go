@@ -13,6 +13,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/tenmix/tenmix/internal/dims"
 )
 
 // MaxOrder is the largest number of modes that a tensor may have.
@@ -72,7 +74,7 @@ func (x *Tensor) Stored() iter.Seq2[[]int, float64] { return x.cells.stored() }
 func (x *Tensor) Count() int { return x.cells.count() }
 
 // Size returns the number of cells, stored or not.
-func (x *Tensor) Size() float64 { return volume(x.Shape()) }
+func (x *Tensor) Size() float64 { return dims.Volume(x.Shape()) }
 
 // At returns the cell at the given node of each mode.
 func (x *Tensor) At(index ...int) float64 { return x.cells.at(index) }
@@ -98,16 +100,7 @@ func shapeOf(modes []Mode) []int {
 	return shape
 }
 
-// volume counts the cells of a shape, which in a sparse tensor can overflow an int.
-func volume(shape []int) float64 {
-	n := 1.0
-	for _, p := range shape {
-		n *= float64(p)
-	}
-	return n
-}
-
-func product(sizes []int) int { return int(volume(sizes)) }
+func product(sizes []int) int { return int(dims.Volume(sizes)) }
 
 func checkModes(modes []Mode) error {
 	if len(modes) < 2 {

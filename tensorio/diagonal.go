@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tenmix/tenmix/internal/dims"
 	"github.com/tenmix/tenmix/internal/team"
 	"github.com/tenmix/tenmix/tensor"
 )
@@ -61,7 +62,7 @@ func (l *listing) diagonalCells(modes []int) float64 {
 		return 0
 	}
 	rest, shared := l.diagonalShape(modes)
-	return float64(shared) * volume(rest)
+	return float64(shared) * dims.Volume(rest)
 }
 
 // fillDiagonal lists the diagonal that was cut, unless its absence says the same.
@@ -77,7 +78,7 @@ func (r *reader) fillDiagonal(l *listing, modes []int) error {
 	l.resize(cell + int(l.diagonalCells(modes)))
 	rest, _ := l.diagonalShape(modes)
 	for i, j := range l.partners(modes) {
-		for slice := 0; j >= 0 && slice < int(volume(rest)); slice++ {
+		for slice := 0; j >= 0 && slice < int(dims.Volume(rest)); slice++ {
 			at := slice
 			for k, n := range slices.Backward(rest) {
 				l.cells.Index[k][cell], at = int32(at%n), at/n

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/tenmix/tenmix/internal/dims"
 	"github.com/tenmix/tenmix/internal/memory"
 	"github.com/tenmix/tenmix/internal/team"
 	"github.com/tenmix/tenmix/internal/words"
@@ -68,15 +69,7 @@ func (l *listing) shape() []int {
 	return shape
 }
 
-func (l *listing) volume() float64 { return volume(l.shape()) }
-
-func volume(shape []int) float64 {
-	cells := 1.0
-	for _, n := range shape {
-		cells *= float64(n)
-	}
-	return cells
-}
+func (l *listing) volume() float64 { return dims.Volume(l.shape()) }
 
 func (l *listing) names() []string {
 	names := make([]string, len(l.modes))

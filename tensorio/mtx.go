@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tenmix/tenmix/internal/dims"
 	"github.com/tenmix/tenmix/internal/table"
 )
 
@@ -64,7 +65,7 @@ func (r *reader) readColumns(ctx context.Context, text *table.Text, line int, sh
 	if err != nil {
 		return nil, err
 	}
-	want, n := volume(shape), len(listed.cells.Values)
+	want, n := dims.Volume(shape), len(listed.cells.Values)
 	if mirror != 0 {
 		want = (want + mirror*float64(shape[0])) / 2
 	}

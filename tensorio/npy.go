@@ -11,6 +11,7 @@ import (
 
 	"github.com/edsrzf/mmap-go"
 
+	"github.com/tenmix/tenmix/internal/dims"
 	"github.com/tenmix/tenmix/internal/memory"
 	"github.com/tenmix/tenmix/internal/npy"
 	"github.com/tenmix/tenmix/internal/parallel"
@@ -24,7 +25,7 @@ func (r *reader) readArray(ctx context.Context, in *input) (*listing, error) {
 	if err != nil {
 		return nil, err
 	}
-	bytes := volume(h.Shape) * float64(h.Size)
+	bytes := dims.Volume(h.Shape) * float64(h.Size)
 	if held := float64(in.size - int64(h.Offset)); in.file != nil && held < bytes {
 		return nil, fmt.Errorf("the file is cut short: the shape %v needs %s, and it holds %s", h.Shape, memory.Size(bytes), memory.Size(held))
 	}
@@ -35,7 +36,7 @@ func (r *reader) readArray(ctx context.Context, in *input) (*listing, error) {
 }
 
 func readFloats[T tensor.Float](ctx context.Context, r *reader, in *input, h *npy.Header) (*listing, error) {
-	cells := volume(h.Shape)
+	cells := dims.Volume(h.Shape)
 	mapped := in.file != nil && isMappable(h)
 	if !mapped {
 		if err := r.budget.Check(cells*float64(unsafe.Sizeof(T(0))), fmt.Sprintf("an array of the shape %v", h.Shape)); err != nil {
@@ -74,7 +75,7 @@ func readFloats[T tensor.Float](ctx context.Context, r *reader, in *input, h *np
 }
 
 func loadValues[T tensor.Float](ctx context.Context, r *reader, in *input, h *npy.Header) ([]T, error) {
-	values := memory.Make[T](int(volume(h.Shape)))
+	values := memory.Make[T](int(dims.Volume(h.Shape)))
 	if in.file == nil {
 		return values, npy.ReadValues(ctx, in, h, values)
 	}
@@ -109,7 +110,7 @@ func mapValues[T tensor.Float](file *os.File, h *npy.Header) (values []T, region
 	if region.MMap, err = mmap.Map(file, mmap.RDONLY, 0); err != nil {
 		return nil, region, fmt.Errorf("mapping the file: %w", err)
 	}
-	return unsafe.Slice((*T)(unsafe.Pointer(&region.MMap[h.Offset])), int(volume(h.Shape))), region, nil
+	return unsafe.Slice((*T)(unsafe.Pointer(&region.MMap[h.Offset])), int(dims.Volume(h.Shape))), region, nil
 }
 
 // A mapping is a mapped file, or nothing.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenmix/tenmix/internal/dims"
 	"github.com/tenmix/tenmix/internal/npy"
 	"github.com/tenmix/tenmix/internal/parallel"
 	"github.com/tenmix/tenmix/internal/team"
@@ -66,7 +67,7 @@ func (r *reader) findStack(ctx context.Context, sources []source) *stack {
 	if s.form = forms[0]; len(forms) > 1 || len(s.Shape) < 2 {
 		return nil
 	}
-	s.first = from * int(volume(s.Shape))
+	s.first = from * int(dims.Volume(s.Shape))
 	return s
 }
 
@@ -82,7 +83,7 @@ func inspect(path string) (arrayFile, form) {
 	}
 	defer func() { _ = file.Close() }() // nothing was written
 	h, err := npy.ReadHeader(bufio.NewReader(file))
-	if err != nil || slices.ContainsFunc(h.Shape, func(n int) bool { return n < 1 }) || float64(info.Size()-int64(h.Offset)) < volume(h.Shape)*float64(h.Size) {
+	if err != nil || slices.ContainsFunc(h.Shape, func(n int) bool { return n < 1 }) || float64(info.Size()-int64(h.Offset)) < dims.Volume(h.Shape)*float64(h.Size) {
 		return arrayFile{}, form{}
 	}
 	return arrayFile{h, path, info}, form{h.Shape, h.Fortran, h.FitsFloat32()}
@@ -100,7 +101,7 @@ func (s *stack) axes() []int {
 	return axes
 }
 
-func (s *stack) cells() float64 { return volume(s.Shape) * float64(max(1, len(s.labels))) }
+func (s *stack) cells() float64 { return dims.Volume(s.Shape) * float64(max(1, len(s.labels))) }
 
 func (s *stack) cellBytes() float64 {
 	if s.Single {
@@ -142,10 +143,10 @@ func (r *reader) outgrows(s *stack) bool {
 // as an array than listed.
 func isDense[T tensor.Float](s *stack) bool {
 	const runs, longest = 32, 4096
-	cells := make([]T, min(longest, int(volume(s.Shape))))
+	cells := make([]T, min(longest, int(dims.Volume(s.Shape))))
 	zeros := 0
 	for i := range runs {
-		file, first := s.files[i*len(s.files)/runs], (int(volume(s.Shape))-len(cells))*i/runs
+		file, first := s.files[i*len(s.files)/runs], (int(dims.Volume(s.Shape))-len(cells))*i/runs
 		if file.use(func(f *os.File) error { return readCells(f, file.Header, cells, first) }) != nil {
 			return false
 		}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/tenmix/tenmix/internal/dims"
 	"github.com/tenmix/tenmix/internal/team"
 	"github.com/tenmix/tenmix/tensor"
 )
@@ -53,7 +54,7 @@ func (r *reader) openStack(ctx context.Context, s *stack) (*listing, error) {
 
 // openSlices opens the part of a stack that has the given modes and first cell.
 func openSlices[T tensor.Float](ctx context.Context, s *stack, modes []tensor.Mode, first int, held bool) (*tensor.Tensor, error) {
-	perFile := int(volume(s.Shape))
+	perFile := int(dims.Volume(s.Shape))
 	read := func(cells []T, at int) error {
 		for at += first - s.first; len(cells) > 0; {
 			file, n := s.files[at/perFile], min(len(cells), perFile-at%perFile)

@@ -14,6 +14,25 @@ import (
 // Matrix is the kernels' row-major matrix.
 type Matrix = kernel.Matrix
 
+// Sum adds in order. The rounding of gonum's floats.Sum depends on the slice's address.
+func Sum(values []float64) float64 {
+	total := 0.0
+	for _, v := range values {
+		total += v
+	}
+	return total
+}
+
+// ScaleRows sets c to diag(scales) v.
+func ScaleRows(c Matrix, scales []float64, v Matrix) {
+	for i, scale := range scales {
+		in, out := v.Data[i*v.Stride:][:v.Cols], c.Data[i*c.Stride:][:v.Cols]
+		for j, x := range in {
+			out[j] = scale * x
+		}
+	}
+}
+
 // Norm returns the length of v.
 func Norm(v []float64) float64 { return math.Sqrt(floats.Dot(v, v)) }
 

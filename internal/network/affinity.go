@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tenmix/tenmix/internal/kernel"
+	"github.com/tenmix/tenmix/internal/linalg"
 )
 
 // Blocks holds a number for each pair of communities in each layer: the square
@@ -24,7 +25,7 @@ func (b Blocks) volumes() Matrix {
 	volumes := kernel.NewMatrix(b.layers(), b.Rows)
 	for l := range volumes.Rows {
 		for a := range b.Rows {
-			volumes.Row(l)[a] = sum(b.In(l, a))
+			volumes.Row(l)[a] = linalg.Sum(b.In(l, a))
 		}
 	}
 	return volumes
@@ -52,7 +53,7 @@ func affinities(edges, loops Blocks) (lift Blocks, likelihood float64) {
 	k, layers, volumes := edges.Rows, edges.layers(), edges.volumes()
 	blocks, shares := make([]block, 0, layers*k*(k+1)/2), kernel.NewMatrix(layers, k)
 	for l := range layers {
-		total := sum(volumes.Row(l))
+		total := linalg.Sum(volumes.Row(l))
 		if total == 0 {
 			continue
 		}

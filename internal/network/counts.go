@@ -35,7 +35,7 @@ func (g *Network) Counts(ctx context.Context) (*Counts, error) {
 	_ = parallel.For(ctx, len(g.layers), func(l int) { squares[l], volumes[l] = damped.layers[l].scatter(ctx) })
 	team.Sum(g.team, squares, volumes)
 	const finest = 1e-6 // keeps a network without noise in range
-	precision := 1 / (finest + sum(squares)/max(sum(volumes), 1))
+	precision := 1 / (finest + linalg.Sum(squares)/max(linalg.Sum(volumes), 1))
 	return &Counts{damped, precision, damped.pooled(ctx), damped.degrees(ctx)}, ctx.Err()
 }
 
@@ -104,7 +104,7 @@ func (g *Counts) recalibrate(ctx context.Context, z Partition) bool {
 	if len(g.layers) == 1 {
 		return false
 	}
-	squares, volume := g.pool.squares(ctx), sum(g.degrees)
+	squares, volume := g.pool.squares(ctx), linalg.Sum(g.degrees)
 	if squares*g.precision <= notable*volume {
 		return false
 	}
@@ -123,7 +123,7 @@ func (g *Counts) recalibrate(ctx context.Context, z Partition) bool {
 		volumes[a], second[a], fourth[a] = volumes[a]+d, second[a]+d*d, fourth[a]+d*d*d*d
 	}
 	edges := sums()
-	scaleRows(members, degrees, members)
+	linalg.ScaleRows(members, degrees, members)
 	weighted, predicted := sums(), 0.0
 	for a := range k {
 		for b, count := range edges.Row(a) {

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tenmix/tenmix/internal/kernel"
+	"github.com/tenmix/tenmix/internal/linalg"
 	"github.com/tenmix/tenmix/internal/partition"
 	"github.com/tenmix/tenmix/internal/team"
 )
@@ -43,7 +44,7 @@ func (m *model) estimate(ctx context.Context) {
 	floats.Scale(m.precision*m.precision, loops.Data)
 	m.lift, m.likelihood = affinities(m.edges, loops)
 	floats.AddConst(1, m.shares) // a uniform prior
-	floats.Scale(1/sum(m.shares), m.shares)
+	floats.Scale(1/linalg.Sum(m.shares), m.shares)
 }
 
 // tally sets reach to A q for each layer A. It returns q' A q, the upper triangle
@@ -78,7 +79,7 @@ func (m *model) tally(ctx context.Context) (edges, loops Blocks, sizes []float64
 		s.products.Reset(pairs, q.Rows)
 		kernel.Transpose(s.columns, q)
 		for b := range k {
-			sizes[b] = sum(s.columns.Row(b))
+			sizes[b] = linalg.Sum(s.columns.Row(b))
 			for a := range b + 1 {
 				floats.MulTo(s.products.Row(b*(b+1)/2+a), s.columns.Row(a), s.columns.Row(b))
 			}

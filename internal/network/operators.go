@@ -3,6 +3,8 @@ package network
 import (
 	"context"
 	"math"
+
+	"github.com/tenmix/tenmix/internal/linalg"
 )
 
 // An operator sets c to a square matrix times v. Both have a row for each node.
@@ -19,7 +21,7 @@ func (g *Counts) normalised(ctx context.Context) operator {
 	scales := regularised(g.degrees)
 	var scaled Matrix
 	scale := func(c, v Matrix) {
-		eachRun(ctx, v.Rows, len(v.Data), func(from, to int) { scaleRows(rows(c, from, to), scales[from:to], rows(v, from, to)) })
+		eachRun(ctx, v.Rows, len(v.Data), func(from, to int) { linalg.ScaleRows(rows(c, from, to), scales[from:to], rows(v, from, to)) })
 	}
 	return func(c *Matrix, v Matrix) {
 		resize(&scaled, v.Rows, v.Cols)
@@ -33,7 +35,7 @@ func (g *Counts) normalised(ctx context.Context) operator {
 // eigenvectors only in the lengths of their rows. It has the loops that the
 // degrees predict: without them, the noise of a full network is not centred on 0.
 func (g *Counts) walk(ctx context.Context) operator {
-	volume := sum(g.degrees)
+	volume := linalg.Sum(g.degrees)
 	mean := volume / float64(g.size())
 	return func(c *Matrix, v Matrix) {
 		g.pool.multiply(ctx, c, v)
@@ -52,7 +54,7 @@ func (g *Counts) walk(ctx context.Context) operator {
 // regularised returns (d + mean d)^(-1/2). The mean keeps the eigenvectors off
 // the nodes of low degree.
 func regularised(degrees []float64) []float64 {
-	mean, scales := sum(degrees)/float64(len(degrees)), make([]float64, len(degrees))
+	mean, scales := linalg.Sum(degrees)/float64(len(degrees)), make([]float64, len(degrees))
 	for i, d := range degrees {
 		if mean > 0 {
 			scales[i] = 1 / math.Sqrt(d+mean)

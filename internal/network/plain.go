@@ -4,6 +4,8 @@ import (
 	"context"
 	"math/bits"
 	"math/rand/v2"
+
+	"github.com/tenmix/tenmix/internal/linalg"
 )
 
 // tryPlain reports whether some number of communities is so plain that the ladder
@@ -28,7 +30,7 @@ func (l *ladder) tryPlain(ctx context.Context) (found bool, err error) {
 	// A small, faint community can hide in the noise of the sketch. It shows once
 	// its host is halved, if the nodes have edges enough to be sure of their place.
 	const sure = 0.99
-	if err != nil || !f.Plain || sum(f.Partition.Confidence) < sure*float64(l.size()) {
+	if err != nil || !f.Plain || linalg.Sum(f.Partition.Confidence) < sure*float64(l.size()) {
 		return false, err
 	}
 	plain := ladder{model: l.model, Search: l.Search}

@@ -25,16 +25,6 @@ func resize(m *Matrix, rows, cols int) {
 	}
 }
 
-// scaleRows sets c to diag(scales) v.
-func scaleRows(c Matrix, scales []float64, v Matrix) {
-	for i, scale := range scales {
-		in, out := v.Data[i*v.Stride:][:v.Cols], c.Data[i*c.Stride:][:v.Cols]
-		for j, x := range in {
-			out[j] = scale * x
-		}
-	}
-}
-
 // scaleColumns multiplies m by diag(scales).
 func scaleColumns(m Matrix, scales []float64) {
 	for i := range m.Rows {
@@ -43,15 +33,6 @@ func scaleColumns(m Matrix, scales []float64) {
 			row[j] *= scale
 		}
 	}
-}
-
-// sum adds in order. The rounding of gonum's floats.Sum depends on the slice's address.
-func sum(values []float64) float64 {
-	total := 0.0
-	for _, v := range values {
-		total += v
-	}
-	return total
 }
 
 // ontoSphere scales each row to length 1. One that is shorter than 1e-9 of the

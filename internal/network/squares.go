@@ -26,7 +26,7 @@ func (g *Counts) squared(ctx context.Context) (operator, []float64) {
 		func(squares *[]float64, _ int) { floats.Sub(diagonal, *squares) })
 	return func(c *Matrix, v Matrix) {
 		resize(c, v.Rows, v.Cols)
-		scaleRows(*c, diagonal, v)
+		linalg.ScaleRows(*c, diagonal, v)
 		_ = parallel.Ordered(ctx, len(excesses),
 			func(w *[2]Matrix, l int) {
 				resize(&w[0], v.Rows, v.Cols)
@@ -65,7 +65,7 @@ type excess struct {
 func newExcess(a *layer) excess {
 	degrees := a.degrees()
 	e := excess{a, degrees, regularised(degrees)}
-	if volume := sum(degrees); volume > 0 {
+	if volume := linalg.Sum(degrees); volume > 0 {
 		floats.Scale(1/math.Sqrt(volume), e.u)
 	}
 	return e
@@ -73,7 +73,7 @@ func newExcess(a *layer) excess {
 
 // multiply sets c to the excess times v, which it overwrites.
 func (e *excess) multiply(ctx context.Context, c *Matrix, v Matrix) {
-	scaleRows(v, e.scales, v)
+	linalg.ScaleRows(v, e.scales, v)
 	along := kernel.NewMatrix(1, v.Cols)
 	kernel.Mul(along, kernel.Over(e.u, 1, v.Rows), v.Tile())
 	e.layer.multiply(ctx, c, v)

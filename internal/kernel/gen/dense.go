@@ -11,8 +11,8 @@ import (
 const cacheLine = 64
 
 // fetch prefetches what lies ahead of vector j of some adjacent cells, once for each cache line.
-func (s isa) fetch(cell float, x, ahead reg.Register, j int) Mem {
-	offset := j * s.lanes * cell.size
+func (s isa) fetch(cell signature.Float, x, ahead reg.Register, j int) Mem {
+	offset := j * s.lanes * cell.Size
 	if offset%cacheLine == 0 {
 		PREFETCHT0(Mem{Base: x, Index: ahead, Scale: 1, Disp: offset})
 	}
@@ -68,8 +68,8 @@ func (t tile) each(r rows, visit func(sum int, at Mem)) {
 }
 
 // dots emits c += a x', a few rows of x at a time.
-func dots(s isa, cell float) {
-	arg := function("dots"+s.name+cell.name, signature.Product)
+func dots(s isa, cell signature.Float) {
+	arg := function("dots"+s.name+cell.Name, signature.Product)
 	specialise(1, s.height, func(height int) {
 		t := s.tile(height)
 		left := arg("rows")
@@ -82,10 +82,10 @@ func dots(s isa, cell float) {
 			ahead := arg("ahead")
 			s.strips(arg("cols"), 1, func(_ int, m *mask) {
 				t.accumulate(VFMADD231PD,
-					func(i, into int) { s.load(float64s, a.at(i), into, m) },
+					func(i, into int) { s.load(signature.F64, a.at(i), into, m) },
 					func(j, into int) {
 						s.load(cell, s.fetch(cell, x[j], ahead, 0), into, m)
-						ADDQ(U8(s.lanes*cell.size), x[j])
+						ADDQ(U8(s.lanes*cell.Size), x[j])
 					})
 				a.advance(U8(s.bytes()))
 			})
@@ -132,13 +132,13 @@ func someRows(first, stride reg.Register, n int, left reg.Register) []reg.Regist
 }
 
 // mul emits c += a x, down the rows of x for each strip of a few vectors.
-func mul(s isa, cell float) {
-	arg := function("mul"+s.name+cell.name, signature.Product)
+func mul(s isa, cell signature.Float) {
+	arg := function("mul"+s.name+cell.Name, signature.Product)
 	specialise(1, s.height, func(height int) {
 		s.strips(arg("cols"), s.tile(height).width, func(vectors int, m *mask) {
 			t := tile{s, height, vectors}
 			c := func() rows { return newRows(arg("c"), arg("cStride"), height) }
-			t.each(c(), func(sum int, at Mem) { s.load(float64s, at, sum, m) })
+			t.each(c(), func(sum int, at Mem) { s.load(signature.F64, at, sum, m) })
 
 			a, step := newRows(arg("a"), arg("aStride"), height), arg("aStep")
 			x, stride, ahead := arg("x"), arg("xStride"), arg("ahead")
@@ -151,15 +151,15 @@ func mul(s isa, cell float) {
 			})
 
 			t.each(c(), func(sum int, at Mem) { s.store(sum, at, m, t.spare()) })
-			ADDQ(I32(vectors*s.lanes*cell.size), inFrame("x"))
+			ADDQ(I32(vectors*s.lanes*cell.Size), inFrame("x"))
 			ADDQ(I32(vectors*s.bytes()), inFrame("c"))
 		})
 	})
 }
 
 // squares emits a loop that adds each cell's square to its row's and its column's sum.
-func squares(s isa, cell float) {
-	arg := function("squares"+s.name+cell.name, signature.Squares)
+func squares(s isa, cell signature.Float) {
+	arg := function("squares"+s.name+cell.Name, signature.Squares)
 	const cells, column, spare = 4, 5, 6
 	byRow, row, ahead := arg("byRow"), arg("x"), arg("ahead")
 	countDown(arg("rows"), 1, func() {
@@ -174,7 +174,7 @@ func squares(s isa, cell float) {
 				VADDPD(s.vector(column), s.vector(j), s.vector(j))
 				s.addTo(column, Mem{Base: byColumn, Disp: j * s.bytes()}, m, spare)
 			}
-			ADDQ(I32(vectors*s.lanes*cell.size), x)
+			ADDQ(I32(vectors*s.lanes*cell.Size), x)
 			ADDQ(I32(vectors*s.bytes()), byColumn)
 		})
 		s.total(0, spare)

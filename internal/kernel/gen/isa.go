@@ -4,17 +4,8 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
-)
 
-// A float is a type of cell.
-type float struct {
-	name string
-	size int
-}
-
-var (
-	float64s = float{"F64", 8}
-	float32s = float{"F32", 4}
+	"github.com/tenmix/tenmix/internal/kernel/gen/signature"
 )
 
 // An isa is an instruction set. Its methods hide how the sets differ.
@@ -88,18 +79,18 @@ func (s isa) hold(m *mask, i int) {
 }
 
 // load reads cells into vector i as float64s. Lanes outside m are not read, and become 0.
-func (s isa) load(cell float, from Mem, i int, m *mask) {
+func (s isa) load(cell signature.Float, from Mem, i int, m *mask) {
 	v := s.vector(i)
 	switch {
-	case m == nil && cell == float64s:
+	case m == nil && cell == signature.F64:
 		VMOVUPD(from, v)
 	case m == nil:
 		VCVTPS2PD(from, v)
-	case s.wide() && cell == float64s:
+	case s.wide() && cell == signature.F64:
 		VMOVUPD_Z(from, m.bits, v)
 	case s.wide():
 		VCVTPS2PD_Z(from, m.bits, v)
-	case cell == float32s:
+	case cell == signature.F32:
 		VMOVUPS(m.lanes, xmm(i))
 		VSHUFPS(U8(0x88), m.lanes.Offset(16), xmm(i), xmm(i)) // half of each lane
 		VMASKMOVPS(from, xmm(i), xmm(i))
@@ -127,7 +118,7 @@ func (s isa) store(i int, to Mem, m *mask, spare int) {
 
 // addTo adds the lanes of vector i that m picks to memory. It overwrites vector spare.
 func (s isa) addTo(i int, to Mem, m *mask, spare int) {
-	s.load(float64s, to, spare, m)
+	s.load(signature.F64, to, spare, m)
 	VADDPD(s.vector(spare), s.vector(i), s.vector(i))
 	s.store(i, to, m, spare)
 }

@@ -2,7 +2,11 @@
 // once, for both vector widths and both float types.
 package main
 
-import "github.com/mmcloughlin/avo/build"
+import (
+	"github.com/mmcloughlin/avo/build"
+
+	"github.com/tenmix/tenmix/internal/kernel/gen/signature"
+)
 
 func main() {
 	build.ConstraintExpr("!purego")
@@ -11,7 +15,7 @@ func main() {
 		{name: "AVX512", lanes: 8, registers: 32, height: 8},
 		{name: "AVX2", lanes: 4, registers: 16, height: 4, masks: masks},
 	} {
-		for _, cell := range []float{float64s, float32s} {
+		for _, cell := range []signature.Float{signature.F64, signature.F32} {
 			dots(set, cell)
 			mul(set, cell)
 			squares(set, cell)

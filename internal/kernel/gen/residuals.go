@@ -25,8 +25,8 @@ func (s isa) own(i int) int { return s.registers - 1 - i }
 
 // residuals emits out = f(x - a b), with 0 where x is NaN. Rows go a few at a
 // time, so that they share the loads of b.
-func residuals(s isa, cell float) {
-	arg := function("residuals"+s.name+cell.name, signature.Residuals)
+func residuals(s isa, cell signature.Float) {
+	arg := function("residuals"+s.name+cell.Name, signature.Residuals)
 	specialise(0, signature.Presence, func(version int) {
 		VBROADCASTSD(inFrame("inverseWidth"), s.vector(s.own(inverseWidth)))
 		for _, c := range []struct {
@@ -55,7 +55,7 @@ func residuals(s isa, cell float) {
 					countDown(arg("terms"), 1, func() {
 						t.accumulate(VFNMADD231PD,
 							func(i, into int) { VBROADCASTSD(a.at(i), s.vector(into)) },
-							func(j, into int) { s.load(float64s, Mem{Base: b, Disp: j * s.bytes()}, into, m) })
+							func(j, into int) { s.load(signature.F64, Mem{Base: b, Disp: j * s.bytes()}, into, m) })
 						a.advance(U8(8))
 						ADDQ(inFrame("bStride"), b)
 					})
@@ -63,7 +63,7 @@ func residuals(s isa, cell float) {
 						s.shape(sum, version)
 						s.store(sum, at, m, s.own(first))
 					})
-					ADDQ(I32(vectors*s.lanes*cell.size), x)
+					ADDQ(I32(vectors*s.lanes*cell.Size), x)
 					ADDQ(I32(vectors*s.bytes()), out)
 					ADDQ(I32(vectors*s.bytes()), strip)
 				})

@@ -42,7 +42,7 @@ func outer(s isa) {
 			starts, done := arg("starts"), newLabel("summed")
 			cell, end := int32At(Mem{Base: starts}), int32At(Mem{Base: starts, Disp: 4})
 			add := func(first int) {
-				s.load(float64s, Mem{Base: b, Index: rowOffset(j, cell, inFrame("bStride")), Scale: 1}, scaled, m)
+				s.load(signature.F64, Mem{Base: b, Index: rowOffset(j, cell, inFrame("bStride")), Scale: 1}, scaled, m)
 				VBROADCASTSD(Mem{Base: values, Index: cell, Scale: 8}, s.vector(factor))
 				if height == 0 {
 					VFMADD231PD(s.vector(factor), s.vector(scaled), s.vector(first))
@@ -79,7 +79,7 @@ func outer(s isa) {
 				}
 			}
 			eachSum(func(sum int, at Mem) {
-				s.load(float64s, at, factor, m)
+				s.load(signature.F64, at, factor, m)
 				VADDPD(s.vector(factor), s.vector(sum), s.vector(sum))
 			})
 			eachSum(func(sum int, at Mem) { s.store(sum, at, m, factor) })
@@ -131,7 +131,7 @@ func neighbours(s isa) {
 			cell, end := int32At(Mem{Base: starts}), int32At(Mem{Base: starts, Disp: 4})
 			countUp(cell, end, func() {
 				PREFETCHT0(Mem{Base: v, Index: rowOffset(next, cell, stride), Scale: 1})
-				s.load(float64s, Mem{Base: v, Index: rowOffset(index, cell, stride), Scale: 1}, row, m)
+				s.load(signature.F64, Mem{Base: v, Index: rowOffset(index, cell, stride), Scale: 1}, row, m)
 				if height == 0 {
 					VADDPD(s.vector(row), s.vector(sum), s.vector(sum))
 					return

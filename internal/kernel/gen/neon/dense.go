@@ -10,8 +10,8 @@ const (
 )
 
 // dots emits c += a x', four rows of x at a time.
-func dots(cell float) {
-	function("dotsNEON"+cell.name, signature.Product, func() {
+func dots(cell signature.Float) {
+	function("dotsNEON"+cell.Name, signature.Product, func() {
 		c, cStride, a, aStride, x, xStride := arg("c"), arg("cStride"), arg("a"), arg("aStride"), arg("x"), arg("xStride")
 		specialise("height", 1, denseHeight, func(height int) {
 			cover("rows", 4, func(depth int) {
@@ -19,13 +19,13 @@ func dots(cell float) {
 				aRows, xRows := rowPointers(a, aStride, height), rowPointers(x, xStride, depth)
 				emit("ADD", xStride, xRows[depth-1], x)
 				cover("cols", 2, func(width int) {
-					next := func(cell float, row register) vector {
-						defer row.advance(width * cell.size)
+					next := func(cell signature.Float, row register) vector {
+						defer row.advance(width * cell.Size)
 						return load(cell, row, width).vectors[0]
 					}
 					var operands []vector
 					for _, row := range aRows {
-						operands = append(operands, next(float64s, row))
+						operands = append(operands, next(signature.F64, row))
 					}
 					for j, row := range xRows {
 						scope(func() {
@@ -46,8 +46,8 @@ func dots(cell float) {
 }
 
 // mul emits c += a x, down the rows of x for each strip.
-func mul(cell float) {
-	function("mulNEON"+cell.name, signature.Product, func() {
+func mul(cell signature.Float) {
+	function("mulNEON"+cell.Name, signature.Product, func() {
 		c, cStride, a, aStride, aStep := arg("c"), arg("cStride"), arg("a"), arg("aStride"), arg("aStep")
 		x, xStride := arg("x"), arg("xStride")
 		specialise("height", 1, denseHeight, func(height int) {
@@ -65,7 +65,7 @@ func mul(cell float) {
 				for i, row := range rowPointers(c, cStride, height) {
 					sums[i].addTo(row)
 				}
-				x.advance(width * cell.size)
+				x.advance(width * cell.Size)
 				c.advance(width * 8)
 			})
 		})
@@ -73,8 +73,8 @@ func mul(cell float) {
 }
 
 // squares emits a loop that adds each cell's square to its row's and its column's sum.
-func squares(cell float) {
-	function("squaresNEON"+cell.name, signature.Squares, func() {
+func squares(cell signature.Float) {
+	function("squaresNEON"+cell.Name, signature.Squares, func() {
 		byRow, row, xStride := arg("byRow"), arg("x"), arg("xStride")
 		repeat("rows", func() {
 			sums, x, byColumn := zeros(1, denseWidth)[0], clone(row), arg("byColumn")
@@ -85,7 +85,7 @@ func squares(cell float) {
 					add(sums.vectors[j], sums.vectors[j], v)
 				}
 				cells.addTo(byColumn)
-				x.advance(width * cell.size)
+				x.advance(width * cell.Size)
 				byColumn.advance(width * 8)
 			})
 			for sums.width > 1 {

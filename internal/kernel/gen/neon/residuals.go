@@ -3,8 +3,8 @@ package main
 import "github.com/tenmix/tenmix/internal/kernel/gen/signature"
 
 // residuals emits out = f(x - a b), with 0 where x is NaN.
-func residuals(cell float) {
-	function("residualsNEON"+cell.name, signature.Residuals, func() {
+func residuals(cell signature.Float) {
+	function("residualsNEON"+cell.Name, signature.Residuals, func() {
 		outRow, xRow, aRow, bStride := arg("out"), arg("x"), arg("a"), arg("bStride")
 		f := loss{one: constant("$(1.0)"), inverseWidth: constant(frame["inverseWidth"])}
 		specialise("height", 0, signature.Presence, func(version int) {
@@ -15,7 +15,7 @@ func residuals(cell float) {
 					repeat("terms", func() {
 						weight := newVector()
 						broadcast(weight, a)
-						e.subtractScaled(weight, load(float64s, b, width))
+						e.subtractScaled(weight, load(signature.F64, b, width))
 						a.advance(8)
 						emit("ADD", bStride, b)
 					})
@@ -23,7 +23,7 @@ func residuals(cell float) {
 						f.shape(v, version)
 					}
 					e.store(out)
-					x.advance(width * cell.size)
+					x.advance(width * cell.Size)
 					out.advance(width * 8)
 					bTop.advance(width * 8)
 				})

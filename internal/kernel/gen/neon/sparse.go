@@ -64,7 +64,7 @@ func outer() {
 			eachGroup(func(starts, c register, width int) {
 				sums := zeros(max(height, 1), width)
 				eachCell(starts, func(cell register) {
-					right, value := load(float64s, b.row(cell), width), valueOf(values, cell)
+					right, value := load(signature.F64, b.row(cell), width), valueOf(values, cell)
 					if height == 0 {
 						sums[0].addScaled(value, right)
 						return
@@ -95,15 +95,15 @@ func fibres() {
 		repeat("count", func() {
 			sum := zeros(1, sparseWidth)[0]
 			eachCell(spans, func(cell register) {
-				sum.addScaled(valueOf(values, cell), load(float64s, v.row(cell), sparseWidth))
+				sum.addScaled(valueOf(values, cell), load(signature.F64, v.row(cell), sparseWidth))
 			})
 			eachCell(spans, func(cell register) {
 				value, others, row := valueOf(values, cell), newStrip(sparseWidth), c.row(cell)
 				for j, total := range sum.vectors {
 					move(others.vectors[j], total)
 				}
-				others.subtractScaled(value, load(float64s, v.row(cell), sparseWidth))
-				out := load(float64s, row, sparseWidth)
+				others.subtractScaled(value, load(signature.F64, v.row(cell), sparseWidth))
+				out := load(signature.F64, row, sparseWidth)
 				out.addScaled(value, others)
 				out.store(row)
 			})
@@ -124,7 +124,7 @@ func neighbours() {
 				sum := zeros(1, width)[0]
 				eachCell(starts, func(cell register) {
 					emit("PRFM", ahead.row(cell).at(0), "PLDL1KEEP")
-					row := load(float64s, v.row(cell), width)
+					row := load(signature.F64, v.row(cell), width)
 					if height == 0 {
 						sum.add(row)
 					} else {

@@ -1,15 +1,6 @@
 package main
 
-// A float is a type of cell.
-type float struct {
-	name string
-	size int
-}
-
-var (
-	float64s = float{"F64", 8}
-	float32s = float{"F32", 4}
-)
+import "github.com/tenmix/tenmix/internal/kernel/gen/signature"
 
 // A strip holds adjacent entries of a row, two to a vector. NEON has no masks,
 // so a strip's width is fixed when its code is written, and an odd last entry
@@ -40,16 +31,16 @@ func zeros(n, width int) []strip {
 }
 
 // mnemonic names the move of just the cells that vector j holds.
-func (s strip) mnemonic(cell float, j int) string {
-	return map[int]string{4: "FMOVS", 8: "FMOVD", 16: "FMOVQ"}[min(2, s.width-2*j)*cell.size]
+func (s strip) mnemonic(cell signature.Float, j int) string {
+	return map[int]string{4: "FMOVS", 8: "FMOVD", 16: "FMOVQ"}[min(2, s.width-2*j)*cell.Size]
 }
 
 // load returns a new strip of the cells that from points at, as float64s.
-func load(cell float, from register, width int) strip {
+func load(cell signature.Float, from register, width int) strip {
 	s := newStrip(width)
 	for j, v := range s.vectors {
-		emit(s.mnemonic(cell, j), from.at(2*j*cell.size), v.scalar())
-		if cell == float32s {
+		emit(s.mnemonic(cell, j), from.at(2*j*cell.Size), v.scalar())
+		if cell == signature.F32 {
 			widen(v)
 		}
 	}
@@ -58,7 +49,7 @@ func load(cell float, from register, width int) strip {
 
 func (s strip) store(to register) {
 	for j, v := range s.vectors {
-		emit(s.mnemonic(float64s, j), v.scalar(), to.at(16*j))
+		emit(s.mnemonic(signature.F64, j), v.scalar(), to.at(16*j))
 	}
 }
 
@@ -72,7 +63,7 @@ func (s strip) add(t strip) {
 // addTo adds s to memory.
 func (s strip) addTo(to register) {
 	scope(func() {
-		sum := load(float64s, to, s.width)
+		sum := load(signature.F64, to, s.width)
 		sum.add(s)
 		sum.store(to)
 	})

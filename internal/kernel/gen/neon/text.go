@@ -37,14 +37,14 @@ func (l label) here() { fmt.Fprintf(&assembly, "\n%s:\n", l) }
 var frame map[string]string
 
 // function emits a function whose arguments are all 8 bytes long.
-func function(name, signature string, body func()) {
+func function(name, parameters string, body func()) {
 	frame, labels = map[string]string{}, 0
-	for i, parameter := range strings.Split(signature, ",") {
+	for i, parameter := range strings.Split(parameters, ",") {
 		name := strings.Fields(parameter)[0]
 		frame[name] = fmt.Sprintf("%s+%d(FP)", name, 8*i)
 	}
-	fmt.Fprintf(&declarations, "\n//go:noescape\nfunc %s(%s)\n", name, signature)
-	fmt.Fprintf(&assembly, "\n// func %s(%s)\nTEXT ·%[1]s(SB), NOSPLIT, $0-%[3]d\n", name, signature, 8*len(frame))
+	fmt.Fprintf(&declarations, "\n//go:noescape\nfunc %s(%s)\n", name, parameters)
+	fmt.Fprintf(&assembly, "\n// func %s(%s)\nTEXT ·%[1]s(SB), NOSPLIT, $0-%[3]d\n", name, parameters, 8*len(frame))
 	scope(body)
 	emit("RET")
 }

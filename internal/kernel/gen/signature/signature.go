@@ -24,3 +24,15 @@ const (
 
 // OuterHeight is how many columns of the first factor the outer loop takes at once.
 const OuterHeight = 8
+
+// A Float is a type of cell. Each dense loop has a version for each.
+type Float struct {
+	Name string
+	Size int
+}
+
+// The types of cell.
+var (
+	F64 = Float{"F64", 8}
+	F32 = Float{"F32", 4}
+)
