@@ -75,7 +75,7 @@ func (p *problem) replaceRows(ctx context.Context, t *tucker, s int, span kernel
 
 // residualProjector projects the residuals of the observed cells as the loss sees them.
 func (p *problem) residualProjector(t *tucker) tensor.Projector {
-	return p.x.View(tensor.View{Fit: t.model(), Width: t.loss.width}).Projector()
+	return p.x.View(tensor.View{Fit: t.model(), Width: t.loss.width, Room: &p.room}).Projector()
 }
 
 // ridge is the weight of a prior on a set's rows. An entry of orthonormal loadings

@@ -78,11 +78,12 @@ func (p *problem) undoRates(ctx context.Context, t *tucker) error {
 
 // pseudo projects the fit plus its residuals, softened by the loss, weighted by
 // the split, and scaled up to make good those that are missing. A nil fit is 0.
+// It takes over the memory of the last such projector.
 func (p *problem) pseudo(fit *tensor.LowRank, l loss, split *tensor.Split) tensor.Projector {
 	if fit == nil && l.width == 0 && split == nil && p.gaps == nil {
 		return p.x.Projector()
 	}
-	project := p.x.View(tensor.View{Fit: fit, Width: l.width, Split: split}).Projector()
+	project := p.x.View(tensor.View{Fit: fit, Width: l.width, Split: split, Room: &p.room}).Projector()
 	scale := 1 / l.steepness()
 	if p.gaps != nil {
 		scale /= p.gaps.rate

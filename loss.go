@@ -38,7 +38,7 @@ func softened(residuals []float64, width float64) (l loss, variance float64) {
 // nearness returns, by mode and node, the mean of 1 / (1 + (e/width)^2) over the
 // node's residuals e. It falls as the node's noise rises.
 func (p *problem) nearness(ctx context.Context, t *tucker, width float64) ([][]float64, error) {
-	squares, err := p.x.View(tensor.View{Fit: t.model(), Width: width}).Squares(ctx)
+	squares, err := p.x.View(tensor.View{Fit: t.model(), Width: width, Room: &p.room}).Squares(ctx)
 	if err != nil {
 		return nil, err
 	}

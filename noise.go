@@ -13,7 +13,7 @@ import (
 
 // residualSquares makes a pass for the sum of the squared residuals, softened to a width.
 func (p *problem) residualSquares(ctx context.Context, fit *tensor.LowRank, width float64) (float64, error) {
-	squares, err := p.x.View(tensor.View{Fit: fit, Width: width}).Squares(ctx)
+	squares, err := p.x.View(tensor.View{Fit: fit, Width: width, Room: &p.room}).Squares(ctx)
 	if err != nil {
 		return 0, err
 	}

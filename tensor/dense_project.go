@@ -23,7 +23,11 @@ type partial struct {
 // d/(d-1) passes.
 func (a *dense) Projector() Projector {
 	whole := partial{a, make([]*mat.Dense, len(a.modes))}
-	project := keeping(func(ctx context.Context, factors []*mat.Dense, k int, memory *kernel.Matrix) (partial, error) {
+	memory := new(kernel.Matrix)
+	if a.mapped != nil {
+		memory = &a.mapped.room.kept
+	}
+	project := keeping(func(ctx context.Context, factors []*mat.Dense, k int) (partial, error) {
 		return whole.contract(ctx, whole.plan(factors, k, true), factors, memory)
 	})
 	return func(ctx context.Context, factors []*mat.Dense, k int) (*mat.Dense, error) {
@@ -44,26 +48,26 @@ func (a *dense) projectAtOnce(ctx context.Context, r run, factors []*mat.Dense, 
 	}
 	weights.values.F64 = mat.DenseCopyOf(kronecker(factors, weights.modes[1:]).Dense()).RawMatrix().Data
 	var y kernel.Matrix
-	w, tasks := weights.matrix(k).Transposed(), countTasks(a.count(), 0)
-	y.Resize(u.batches*u.across, w.Rows)
+	w, tasks := weights.matrix(k), countTasks(a.count(), 0)
+	gather := u.gatherer(w)
+	y.Resize(u.batches*u.across, w.Cols)
 	return y.Dense(), parallel.With(ctx, tasks, func(scratch *[2]kernel.Matrix, task int) {
 		for i, end := parallel.Share(u.strips(), tasks, task); i < end; i++ {
 			s, z := u.strip(i, &scratch[0]), &scratch[1]
-			z.Reset(w.Rows, s.count)
-			s.gather(*z, w, 0, u.nodes)
-			kernel.Transpose(y.Part(s.first, 0, s.count, w.Rows), *z)
+			z.Reset(w.Cols, s.count)
+			gather(s, *z, 0, u.nodes)
+			kernel.Transpose(y.Part(s.first, 0, s.count, w.Cols), *z)
 		}
 	})
 }
 
 // keeping returns the projector that has the given first contraction.
-func keeping(first func(ctx context.Context, factors []*mat.Dense, k int, memory *kernel.Matrix) (partial, error)) Projector {
+func keeping(first func(ctx context.Context, factors []*mat.Dense, k int) (partial, error)) Projector {
 	var kept partial
-	var memory kernel.Matrix
 	return func(ctx context.Context, factors []*mat.Dense, k int) (*mat.Dense, error) {
 		var err error
 		if !kept.serves(factors, k) {
-			if kept, err = first(ctx, factors, k, &memory); err != nil {
+			if kept, err = first(ctx, factors, k); err != nil {
 				return nil, err
 			}
 		}
@@ -93,10 +97,7 @@ func (t partial) contract(ctx context.Context, r run, factors []*mat.Dense, memo
 		m := t.modes[axis]
 		out.sizes[axis], out.applied[m] = factors[m].RawMatrix().Cols, factors[m]
 	}
-	var w kernel.Matrix
-	product := kronecker(factors, t.modes[r.first:r.end])
-	w.ResetAligned(product.Cols, product.Rows)
-	kernel.Transpose(w, product)
+	w := kronecker(factors, t.modes[r.first:r.end])
 	u := t.unfold(r.first, r.end)
 	if u.lengthwise() { // the result's long axes come last, where vectors suit them
 		out.sizes = slices.Concat(out.sizes[r.first:], out.sizes[:r.first])
@@ -124,27 +125,28 @@ func kronecker(factors []*mat.Dense, modes []int) kernel.Matrix {
 	return product
 }
 
-// contract sets the first row of sums to w M. Tasks own strips; if those are
+// contract sets the first row of sums to w' M. Tasks own strips; if those are
 // too few, the nodes are cut into parts as well, each with a row of sums.
 func (u *unfolding) contract(ctx context.Context, w kernel.Matrix, sums *kernel.Matrix) error {
 	fibres, strips := u.batches*u.across, u.strips()
 	cells := fibres * u.nodes
-	parts := min(pieces(countTasks(cells, fibres*w.Rows), strips), pieces(u.nodes, u.depth))
+	parts := min(pieces(countTasks(cells, fibres*w.Cols), strips), pieces(u.nodes, u.depth))
 	owners := min(strips, max(countTasks(cells, 0), cells>>20))
 	perBatch := u.across
 	if u.lengthwise() {
 		perBatch = fibres
 	}
-	sums.Resize(parts, fibres*w.Rows)
+	gather := u.gatherer(w)
+	sums.Resize(parts, fibres*w.Cols)
 	err := parallel.With(ctx, parts*owners, func(scratch *kernel.Matrix, task int) {
 		part := task / owners
 		from, to := parallel.Share(u.nodes, parts, part)
 		all := kernel.Over(sums.Row(part), sums.Cols/perBatch, perBatch)
 		for i, end := parallel.Share(strips, owners, task%owners); i < end; i++ {
 			s := u.strip(i, scratch)
-			z := all.Part(s.batch*w.Rows, s.first, w.Rows, s.count)
+			z := all.Part(s.batch*w.Cols, s.first, w.Cols, s.count)
 			z.Clear() // here, where it stays in cache
-			s.gather(z, w, from, to)
+			gather(s, z, from, to)
 		}
 	})
 	for part := 1; part < parts; part++ {

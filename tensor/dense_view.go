@@ -1,6 +1,7 @@
 package tensor
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -13,6 +14,7 @@ import (
 type denseView struct {
 	loss        kernel.Loss
 	left, right kernel.Matrix
+	room        *Room
 	split       *Split
 	rowKeys     []uint64
 	columnKeys  []uint64
@@ -26,9 +28,9 @@ func (a *dense) view(v View) Passes {
 		}
 	}
 	cut := a.cheapestCut(ranks)
-	mapped := &denseView{loss: v.loss(), split: v.Split}
+	mapped := &denseView{loss: v.loss(), split: v.Split, room: cmp.Or(v.Room, new(Room))}
 	if v.Fit != nil {
-		mapped.left, mapped.right = a.halves(v.Fit, cut)
+		mapped.left, mapped.right = a.halves(v.Fit, cut, &mapped.room.fit)
 	} else {
 		mapped.left.Rows, mapped.right.Cols = product(a.sizes[:cut]), product(a.sizes[cut:])
 	}
@@ -52,7 +54,7 @@ func (a *dense) cheapestCut(ranks []int) int {
 }
 
 // halves writes a fit as left times right. The core goes to the side with the greater rank.
-func (a *dense) halves(fit *LowRank, cut int) (left, right kernel.Matrix) {
+func (a *dense) halves(fit *LowRank, cut int, memory *kernel.Matrix) (left, right kernel.Matrix) {
 	core := fit.core()
 	if !slices.IsSorted(a.modes) { // the core's axes must be in the array's order
 		sizes := make([]int, len(a.modes))
@@ -63,10 +65,10 @@ func (a *dense) halves(fit *LowRank, cut int) (left, right kernel.Matrix) {
 	}
 	expand := func(from, to int) []float64 {
 		t := core
-		for axis := to - 1; axis >= from; axis-- {
+		for axis := to - 1; axis > from; axis-- {
 			t = t.times(axis, kernel.From(fit.Factors[a.modes[axis]]))
 		}
-		return t.values.F64
+		return t.timesIn(memory, from, kernel.From(fit.Factors[a.modes[from]])).values.F64
 	}
 	d, before, after := len(a.sizes), product(core.sizes[:cut]), product(core.sizes[cut:])
 	if before < after {

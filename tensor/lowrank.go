@@ -1,7 +1,6 @@
 package tensor
 
 import (
-	"context"
 	"math"
 	"slices"
 
@@ -11,8 +10,6 @@ import (
 	"github.com/tenmix/tenmix/internal/dims"
 	"github.com/tenmix/tenmix/internal/kernel"
 	"github.com/tenmix/tenmix/internal/linalg"
-	"github.com/tenmix/tenmix/internal/memory"
-	"github.com/tenmix/tenmix/internal/parallel"
 )
 
 // A LowRank is a tensor given as a small core times a factor in each mode.
@@ -55,24 +52,24 @@ func (m *LowRank) Fold(k int, unfolding *mat.Dense) {
 
 // times replaces axis k of a small float64 array by its products with the rows of w.
 func (a *dense) times(axis int, w kernel.Matrix) *dense {
+	return a.timesIn(new(kernel.Matrix), axis, w)
+}
+
+func (a *dense) timesIn(memory *kernel.Matrix, axis int, w kernel.Matrix) *dense {
 	out := &dense{sizes: slices.Clone(a.sizes), modes: a.modes}
 	out.sizes[axis] = w.Rows
 	batches, n, across := product(a.sizes[:axis]), a.sizes[axis], product(a.sizes[axis+1:])
 	if across == 1 {
-		out.values.F64 = linalg.Mul(kernel.Over(a.values.F64, batches, n), w.Transposed()).Data
+		linalg.SetMul(memory, kernel.Over(a.values.F64, batches, n), w.Transposed())
+		out.values.F64 = memory.Data
 		return out
 	}
-	if batches == 1 {
-		out.values.F64 = linalg.Mul(w, kernel.Over(a.values.F64, n, across)).Data
-		return out
+	memory.Resize(batches*w.Rows, across)
+	for b := range batches {
+		part := memory.Part(b*w.Rows, 0, w.Rows, across)
+		linalg.SetMul(&part, w, kernel.Over(a.values.F64[b*n*across:], n, across))
 	}
-	out.values.F64 = memory.Make[float64](batches * w.Rows * across)
-	tasks := min(batches, countTasks(len(out.values.F64), 0))
-	_ = parallel.For(context.Background(), tasks, func(task int) { // too brief to need cancelling
-		for b, end := parallel.Share(batches, tasks, task); b < end; b++ {
-			kernel.Mul(kernel.Over(out.values.F64[b*w.Rows*across:], w.Rows, across), w, a.values.Tile(b*n*across, n, across, across))
-		}
-	})
+	out.values.F64 = memory.Data
 	return out
 }
 

@@ -50,7 +50,8 @@ func (s slabs) Squares(ctx context.Context) ([][]float64, error) {
 // Projector makes as few passes as that of an array in memory: the slabs' first
 // contractions are put together, and kept.
 func (s slabs) Projector() Projector {
-	return keeping(func(ctx context.Context, factors []*mat.Dense, k int, memory *kernel.Matrix) (partial, error) {
+	var memory kernel.Matrix
+	return keeping(func(ctx context.Context, factors []*mat.Dense, k int) (partial, error) {
 		whole := partial{&dense{sizes: s.sizes, modes: s.modes}, make([]*mat.Dense, len(factors))}
 		r := whole.plan(factors, k, true)
 		if whole.leavesMuch(r, factors) {
@@ -107,7 +108,7 @@ func (s slabs) fullGram(ctx context.Context, blocks []*mat.Dense) ([]*mat.Dense,
 	err := s.each(ctx, func(slab *dense, at span) error {
 		if blocks[k] != nil {
 			u := slab.unfold(0, 1)
-			if err := u.contract(ctx, at.columns(kernel.From(blocks[k])), &part); err != nil {
+			if err := u.contract(ctx, at.columns(kernel.From(blocks[k])).Transposed(), &part); err != nil {
 				return err
 			}
 			floats.Add(z.Data, part.Row(0))

@@ -89,6 +89,22 @@ func (s strip) gather(z, w kernel.Matrix, from, to int) {
 	}
 }
 
+// gatherer is [strip.gather] for w'. A long w is copied only if fibres are rows in memory.
+func (u *unfolding) gatherer(w kernel.Matrix) func(s strip, z kernel.Matrix, from, to int) {
+	if u.lengthwise() {
+		var rows kernel.Matrix
+		rows.ResetAligned(w.Cols, w.Rows)
+		kernel.Transpose(rows, w)
+		return func(s strip, z kernel.Matrix, from, to int) { s.gather(z, rows, from, to) }
+	}
+	return func(s strip, z kernel.Matrix, from, to int) {
+		for node := from; node < to; node += s.depth {
+			n := min(s.depth, to-node)
+			kernel.MulT(z, w.Part(node, 0, n, w.Cols), s.tile(node, n))
+		}
+	}
+}
+
 // spread adds z M' to w, where M is the strip.
 func (s strip) spread(w, z kernel.Matrix) {
 	multiply := kernel.Dots

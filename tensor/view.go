@@ -20,7 +20,12 @@ type View struct {
 	Presence bool
 	// Split, if set, multiplies each cell by the weight of its half.
 	Split *Split
+	// Room, if set, is memory to work in. An earlier view that had it must not be used again.
+	Room *Room
 }
+
+// A Room is memory that serves one view after another. The zero value is ready for use.
+type Room struct{ fit, kept kernel.Matrix }
 
 // View returns the passes over a view of the cells.
 func (x *Tensor) View(v View) Passes {

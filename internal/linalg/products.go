@@ -11,10 +11,18 @@ import (
 )
 
 // Mul returns a b.
-func Mul(a, b Matrix) Matrix {
-	c := kernel.NewMatrix(a.Rows, b.Cols)
-	AddMul(c, a, b)
+func Mul(a, b Matrix) (c Matrix) {
+	SetMul(&c, a, b)
 	return c
+}
+
+// SetMul sets c to a b, on its old memory if that is large enough.
+func SetMul(c *Matrix, a, b Matrix) {
+	c.Resize(a.Rows, b.Cols)
+	multiply(*c, a.Cols, func(c Matrix, rows, terms, cols span) {
+		c.Clear() // here, where it stays in cache
+		kernel.Mul(c, part(a, rows, terms), part(b, terms, cols).Tile())
+	})
 }
 
 // AddMul adds a b to c.
