@@ -36,14 +36,18 @@ func (p *problem) anchorCosts(ctx context.Context, c candidate) ([]float64, erro
 			}
 			variance *= p.gaps.inflation(set)
 		}
-		u, cost := c.loadings(set), 0.0
-		for i, anchor := range [][]float64{nil, anchor} {
-			values, err := linalg.Values(ctx, y, linalg.Subspace{Rank: u.Cols, Anchor: anchor, Guess: u, Tolerance: 1e-7})
-			if err != nil {
-				return nil, err
-			}
-			cost += sumOfSquares(values) * float64(1-2*i)
+		u := c.loadings(set)
+		wanted := linalg.Subspace{Rank: u.Cols, Guess: u, Tolerance: 1e-7}
+		free, err := linalg.Values(ctx, y, wanted)
+		if err != nil {
+			return nil, err
 		}
+		wanted.Anchor = anchor
+		held, err := linalg.Values(ctx, y, wanted)
+		if err != nil {
+			return nil, err
+		}
+		cost := sumOfSquares(free) - sumOfSquares(held)
 		costs[s] = cost / (variance*anchorAllowance(set.active-u.Cols) + 1e-12*sumOfSquares(c.Core))
 	}
 	return costs, nil

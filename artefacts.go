@@ -28,17 +28,24 @@ func (v *verdict) cutFloor() {
 	}
 }
 
-// leak is the share of a direction of noise in one half that can show in the other.
-// The base was fitted to both, which ties a slice's residuals together by about their
-// leverage. In a long mode of short slices, that adds up to more than any noise.
-func (p *problem) leak(b base) (share float64) {
-	const uneven = 4 // the leverage of cells at pure nodes, over the mean
-	for s := range p.sets {
-		if set := &p.sets[s]; b.fit != nil {
-			share = max(share, uneven*float64(b.loadings(set).Cols*set.active)/p.observed)
-		}
+// cutLeaks turns down the directions past the base's that a leak between the halves explains.
+// A base is fitted to both, which ties a slice's residuals together by about their
+// leverage. Over a long mode of short slices, that adds up to more than any noise.
+func (p *problem) cutLeaks(b base, verdicts []verdict) {
+	const uneven, most = 4, 0.5 // the leverage of cells at pure nodes, over the mean; and the leak's bound
+	if b.fit == nil || len(b.Core) == 1 {
+		return
 	}
-	return min(share, 0.5)
+	leak, variance := 0.0, b.variance*p.observed/p.freedom(b.Ranks())
+	for s := range p.sets {
+		set := &p.sets[s]
+		leverage := float64(b.loadings(set).Cols*set.active) / p.observed
+		leak = max(leak, min(uneven*leverage, most)*p.spread(set, variance)*math.Sqrt(float64(set.active)))
+	}
+	for s := range verdicts {
+		v := &verdicts[s]
+		v.cut(b.loadings(&p.sets[s]).Cols, func(j int) bool { return v.values[j] < leak })
+	}
 }
 
 // cutBent turns down the confirmed directions that the cells as they are, whose

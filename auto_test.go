@@ -127,6 +127,8 @@ func TestRanksAreFound(t *testing.T) {
 		{Ranks: []int{4, 4}, Level: 0.5, Shape: []int{120, 90}},
 		{Ranks: []int{3, 3, 3}, Level: 1, Shape: []int{40_000, 5, 5}},
 		{Ranks: []int{3, 3, 3}, Noise: simulate.Poisson, Level: 10, DegreeSpread: 1, Shape: []int{100, 100, 100}},
+		{Ranks: []int{7, 4, 3}, Noise: simulate.Gaussian, Level: 0.1, Shape: []int{5000, 4, 4}},
+		{Ranks: []int{3, 3}, Noise: simulate.Gaussian, Level: 0.1, Shape: []int{20_000, 8}},
 		{Ranks: []int{3, 3, 3}, Cells: 40000, Shape: []int{300, 300, 20}},
 		{Ranks: []int{1, 1, 1}, Core: []float64{0}},
 		{Ranks: []int{1, 1, 1}, Core: []float64{0}, Symmetric: []int{0, 1}, Noise: simulate.Heavy},
@@ -333,5 +335,19 @@ func TestLeapsEndWhereSlowSweepsDo(t *testing.T) {
 	paper := must(tenmix.Tucker(t.Context(), x, tenmix.Options{Ranks: []int{3}, Tolerance: 1e-11, MaxSweeps: 1000, Method: tenmix.Paper, Start: start}))
 	if math.Abs(auto.Explained-paper.Explained) > 1e-10 || !auto.Converged || 2*(auto.Sweeps-start.Sweeps) > paper.Sweeps {
 		t.Errorf("auto explains %v after %d sweeps, and paper %v after %d", auto.Explained, auto.Sweeps, paper.Explained, paper.Sweeps)
+	}
+}
+
+func TestFlatMarginsDoNotMisleadTheStart(t *testing.T) {
+	for _, d := range []simulate.Design{
+		{Shape: []int{2000, 10, 10}, Noise: simulate.Gaussian, Level: 0.3, DegreeSpread: 0.1, Seed: 17},
+		{Shape: []int{50, 50, 50}, Noise: simulate.Bernoulli, DegreeSpread: 0.5, Seed: 3},
+		{Shape: []int{300, 200, 4}, Noise: simulate.Gaussian, Level: 1, DegreeSpread: 0.6},
+	} {
+		d.Ranks, d.FlatMargins = []int{2}, true
+		_, x := drawTensor(t, d)
+		if auto, paper := mixed(t, x, tenmix.Auto, 2), mixed(t, x, tenmix.Paper, 2); auto.Explained < paper.Explained-1e-3 {
+			t.Errorf("%+v: auto explains %g, and paper %g", d, auto.Explained, paper.Explained)
+		}
 	}
 }

@@ -56,7 +56,7 @@ func (p *problem) holdOut(ctx context.Context, b base, ranks []int, seed uint64)
 	}
 	verdicts := make([]verdict, len(p.sets))
 	for s := range verdicts {
-		if verdicts[s], err = p.judge(ctx, s, train, test, nulls, p.leak(b)); err != nil {
+		if verdicts[s], err = p.judge(ctx, s, train, test, nulls); err != nil {
 			return nil, err
 		}
 	}
@@ -100,7 +100,7 @@ func (p *problem) train(ctx context.Context, b base, ranks []int, half *tensor.S
 // judge takes the test's directions from the strongest down. One is confirmed if
 // the training half agrees on its sign, and it exceeds the noise that remains
 // once the stronger ones are taken out.
-func (p *problem) judge(ctx context.Context, s int, train, test *tucker, nulls []*tucker, leak float64) (verdict, error) {
+func (p *problem) judge(ctx context.Context, s int, train, test *tucker, nulls []*tucker) (verdict, error) {
 	set := &p.sets[s]
 	axes, err := test.axes(ctx, s, set)
 	if err != nil {
@@ -117,9 +117,6 @@ func (p *problem) judge(ctx context.Context, s int, train, test *tucker, nulls [
 		if above = above && value > p.faintest()*v.values[0]; above {
 			if v.edge, err = noiseLimit(ctx, noise, j, p.copies(set)); err != nil {
 				return verdict{}, err
-			}
-			if limit := leak * linalg.Norm(trained.Row(j)); limit > value {
-				v.edge = max(v.edge, limit)
 			}
 			above = value > v.edge
 		}

@@ -71,11 +71,6 @@ func (p *problem) noiseEdges(set *nodeSet, ranks []int, variance float64) (held,
 	return sd * held, sd * max(held, adapted)
 }
 
-// weakest returns the least singular value among a set's free directions, or infinity if it has none.
-func (t *tucker) weakest(s int) float64 {
-	return slices.Min(append([]float64{math.Inf(1)}, t.values[s][t.firstFree(s):]...))
-}
-
 // trusted is the least singular value that can be trusted in a set:
 // 3 times the noise of its rows, and clear of anything a fit finds in noise alone.
 func (p *problem) trusted(set *nodeSet, ranks []int, variance float64) float64 {
@@ -95,19 +90,17 @@ func (p *problem) isUneven(t *tucker, variance float64) bool {
 	return false
 }
 
-// clearness is the weakest direction of all over the least that is surely no work
-// of noise. Where one set is far longer than the others, that is less than what can
-// be trusted: the noise edge is sharp, though the long set's rows are noisy.
-func (p *problem) clearness(t *tucker, variance float64) float64 {
-	least, longest := math.Inf(1), 0
-	for _, set := range p.sets {
-		longest = max(longest, set.active)
-	}
+// clearness is the core's weakest direction over the least that can be trusted, or 0 if ctx is done.
+func (p *problem) clearness(ctx context.Context, t *tucker, variance float64) float64 {
+	least := math.Inf(1)
 	for s := range p.sets {
-		set := &p.sets[s]
-		_, edge := p.noiseEdges(set, t.Ranks(), variance)
-		blur := edge - p.spread(set, variance)*math.Sqrt(float64(longest))
-		least = min(least, t.weakest(s)/min(p.trusted(set, t.Ranks(), variance), edge+10*blur))
+		if core := t.unfold(&p.sets[s]); core.Rows > 1 {
+			values, err := linalg.Values(ctx, core, linalg.Subspace{Rank: core.Rows})
+			if err != nil {
+				return 0
+			}
+			least = min(least, slices.Min(values)/p.trusted(&p.sets[s], t.Ranks(), variance))
+		}
 	}
 	return least
 }

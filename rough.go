@@ -31,7 +31,7 @@ func (p *problem) roughFit(ctx context.Context, start *tucker, l loss) (*tucker,
 	// Weak margins were enough after all, if the fit has kept their directions.
 	first.doubtful = first.doubtful && (l.width != 0 || p.distance(first.tucker, start) > 0.7)
 	holds, err := p.anchorsHold(ctx, first)
-	if err != nil || !slices.Contains(holds, false) && p.isClear(first) {
+	if err != nil || !slices.Contains(holds, false) && p.isClear(ctx, first) {
 		return first.tucker, err
 	}
 	free, err := p.freeCandidate(ctx, first.tucker, l)
@@ -54,56 +54,39 @@ func (p *problem) roughFit(ctx context.Context, start *tucker, l loss) (*tucker,
 	return first.or(last).tucker, err
 }
 
-// distance is the largest, over the sets, between the spans of two fits' loadings.
+// distance is the largest, over the sets that a has loadings for, between the spans of two fits' loadings.
 func (p *problem) distance(a, b *tucker) (largest float64) {
 	for s := range p.sets {
-		largest = max(largest, linalg.Sines(a.loadings(&p.sets[s]), b.loadings(&p.sets[s])))
+		if u := a.loadings(&p.sets[s]); u.Rows > 0 {
+			largest = max(largest, linalg.Sines(u, b.loadings(&p.sets[s])))
+		}
 	}
 	return largest
 }
 
 // isClear reports whether all of a fit's directions are surely the signal's. Among few
 // cells none are: what a wrong fit leaves would itself pass for noise.
-func (p *problem) isClear(c candidate) bool {
+func (p *problem) isClear(ctx context.Context, c candidate) bool {
 	const few = 30_000
 	allowed := 0.0
 	for _, set := range p.sets {
 		allowed += anchorAllowance(set.active)
 	}
-	return !c.doubtful && p.freedom(p.ranks) > max(few, 10*allowed) && p.clearness(c.tucker, c.variance) >= 1
+	return !c.doubtful && p.freedom(p.ranks) > max(few, 10*allowed) && p.clearness(ctx, c.tucker, c.variance) >= 1
 }
 
-// endsInGap reports whether the next direction of each projection is far weaker than the last one fitted.
-func (p *problem) endsInGap(ctx context.Context, t *tucker) (bool, error) {
-	for s, y := range t.projections {
-		u := t.loadings(&p.sets[s])
-		if u.Cols >= min(y.Rows, y.Cols) {
-			continue
-		}
-		values, err := linalg.Values(ctx, y, linalg.Subspace{Rank: u.Cols + 1, Guess: u, Tolerance: 0.1})
-		if err != nil || values[u.Cols-1] < 3*values[u.Cols] {
-			return false, err
-		}
-	}
-	return true, nil
-}
-
-// freeCandidate fits without anchors. If that fit is weak, or the data hold more
-// directions, the margins may have misled it, so the paper's start competes.
+// freeCandidate fits without anchors. The margins may have misled the start, so the paper's competes.
 func (p *problem) freeCandidate(ctx context.Context, start *tucker, l loss) (candidate, error) {
 	free, err := p.candidate(ctx, start, nil, l)
 	if err != nil {
 		return free, err
 	}
-	passes := hollowPasses
-	if p.gaps == nil && l.width == 0 && p.isClear(free) {
-		if complete, err := p.endsInGap(ctx, free.tucker); complete || err != nil {
-			return free, err
-		}
-		passes /= 4 // only a stronger direction could win, and those are found first
+	passes, isClear := hollowPasses, p.gaps == nil && l.width == 0 && p.isClear(ctx, free)
+	if isClear {
+		passes = 8 // only a stronger direction could win, and those are found first
 	}
 	hollow, err := p.hollowStart(ctx, passes, l.width != 0)
-	if err != nil {
+	if err != nil || isClear && p.distance(hollow, free.tucker) < 0.3 { // it would lead to the same fit
 		return free, err
 	}
 	other, err := p.candidate(ctx, hollow, nil, l)
@@ -123,7 +106,7 @@ func (p *problem) candidate(ctx context.Context, start *tucker, anchored []bool,
 	if p.gaps == nil && l.width == 0 {
 		// A sweep shrinks the next move by about the noise over the signal.
 		pl.enough = func(t *tucker) bool {
-			return t.moved < 0.5 && p.clearness(t, p.plainVariance(t)) > max(1, t.moved/(5*tolerance))
+			return t.moved < 0.5 && p.clearness(ctx, t, p.plainVariance(t)) > max(1, t.moved/(5*tolerance))
 		}
 	}
 	if c.tucker, err = p.solve(ctx, start, pl); err == nil {

@@ -41,6 +41,7 @@ func (p *problem) search(ctx context.Context) (best []verdict, floorless bool, e
 		if b, err = p.nextBase(ctx, b, best); err != nil {
 			return nil, false, err
 		}
+		p.cutLeaks(b, best)
 		// What a poorer base left in its residuals was bent by the softening, so its verdicts go.
 		better := b.sharper || b.fit != nil && len(b.Core) > largest
 		if floored && !better {

@@ -150,16 +150,7 @@ func (s *nodeSet) gramImage(images []*mat.Dense, block kernel.Matrix, withDiagon
 func (p *problem) marginStart(ctx context.Context, ranks []int, project tensor.Projector) (*tucker, error) {
 	const tolerance, maxSweeps = 0.05, 8
 	pl := plan{ranks: ranks, anchored: p.allAnchored(), tolerance: tolerance, sweeps: maxSweeps, margins: true, rough: true}
-	pl.enough = func(t *tucker) bool { // the core draws on all the columns
-		core := t.next(plan{})
-		for s := range p.sets {
-			if _, err := core.axes(ctx, s, &p.sets[s]); err != nil {
-				return true
-			}
-		}
-		variance := p.plainVariance(t)
-		return p.clearness(t, variance) >= 1 || p.clearness(core, variance) >= 1
-	}
+	pl.enough = func(t *tucker) bool { return p.clearness(ctx, t, p.plainVariance(t)) >= 1 }
 	t, err := p.hooi(ctx, p.widen(p.constant(0), ranks, p.Seed), pl, fixed(project))
 	if err == nil {
 		t.sweeps, t.doubtful = 0, !pl.enough(t)

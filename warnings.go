@@ -92,7 +92,7 @@ func (p *problem) describe(f *Fit, d *decomposition) {
 		} else {
 			cone = append(cone, set.Name)
 		}
-		if d.ordered.weakest(s) < p.trusted(set, p.ranks, d.variance) {
+		if slices.Min(d.ordered.values[s]) < p.trusted(set, p.ranks, d.variance) {
 			weak = append(weak, set.Name)
 		}
 	}
