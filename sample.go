@@ -28,13 +28,15 @@ func (p *problem) sample() *sample {
 	}
 	s := &p.sampled.Cells
 	*s = p.x.Sample(size, p.observed, p.Seed)
+	inactive := make([]bool, len(s.Values))
 	for _, set := range p.sets {
 		for _, k := range set.modes {
-			if set.active < len(set.Labels) {
-				s.Keep(func(c int) bool { return set.anchor[s.Index[k][c]] != 0 })
+			for c, node := range s.Index[k] {
+				inactive[c] = inactive[c] || set.anchor[node] == 0
 			}
 		}
 	}
+	s.Drop(inactive)
 	zeros := floats.Count(func(v float64) bool { return v == 0 }, s.Values)
 	if len(s.Values) > 0 {
 		p.sampled.typical = sizeQuantile(s.Values, 0, 0.95)

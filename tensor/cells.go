@@ -8,6 +8,7 @@ import (
 
 	"github.com/tenmix/tenmix/internal/dims"
 	"github.com/tenmix/tenmix/internal/memory"
+	"github.com/tenmix/tenmix/internal/parallel"
 )
 
 // Absent says what a cell is when it is not listed.
@@ -93,7 +94,7 @@ func (c *Cells) check(modes []Mode) error {
 		}
 	}
 	errs := make([]error, shares(len(c.Values)))
-	inShares(len(c.Values), len(errs), func(part, from, end int) {
+	parallel.Shares(len(c.Values), len(errs), func(part, from, end int) {
 		for k, mode := range modes {
 			for _, i := range c.Index[k][from:end] {
 				if uint(i) >= uint(len(mode.Labels)) {
@@ -110,7 +111,7 @@ func (c *Cells) check(modes []Mode) error {
 func (c *Cells) spread(shape []int) []float64 {
 	array := memory.Make[float64](product(shape))
 	// A new page that is read before it is written faults twice.
-	inShares(len(array), shares(len(array)), func(_, from, to int) { clear(array[from:to]) })
+	parallel.Shares(len(array), shares(len(array)), func(_, from, to int) { clear(array[from:to]) })
 	var listed []bool
 	if c.Absent == Missing {
 		listed = make([]bool, len(array))

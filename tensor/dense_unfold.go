@@ -1,7 +1,6 @@
 package tensor
 
 import (
-	"context"
 	"slices"
 
 	"github.com/tenmix/tenmix/internal/kernel"
@@ -29,9 +28,9 @@ func (a *dense) matrix(k int) kernel.Matrix {
 	}
 	var y kernel.Matrix
 	y.Resize(product(a.sizes)/len(sources), len(sources))
-	values, tasks := a.values.F64, countTasks(len(y.Data), 0)
-	_ = parallel.For(context.Background(), tasks, func(task int) { // too brief to need cancelling
-		for i, end := parallel.Share(y.Rows, tasks, task); i < end; i++ {
+	values := a.values.F64
+	parallel.Shares(y.Rows, countTasks(len(y.Data), 0), func(_, from, to int) {
+		for i := from; i < to; i++ {
 			row, first := y.Row(i), values[i*step:]
 			for j, source := range sources {
 				row[j] = first[source]

@@ -59,7 +59,7 @@ func runs(repeats []bool) iter.Seq2[int, int] {
 func (c *Cells) repeats() []bool {
 	n := len(c.Values)
 	marked := make([]bool, n)
-	inShares(max(0, n-1), shares(n), func(_, from, end int) {
+	parallel.Shares(max(0, n-1), shares(n), func(_, from, end int) {
 		var buffer [blockCells]int32
 		for ; from < end; from += blockCells {
 			changes := buffer[:min(blockCells, end-from)]
@@ -98,7 +98,7 @@ func (c *Cells) addRepeats() {
 		return sum
 	})
 	idle := make([]bool, len(c.Values))
-	inShares(len(idle), shares(len(idle)), func(_, from, end int) {
+	parallel.Shares(len(idle), shares(len(idle)), func(_, from, end int) {
 		for cell, v := range c.Values[from:end] {
 			idle[from+cell] = c.Absent.is(v)
 		}

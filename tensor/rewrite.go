@@ -42,7 +42,7 @@ func (x *Tensor) WithDiagonal(k, m int, v float64) (*Tensor, error) {
 func withDiagonal[T Float](values []T, sizes []int, outer, inner int, v T) []T {
 	out, nodes := memory.Make[T](len(values)), sizes[inner]
 	run, between := product(sizes[inner+1:]), product(sizes[outer+1:inner])
-	inShares(len(values)/nodes/run, shares(len(values)), func(_, from, to int) {
+	parallel.Shares(len(values)/nodes/run, shares(len(values)), func(_, from, to int) {
 		for b := from; b < to; b++ {
 			block := out[b*nodes*run:][:nodes*run]
 			copy(block, values[b*nodes*run:])
@@ -101,7 +101,7 @@ func (s *sparse) rewrite(ctx context.Context, k int, f func(int, float64) float6
 			nodes = memory.Make[int32](len(values))
 			o.spellOut(nodes)
 		}
-		inShares(len(values), shares(len(values)), func(_, from, to int) {
+		parallel.Shares(len(values), shares(len(values)), func(_, from, to int) {
 			for c := from; c < to; c++ {
 				values[c] = f(int(nodes[c]), o.values[c])
 			}

@@ -73,26 +73,12 @@ func (c *Cells) Add(index []int, v float64) {
 
 // observed drops the missing cells, in place.
 func (c Cells) observed() Cells {
-	c.Keep(func(cell int) bool { return !math.IsNaN(c.Values[cell]) })
-	return c
-}
-
-// Keep drops all but the wanted cells, in place.
-func (c *Cells) Keep(wanted func(cell int) bool) {
-	kept := 0
+	missing := make([]bool, len(c.Values))
 	for cell, v := range c.Values {
-		if wanted(cell) {
-			for _, index := range c.Index {
-				index[kept] = index[cell]
-			}
-			c.Values[kept] = v
-			kept++
-		}
+		missing[cell] = math.IsNaN(v)
 	}
-	for k, index := range c.Index {
-		c.Index[k] = index[:kept]
-	}
-	c.Values = c.Values[:kept]
+	c.Drop(missing)
+	return c
 }
 
 // pooledCells returns the processes' lists, end to end.

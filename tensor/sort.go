@@ -94,7 +94,7 @@ func (p *packing) unpack(records []radix.Record, first int) {
 // sorted may deny that cells are in order if repeats differ in what they carry.
 func (p *packing) sorted() bool {
 	var disorder atomic.Bool
-	inShares(len(p.Values), shares(len(p.Values)), func(_, from, to int) {
+	parallel.Shares(len(p.Values), shares(len(p.Values)), func(_, from, to int) {
 		var last uint64
 		p.eachBlock(max(0, from-1), to, func(_ int, keys []uint64) bool {
 			if keys[0] < last || !slices.IsSorted(keys) {
@@ -135,7 +135,7 @@ func (p *packing) sort(ctx context.Context, from, to, high int) {
 func (p *packing) deal(from, to, low, digit int) []int32 {
 	shift, mask := uint(low)&63, uint64(1<<digit-1)
 	next := make([][]int32, shares(to-from))
-	inShares(to-from, len(next), func(part, first, end int) {
+	parallel.Shares(to-from, len(next), func(part, first, end int) {
 		counts := make([]int32, mask+1)
 		p.eachBlock(from+first, from+end, func(_ int, keys []uint64) bool {
 			for _, key := range keys {
@@ -147,7 +147,7 @@ func (p *packing) deal(from, to, low, digit int) []int32 {
 	})
 	starts := allot(next)
 	records := p.records[from:to]
-	inShares(to-from, len(next), func(part, first, end int) {
+	parallel.Shares(to-from, len(next), func(part, first, end int) {
 		p.eachBlock(from+first, from+end, func(first int, keys []uint64) bool {
 			next, values := next[part], p.Values[first:][:len(keys)]
 			for c, key := range keys {
@@ -199,7 +199,7 @@ func places(to, keys []int32, p int) []int32 {
 	// Each part counts its own keys, which pays only if it has more cells than there are keys.
 	parts := shares(len(keys) / max(1, p>>13))
 	next := make([][]int32, parts)
-	inShares(len(keys), parts, func(part, from, end int) {
+	parallel.Shares(len(keys), parts, func(part, from, end int) {
 		counts := make([]int32, p)
 		for c, key := range keys[from:end] {
 			to[from+c] = counts[key]
@@ -208,7 +208,7 @@ func places(to, keys []int32, p int) []int32 {
 		next[part] = counts
 	})
 	starts := allot(next)
-	inShares(len(keys), parts, func(part, from, end int) {
+	parallel.Shares(len(keys), parts, func(part, from, end int) {
 		for c, key := range keys[from:end] {
 			to[from+c] += next[part][key]
 		}
@@ -219,7 +219,7 @@ func places(to, keys []int32, p int) []int32 {
 // startsOf returns where each of p keys starts among sorted ones, and then the end.
 func startsOf(keys []int32, p int) []int32 {
 	starts := make([]int32, p+1)
-	inShares(p+1, shares(len(keys)), func(_, from, end int) {
+	parallel.Shares(p+1, shares(len(keys)), func(_, from, end int) {
 		cell, _ := slices.BinarySearch(keys, int32(from))
 		for key := from; key < end; key++ {
 			for cell < len(keys) && int(keys[cell]) < key {
@@ -247,15 +247,6 @@ func allot(counts [][]int32) []int32 {
 
 // shares returns the number of threads that n cells are worth.
 func shares(n int) int { return min(runtime.GOMAXPROCS(0), 1+n>>15) }
-
-// inShares runs a task on each of some parts of [0, n), to the end: a pass that
-// stopped halfway would leave indices that the next one could not trust.
-func inShares(n, parts int, task func(part, from, end int)) {
-	_ = parallel.For(context.Background(), parts, func(part int) {
-		from, end := parallel.Share(n, parts, part)
-		task(part, from, end)
-	})
-}
 
 // scatter moves src[c] to dst[to[c]]. The caller checks ctx.
 func scatter[T int32 | float64](ctx context.Context, dst, src []T, to []int32) {

@@ -20,9 +20,5 @@ func each(ctx context.Context, sideBySide bool, n int, task func(i int)) error {
 // inBlocks runs a task over n cells on all threads, and to the end.
 func inBlocks(n int, task func(from, to int)) {
 	const block = 1 << 16
-	if n <= block {
-		task(0, n)
-		return
-	}
-	_ = parallel.For(context.Background(), (n+block-1)/block, func(i int) { task(i*block, min(n, (i+1)*block)) })
+	parallel.Shares(n, 1+n/block, func(_, from, to int) { task(from, to) })
 }

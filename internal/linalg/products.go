@@ -1,7 +1,6 @@
 package linalg
 
 import (
-	"context"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -66,9 +65,9 @@ func multiply(c Matrix, terms int, add func(c Matrix, rows, terms, cols span)) {
 		return
 	}
 	sums := make([]Matrix, bands) // if the terms are cut
-	eachBand(sides[longest], bands, func(i int, band span) {
+	parallel.Shares(sides[longest], bands, func(i, from, to int) {
 		cut := [...]span{{0, c.Rows}, {0, c.Cols}, {0, terms}}
-		cut[longest] = band
+		cut[longest] = span{from, to - from}
 		own := part(c, cut[0], cut[1])
 		if i > 0 && longest == 2 {
 			own = kernel.NewMatrix(c.Rows, c.Cols)
@@ -87,11 +86,4 @@ func multiply(c Matrix, terms int, add func(c Matrix, rows, terms, cols span)) {
 func countBands(length, work int) int {
 	const most, shortest, leastWork = 16, 96, 1 << 19
 	return max(1, min(most, length/shortest, work/leastWork))
-}
-
-func eachBand(length, bands int, visit func(i int, band span)) {
-	_ = parallel.For(context.Background(), bands, func(i int) { // too brief to need cancelling
-		from, to := parallel.Share(length, bands, i)
-		visit(i, span{from, to - from})
-	})
 }

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tenmix/tenmix/internal/kernel"
+	"github.com/tenmix/tenmix/internal/parallel"
 )
 
 // Matrix is the kernels' row-major matrix.
@@ -131,14 +132,14 @@ func Sines(u, v Matrix) float64 {
 	const run = 256 // rows
 	parts, bands := MulT(v, u), countBands(u.Rows, u.Rows*u.Cols*v.Cols)
 	squares := make([]float64, bands)
-	eachBand(u.Rows, bands, func(i int, band span) {
+	parallel.Shares(u.Rows, bands, func(i, from, end int) {
 		var rest Matrix
-		for from, end := band.from, band.from+band.n; from < end; from += run {
+		for ; from < end; from += run {
 			n := min(run, end-from)
 			rest.Resize(n, u.Cols)
 			kernel.Residuals(rest, u.Part(from, 0, n, u.Cols).Tile(), v.Part(from, 0, n, v.Cols), parts, kernel.Loss{})
 			squares[i] += floats.Dot(rest.Data, rest.Data)
 		}
 	})
-	return math.Sqrt(floats.CumSum(squares, squares)[bands-1])
+	return math.Sqrt(Sum(squares))
 }

@@ -49,6 +49,19 @@ func Ordered[S any](ctx context.Context, n int, task, merge func(scratch *S, i i
 	})
 }
 
+// Shares runs a task on each of some parts of [0, n), to the end. It is for work that
+// is too brief to need cancelling, or of no use half done.
+func Shares(n, parts int, task func(part, from, to int)) {
+	if parts == 1 {
+		task(0, 0, n)
+		return
+	}
+	_ = For(context.Background(), parts, func(part int) {
+		from, to := Share(n, parts, part)
+		task(part, from, to)
+	})
+}
+
 // Share returns the i-th of parts nearly equal ranges that cover [0, n).
 func Share(n, parts, i int) (from, to int) {
 	return n * i / parts, n * (i + 1) / parts
