@@ -61,7 +61,7 @@ func (p *problem) nextBase(ctx context.Context, b base, verdicts []verdict) (bas
 		t.Core = make([]float64, productOfOthers(ranks, -1))
 		return base{candidate: candidate{tucker: t}}, nil
 	}
-	project := p.x.Projector()
+	project := p.x.ProjectorIn(&p.room)
 	if p.gaps != nil {
 		project = p.pseudo(b.fit, b.loss, nil)
 	}

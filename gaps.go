@@ -81,7 +81,7 @@ func (p *problem) undoRates(ctx context.Context, t *tucker) error {
 // It takes over the memory of the last such projector.
 func (p *problem) pseudo(fit *tensor.LowRank, l loss, split *tensor.Split) tensor.Projector {
 	if fit == nil && l.width == 0 && split == nil && p.gaps == nil {
-		return p.x.Projector()
+		return p.x.ProjectorIn(&p.room)
 	}
 	project := p.x.View(tensor.View{Fit: fit, Width: l.width, Split: split, Room: &p.room}).Projector()
 	scale := 1 / l.steepness()

@@ -42,7 +42,7 @@ type source func(fit *tensor.LowRank, l loss) tensor.Projector
 func (p *problem) solve(ctx context.Context, start *tucker, pl plan) (*tucker, error) {
 	switch {
 	case p.gaps == nil && pl.loss.width == 0:
-		return p.hooi(ctx, start, pl, fixed(p.x.Projector()))
+		return p.hooi(ctx, start, pl, fixed(p.x.ProjectorIn(&p.room)))
 	case p.gaps != nil && p.affordsPairs(pl.ranks):
 		return p.alternate(ctx, start, pl)
 	}

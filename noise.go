@@ -3,7 +3,6 @@ package tenmix
 import (
 	"context"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -29,7 +28,7 @@ func (p *problem) rest(ctx context.Context, t *tucker, width float64) (float64, 
 	if p.gaps == nil && width == 0 && p.total-sumOfSquares(t.Core) > 1e-6*p.total {
 		// The rest is what lies outside the loadings, and the core's distance from least squares.
 		best := t.next(plan{})
-		err := best.fitCore(ctx, p.x.Projector())
+		err := best.fitCore(ctx, p.x.ProjectorIn(&p.room))
 		return max(0, p.total-sumOfSquares(best.Core)) + math.Pow(floats.Distance(best.Core, t.Core, 2), 2), err
 	}
 	return p.residualSquares(ctx, t.model(), width)
@@ -90,19 +89,26 @@ func (p *problem) isUneven(t *tucker, variance float64) bool {
 	return false
 }
 
-// clearness is the core's weakest direction over the least that can be trusted, or 0 if ctx is done.
-func (p *problem) clearness(ctx context.Context, t *tucker, variance float64) float64 {
+// clearness is the weakest free direction of all over the least that can be trusted.
+func (p *problem) clearness(t *tucker, variance float64) float64 {
 	least := math.Inf(1)
 	for s := range p.sets {
-		if core := t.unfold(&p.sets[s]); core.Rows > 1 {
-			values, err := linalg.Values(ctx, core, linalg.Subspace{Rank: core.Rows})
-			if err != nil {
-				return 0
-			}
-			least = min(least, slices.Min(values)/p.trusted(&p.sets[s], t.Ranks(), variance))
+		for _, value := range t.values[s][t.firstFree(s):] {
+			least = min(least, value/p.trusted(&p.sets[s], t.Ranks(), variance))
 		}
 	}
 	return least
+}
+
+// inCore returns t with the core's own singular values, among which the anchor's is not set apart.
+func (p *problem) inCore(ctx context.Context, t *tucker) (*tucker, error) {
+	core := t.next(plan{})
+	for s := range p.sets {
+		if _, err := core.axes(ctx, s, &p.sets[s]); err != nil {
+			return nil, err
+		}
+	}
+	return core, nil
 }
 
 // plainVariance is the mean square that a fit leaves, without a pass. It is

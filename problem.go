@@ -29,7 +29,7 @@ type problem struct {
 	gaps     *gaps         // nil if no cell is missing
 	mirrored []int         // two modes that can be swapped without changing x, or nil
 	sampled  *sample
-	room     tensor.Room // for the latest view of the residuals
+	room     tensor.Room // for the latest projector, or view of the residuals
 }
 
 // A nodeSet is the nodes of one mode, or of two that share their loadings.

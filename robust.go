@@ -26,7 +26,7 @@ func (p *problem) tamed() tensor.Projector {
 	}
 	if p.total/p.observed < 1.25*tame {
 		if l = (loss{}); p.gaps == nil {
-			return p.x.Projector()
+			return p.x.ProjectorIn(&p.room)
 		}
 	}
 	return p.pseudo(p.constant(centre).model(), l, nil)

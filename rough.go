@@ -72,7 +72,14 @@ func (p *problem) isClear(ctx context.Context, c candidate) bool {
 	for _, set := range p.sets {
 		allowed += anchorAllowance(set.active)
 	}
-	return !c.doubtful && p.freedom(p.ranks) > max(few, 10*allowed) && p.clearness(ctx, c.tucker, c.variance) >= 1
+	// A fit can spend a free direction on the degrees, beside an anchor that then holds nothing.
+	core, err := p.inCore(ctx, c.tucker)
+	for s := range p.sets {
+		if _, edge := p.noiseEdges(&p.sets[s], p.ranks, c.variance); err != nil || slices.Min(core.values[s]) < edge {
+			return false
+		}
+	}
+	return !c.doubtful && p.freedom(p.ranks) > max(few, 10*allowed) && p.clearness(c.tucker, c.variance) >= 1
 }
 
 // freeCandidate fits without anchors. The margins may have misled the start, so the paper's competes.
@@ -106,7 +113,7 @@ func (p *problem) candidate(ctx context.Context, start *tucker, anchored []bool,
 	if p.gaps == nil && l.width == 0 {
 		// A sweep shrinks the next move by about the noise over the signal.
 		pl.enough = func(t *tucker) bool {
-			return t.moved < 0.5 && p.clearness(ctx, t, p.plainVariance(t)) > max(1, t.moved/(5*tolerance))
+			return t.moved < 0.5 && p.clearness(t, p.plainVariance(t)) > max(1, t.moved/(5*tolerance))
 		}
 	}
 	if c.tucker, err = p.solve(ctx, start, pl); err == nil {

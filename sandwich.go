@@ -36,7 +36,7 @@ func (p *problem) newSandwich(ctx context.Context, t *tucker, variance float64) 
 			return nil, err
 		}
 	}
-	residuals := tensor.View{Fit: t.model(), Width: t.loss.width}
+	residuals := tensor.View{Fit: t.model(), Width: t.loss.width, Room: &p.room}
 	if !p.affordsPairs(p.ranks) {
 		w.sums, err = p.x.View(residuals).Squares(ctx)
 		return w, err

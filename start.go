@@ -78,7 +78,7 @@ func (p *problem) hosvd(ctx context.Context) (*tucker, error) {
 	if err != nil {
 		return nil, err
 	}
-	return t, t.fitCore(ctx, p.x.Projector())
+	return t, t.fitCore(ctx, p.x.ProjectorIn(&p.room))
 }
 
 func (p *problem) newSolvers(ranks []int, tolerance float64, maxSteps int) []*linalg.Solver {
@@ -150,7 +150,10 @@ func (s *nodeSet) gramImage(images []*mat.Dense, block kernel.Matrix, withDiagon
 func (p *problem) marginStart(ctx context.Context, ranks []int, project tensor.Projector) (*tucker, error) {
 	const tolerance, maxSweeps = 0.05, 8
 	pl := plan{ranks: ranks, anchored: p.allAnchored(), tolerance: tolerance, sweeps: maxSweeps, margins: true, rough: true}
-	pl.enough = func(t *tucker) bool { return p.clearness(ctx, t, p.plainVariance(t)) >= 1 }
+	pl.enough = func(t *tucker) bool {
+		core, err := p.inCore(ctx, t) // which draws on all the columns
+		return err != nil || max(p.clearness(t, p.plainVariance(t)), p.clearness(core, p.plainVariance(t))) >= 1
+	}
 	t, err := p.hooi(ctx, p.widen(p.constant(0), ranks, p.Seed), pl, fixed(project))
 	if err == nil {
 		t.sweeps, t.doubtful = 0, !pl.enough(t)

@@ -38,6 +38,7 @@ type dense struct {
 	values kernel.Floats
 	sizes  []int      // by axis
 	modes  []int      // the mode that each axis stands for
+	room   *Room      // nil if each pass has its own
 	mapped *denseView // nil if the cells are the values
 }
 

@@ -42,12 +42,12 @@ type gramTerm struct {
 	offset int // of its image among the pass's sums
 }
 
-// newGramTerm takes in the axes after the mode's if their cells are too few to fill a
-// vector. The block is then its Kronecker product with the identity on those.
+// newGramTerm takes in the axes after the mode's if together they are too short to
+// fill vectors. The block is then its Kronecker product with the identity on those.
 func (a *dense) newGramTerm(axis int, block kernel.Matrix, offset int) gramTerm {
-	const few = 6
+	const few, short = 6, 256
 	t := gramTerm{a.unfold(axis, axis+1), a.modes[axis], block, 1, offset}
-	if n := t.across; 1 < n && n <= few && axis > 0 {
+	if n := t.across; 1 < n && n <= few && n*t.nodes <= short && axis > 0 {
 		t.unfolding, t.joined, t.block = a.unfold(axis, len(a.sizes)), n, kernel.NewMatrix(n*block.Rows, n*block.Cols)
 		t.eachCopy(func(j, i, row, col int) { t.block.Row(row)[col] = block.Row(j)[i] })
 	} else if !t.lengthwise() {

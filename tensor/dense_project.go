@@ -1,6 +1,7 @@
 package tensor
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -23,10 +24,7 @@ type partial struct {
 // d/(d-1) passes.
 func (a *dense) Projector() Projector {
 	whole := partial{a, make([]*mat.Dense, len(a.modes))}
-	memory := new(kernel.Matrix)
-	if a.mapped != nil {
-		memory = &a.mapped.room.kept
-	}
+	memory := &cmp.Or(a.room, new(Room)).kept
 	project := keeping(func(ctx context.Context, factors []*mat.Dense, k int) (partial, error) {
 		return whole.contract(ctx, whole.plan(factors, k, true), factors, memory)
 	})

@@ -14,7 +14,6 @@ import (
 type denseView struct {
 	loss        kernel.Loss
 	left, right kernel.Matrix
-	room        *Room
 	split       *Split
 	rowKeys     []uint64
 	columnKeys  []uint64
@@ -28,16 +27,16 @@ func (a *dense) view(v View) Passes {
 		}
 	}
 	cut := a.cheapestCut(ranks)
-	mapped := &denseView{loss: v.loss(), split: v.Split, room: cmp.Or(v.Room, new(Room))}
+	mapped := &denseView{loss: v.loss(), split: v.Split}
 	if v.Fit != nil {
-		mapped.left, mapped.right = a.halves(v.Fit, cut, &mapped.room.fit)
+		mapped.left, mapped.right = a.halves(v.Fit, cut, &cmp.Or(v.Room, new(Room)).fit)
 	} else {
 		mapped.left.Rows, mapped.right.Cols = product(a.sizes[:cut]), product(a.sizes[cut:])
 	}
 	if v.Split != nil {
 		mapped.rowKeys, mapped.columnKeys = v.Split.sums(a.modes[:cut]), v.Split.sums(a.modes[cut:])
 	}
-	return &dense{values: a.values, sizes: a.sizes, modes: a.modes, mapped: mapped}
+	return &dense{values: a.values, sizes: a.sizes, modes: a.modes, mapped: mapped, room: v.Room}
 }
 
 // cheapestCut weighs the arithmetic for each cell against the thin matrices' size.

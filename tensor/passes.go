@@ -57,6 +57,15 @@ type Projector func(ctx context.Context, factors []*mat.Dense, k int) (*mat.Dens
 // Projector returns a projector of the tensor.
 func (x *Tensor) Projector() Projector { return x.noted(x.cells, nil).Projector() }
 
+// ProjectorIn is [Tensor.Projector] in a room, whose last user must not be used again.
+func (x *Tensor) ProjectorIn(room *Room) Projector {
+	a, isDense := x.cells.(*dense)
+	if !isDense {
+		return x.Projector()
+	}
+	return x.noted(&dense{values: a.values, sizes: a.sizes, modes: a.modes, room: room}, nil).Projector()
+}
+
 // Work is cut into tasks by its size alone, so that sums come out the same on
 // any number of threads.
 const (

@@ -24,7 +24,7 @@ type View struct {
 	Room *Room
 }
 
-// A Room is memory that serves one view after another. The zero value is ready for use.
+// A Room is memory that serves one view or projector after another. The zero value is ready for use.
 type Room struct{ fit, kept kernel.Matrix }
 
 // View returns the passes over a view of the cells.
