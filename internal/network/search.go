@@ -66,6 +66,12 @@ func (m *model) search(ctx context.Context, s Search, joint Embedding, known []P
 	if len(peaks) == 1 || m.large() && peaks[0].confirmed {
 		return peaks[0], ctx.Err()
 	}
+	// If no community is held as two, splitting and merging has nothing to set free.
+	if m.large() {
+		if m.assign(ctx, peaks[0].Labels, s.K); m.distinct() {
+			return peaks[0], ctx.Err()
+		}
+	}
 	// With many communities in few nodes, which peak a start reaches is partly luck.
 	for again, left := s, min(s.K-3, m.affordableTries(s.K)/(4*s.K)); left > 0; left-- {
 		again.Seed += 1 << 32
