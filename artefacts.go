@@ -57,12 +57,13 @@ func (p *problem) cutBent(ctx context.Context, t *tucker, verdicts []verdict) er
 		u := t.loadings(&p.sets[s])
 		t.turn(&p.sets[s], u.Part(0, 0, u.Rows, max(1, min(v.count, u.Cols))))
 	}
+	core, err := p.inCore(ctx, t)
+	if err != nil {
+		return err
+	}
 	for s := range verdicts {
-		if _, err := t.axes(ctx, s, &p.sets[s]); err != nil {
-			return err
-		}
 		v := &verdicts[s]
-		v.plain = t.values[s]
+		v.plain = core.values[s]
 		v.cut(1, func(j int) bool { return j < len(v.plain) && v.plain[j] < v.values[j]/2 })
 	}
 	return nil

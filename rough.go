@@ -72,6 +72,9 @@ func (p *problem) isClear(ctx context.Context, c candidate) bool {
 	for _, set := range p.sets {
 		allowed += anchorAllowance(set.active)
 	}
+	if c.doubtful || !(p.freedom(p.ranks) > max(few, 10*allowed) && p.clearness(c.tucker, c.variance) >= 1) {
+		return false
+	}
 	// A fit can spend a free direction on the degrees, beside an anchor that then holds nothing.
 	core, err := p.inCore(ctx, c.tucker)
 	for s := range p.sets {
@@ -79,7 +82,7 @@ func (p *problem) isClear(ctx context.Context, c candidate) bool {
 			return false
 		}
 	}
-	return !c.doubtful && p.freedom(p.ranks) > max(few, 10*allowed) && p.clearness(c.tucker, c.variance) >= 1
+	return true
 }
 
 // freeCandidate fits without anchors. The margins may have misled the start, so the paper's competes.

@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tenmix/tenmix/internal/kernel"
+	"github.com/tenmix/tenmix/internal/linalg"
 	"github.com/tenmix/tenmix/internal/parallel"
 )
 
@@ -47,9 +48,7 @@ func axisSums(values []float64, sizes []int) [][]float64 {
 	for i := range rest {
 		row := values[i*p:][:p]
 		floats.Add(last, row)
-		for _, v := range row { // floats.Sum's rounding depends on the address
-			rest[i] += v
-		}
+		rest[i] = linalg.Sum(row)
 	}
 	return append(axisSums(rest, sizes[:len(sizes)-1]), last)
 }
