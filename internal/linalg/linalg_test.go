@@ -68,3 +68,24 @@ func TestLeadingResolvesWideRangesAndLowRanks(t *testing.T) {
 		}
 	}
 }
+
+func TestProductsCutAlongAnySideMatchGonum(t *testing.T) {
+	for _, size := range [][3]int{{20_000, 9, 7}, {9, 20_000, 7}, {9, 7, 20_000}} {
+		draw := func(rows, cols int) Matrix {
+			m := kernel.NewMatrix(rows, cols)
+			for i := range m.Data {
+				m.Data[i] = float64(i*i%17 - 8) // whole numbers add up exactly in any order
+			}
+			return m
+		}
+		a, b, used := draw(size[0], size[1]), draw(size[1], size[2]), draw(size[0], size[2])
+		var want mat.Dense
+		want.Mul(a.Dense(), b.Dense())
+		SetMul(&used, a, b)
+		for name, got := range map[string]Matrix{"SetMul": used, "MulT": MulT(a.Transposed(), b), "Dots": Dots(a, b.Transposed())} {
+			if !mat.Equal(got.Dense(), &want) {
+				t.Errorf("%s of the sizes %v is wrong", name, size)
+			}
+		}
+	}
+}
