@@ -35,7 +35,7 @@ func mixed(t *testing.T, x *tensor.Tensor, method tenmix.Method, ranks ...int) *
 }
 
 func hasNote(fit *tenmix.Fit, text string) bool {
-	return strings.Contains(strings.Join(fit.Notes, "\n"), text)
+	return strings.Contains(strings.Join(fit.Diagnostics.Notes(), "\n"), text)
 }
 
 func TestAutoBeatsThePaper(t *testing.T) {
@@ -49,8 +49,8 @@ func TestAutoBeatsThePaper(t *testing.T) {
 		{simulate.Design{Noise: simulate.Outliers, Level: 1.5}, 5, "heavy tails"},
 		{simulate.Design{Noise: simulate.Gaussian, Level: 6}, 1.2, "least squares"},
 		{simulate.Design{Noise: simulate.Poisson, Level: 4}, 1.1, "least squares"},
-		{simulate.Design{Noise: simulate.Gaussian, Level: 1, FlatMargins: true}, 0.99, "simplex"},
-		{simulate.Design{Level: 2, DegreeSpread: 0.5}, 0.9999, "cone"},
+		{simulate.Design{Noise: simulate.Gaussian, Level: 1, FlatMargins: true}, 0.99, "one scale"},
+		{simulate.Design{Level: 2, DegreeSpread: 0.5}, 0.9999, "differ in scale"},
 	}) {
 		var paper, auto float64
 		for c.design.Seed = range uint64(8) {
@@ -59,7 +59,7 @@ func TestAutoBeatsThePaper(t *testing.T) {
 			auto += rowError(fit, model.Memberships)
 			paper += rowError(mixed(t, x, tenmix.Paper, 3), model.Memberships)
 			if !hasNote(fit, c.note) || !fit.Converged {
-				t.Errorf("%+v: converged %t, notes %q", c.design, fit.Converged, fit.Notes)
+				t.Errorf("%+v: converged %t, notes %q", c.design, fit.Converged, fit.Diagnostics.Notes())
 			}
 		}
 		if !(paper/auto >= c.gain) {
@@ -78,12 +78,12 @@ func TestOneAbsurdCellDoesNotTakeTheFit(t *testing.T) {
 			t.Errorf("a cell of %g: ranks %v, error %g against %g", size, ranksOf(fit), e, clean)
 		}
 		if fit := mixed(t, dense(cube, values), tenmix.Paper, 3); size == 1e6 && !hasWarning(fit, "lone outlier") {
-			t.Errorf("warnings %q", fit.Warnings)
+			t.Errorf("warnings %q", fit.Diagnostics.Warnings())
 		}
 	}
 }
 
-func TestDoubtsAreWarnings(t *testing.T) {
+func TestWeakAndLopsidedDataGetWarnings(t *testing.T) {
 	_, weak := drawTensor(t, simulate.Design{Level: 60})
 	_, strong := drawTensor(t, simulate.Design{Level: 1})
 	lopsided := must(strong.Rewrite(t.Context(), 1, func(node int, v float64) float64 {
@@ -92,16 +92,16 @@ func TestDoubtsAreWarnings(t *testing.T) {
 		}
 		return v
 	}))
-	for want, x := range map[string]*tensor.Tensor{"too weak to trust": weak, `"5" is`: lopsided, "--standardize mode2": lopsided} {
+	for want, x := range map[string]*tensor.Tensor{"too weak to trust": weak, `"5" is`: lopsided, `Options.Standardize "mode2"`: lopsided} {
 		if fit := mixed(t, x, tenmix.Auto, 3); !hasWarning(fit, want) {
-			t.Errorf("warnings %q, want %q", fit.Warnings, want)
+			t.Errorf("warnings %q, want %q", fit.Diagnostics.Warnings(), want)
 		}
 	}
-	if fit := mixed(t, strong, tenmix.Auto, 3); fit.Warnings != nil || hasNote(fit, tenmix.MisfitNote) {
-		t.Errorf("warnings %q, notes %q", fit.Warnings, fit.Notes)
+	if fit := mixed(t, strong, tenmix.Auto, 3); fit.Diagnostics.Warnings() != nil || fit.Diagnostics.Has(tenmix.Misfit) {
+		t.Errorf("warnings %q, notes %q", fit.Diagnostics.Warnings(), fit.Diagnostics.Notes())
 	}
-	if fit := mixed(t, strong, tenmix.Auto, 2, 3, 3); !hasNote(fit, tenmix.MisfitNote) {
-		t.Errorf("too low a rank: notes %q", fit.Notes)
+	if fit := mixed(t, strong, tenmix.Auto, 2, 3, 3); !fit.Diagnostics.Has(tenmix.Misfit) {
+		t.Errorf("too low a rank: notes %q", fit.Diagnostics.Notes())
 	}
 }
 
@@ -156,7 +156,7 @@ func TestGivenRanksStandBesideChosenOnes(t *testing.T) {
 	}
 }
 
-func TestGapsArePredictedInEveryStorage(t *testing.T) {
+func TestMissingCellsArePredictedInEveryStorage(t *testing.T) {
 	for _, missing := range some(1, []float64{0.9, 0.3}) {
 		d := simulate.Design{Shape: cube, Ranks: []int{3, 2, 3}, Noise: simulate.None}
 		_, whole := drawTensor(t, d)
@@ -179,7 +179,7 @@ func TestGapsArePredictedInEveryStorage(t *testing.T) {
 	}
 }
 
-func TestGapsInASparseNetworkAreNotZeros(t *testing.T) {
+func TestMissingCellsInASparseNetworkAreNotZeros(t *testing.T) {
 	shape := []int{60, 50, 12}
 	_, x := drawTensor(t, simulate.Design{Shape: shape, Ranks: []int{2}, Cells: 4000})
 	values := make([]float64, 60*50*12)
@@ -191,7 +191,7 @@ func TestGapsInASparseNetworkAreNotZeros(t *testing.T) {
 	}
 	a, b := mixed(t, dense(shape, values), tenmix.Auto, 2), mixed(t, sparse(dense(shape, values), tensor.Zero, nil), tenmix.Auto, 2)
 	if !floats.EqualApprox(numbers(a), numbers(b), 1e-7) || !mat.EqualApprox(a.Modes[0].Errors, b.Modes[0].Errors, 1e-7) || !hasNote(b, "missing") {
-		t.Errorf("the storage changes the result; notes %q", b.Notes)
+		t.Errorf("the storage changes the result; notes %q", b.Diagnostics.Notes())
 	}
 }
 
@@ -308,8 +308,8 @@ func TestAFixedDiagonalAddsNoCommunities(t *testing.T) {
 				values[c] = diagonal
 			}
 		}
-		if fit := mixed(t, dense(shape, values), tenmix.Auto); fit.Modes[0].Rank != 3 || fit.Modes[1].Rank != 3 || !hasNote(fit, "--diagonal missing") {
-			t.Errorf("a diagonal of %g: ranks %v, notes %q", diagonal, ranksOf(fit), fit.Notes)
+		if fit := mixed(t, dense(shape, values), tenmix.Auto); fit.Modes[0].Rank != 3 || fit.Modes[1].Rank != 3 || !fit.Diagnostics.Has(tenmix.RankFloor) {
+			t.Errorf("a diagonal of %g: ranks %v, notes %q", diagonal, ranksOf(fit), fit.Diagnostics.Notes())
 		}
 	}
 }
@@ -327,7 +327,7 @@ func TestRoundingInAFileIsNotACommunity(t *testing.T) {
 	}
 }
 
-func TestLeapsEndWhereSlowSweepsDo(t *testing.T) {
+func TestExtrapolationsEndWhereSlowSweepsDo(t *testing.T) {
 	// A rank of 3 cuts through the close singular values of 8 communities.
 	_, x := drawTensor(t, simulate.Design{Ranks: []int{8}, Level: 1, DegreeSpread: 0.5, Seed: 1})
 	start := must(tenmix.Tucker(t.Context(), x, tenmix.Options{Ranks: []int{3}, Tolerance: 0.002}))

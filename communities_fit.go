@@ -2,22 +2,23 @@ package tenmix
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/tenmix/tenmix/internal/network"
+	"github.com/tenmix/tenmix/internal/message"
 	"github.com/tenmix/tenmix/internal/partition"
+	"github.com/tenmix/tenmix/internal/sbm"
 	"github.com/tenmix/tenmix/tensor"
 )
 
 // describe fills in the fit, given the communities of the nodes that have edges.
-func (p *networkProblem) describe(ctx context.Context, joint network.Embedding, z *network.Partition) error {
+func (p *networkProblem) describe(ctx context.Context, joint sbm.Embedding, z *sbm.Partition) error {
 	p.Progress("measuring the communities")
 	if partition.NumberBySize(z.Labels, z.K); slices.Contains(partition.Sizes(z.Labels, z.K), 0) {
-		return fmt.Errorf("the edges do not tell %d communities apart; lower --ranks", p.K)
+		return message.DataErrorf(RankTooHigh, "the edges do not tell %d communities apart; lower {ranks}", p.K)
 	}
 	d, err := p.layers.Describe(ctx, z)
 	if err != nil {
@@ -31,15 +32,15 @@ func (p *networkProblem) describe(ctx context.Context, joint network.Embedding, 
 	}
 	fit.Explained, fit.Sweeps, fit.Converged = d.Explained, z.Steps, z.Converged
 	if !z.Converged {
-		fit.warn("not converged in %d sweeps; raise --max-sweeps, or lower --ranks", p.MaxSteps)
+		fit.Diagnostics.Warn(NotConverged, "", "not converged in %d sweeps; raise {max-sweeps}, or lower {ranks}", p.MaxSteps)
 	}
 	if joint.Values[p.K-1] <= 1e-6*joint.Values[0] {
-		fit.warn("the layers' embedding has fewer than %d directions, so some divisions may be arbitrary; lower --ranks", p.K)
+		fit.Diagnostics.Warn(WeakSignal, "", "the layers' embedding has fewer than %d directions, so some divisions may be arbitrary; lower {ranks}", p.K)
 	}
 	return nil
 }
 
-func (p *networkProblem) nodeFit(joint network.Embedding, z *network.Partition) ModeFit {
+func (p *networkProblem) nodeFit(joint sbm.Embedding, z *sbm.Partition) ModeFit {
 	labels := p.x.Modes[p.x.Nodes[0]].Labels
 	m := ModeFit{
 		Name: "node", Labels: labels, Rank: p.K, Loadings: p.onAllNodes(joint.Vectors), Spectrum: joint.Values,
@@ -57,12 +58,12 @@ func (p *networkProblem) nodeFit(joint network.Embedding, z *network.Partition) 
 			alone = append(alone, i)
 		}
 	}
-	p.fit.warnOfNodes(&m, alone, "no edge to another node, and so an empty row")
+	p.fit.Diagnostics.WarnOfNodes(EmptyNodes, m.Name, m.Labels, alone, "no edge to another node, and so an empty row")
 	return m
 }
 
 // onAllNodes adds an empty row for each node without edges.
-func (p *networkProblem) onAllNodes(rows network.Matrix) *mat.Dense {
+func (p *networkProblem) onAllNodes(rows sbm.Matrix) *mat.Dense {
 	n := len(p.x.Modes[p.x.Nodes[0]].Labels)
 	if n == rows.Rows {
 		return rows.Dense()
@@ -75,7 +76,7 @@ func (p *networkProblem) onAllNodes(rows network.Matrix) *mat.Dense {
 }
 
 // blockMeans lays the means out along the modes of the data.
-func (p *networkProblem) blockMeans(means network.Blocks) Core {
+func (p *networkProblem) blockMeans(means sbm.Blocks) Core {
 	core := Core{Modes: slices.Clone(p.x.Modes), Values: make([]float64, len(means.Data))}
 	for _, k := range p.x.Nodes {
 		core.Modes[k] = tensor.Numbered(core.Modes[k].Name, p.K, 1)
@@ -118,4 +119,33 @@ func (p *networkProblem) layerLabels() []string {
 		return []string{"1"}
 	}
 	return labels
+}
+
+// A NetworkFit is what [Communities] finds besides the communities. In layer l
+// the mean weight of edge ij is Degrees[i, l] Degrees[j, l] times the core's
+// value for that layer and the two nodes' communities.
+type NetworkFit struct {
+	// Layers labels the layers. Where several modes index them, their labels
+	// are joined by "/", the last mode running fastest.
+	Layers []string
+	// Degrees has a row for each node and a column for each layer: the node's
+	// degree over the mean degree of its community. It is NaN without edges.
+	Degrees *mat.Dense
+	// Bins cut the nodes into runs, sorted by community and then by falling degree.
+	Bins []Bin
+	// Adjacency is the mean weight between the nodes of two bins, summed over the layers.
+	Adjacency *mat.Dense
+}
+
+// A Bin is a run of nodes from one community.
+type Bin struct{ Community, Nodes int }
+
+func (n *NetworkFit) check(nodes *ModeFit) error {
+	if n == nil {
+		return nil
+	}
+	if n.Degrees == nil || n.Adjacency == nil || nodes.Communities == nil || !hasShape(n.Degrees, len(nodes.Labels), len(n.Layers)) || !hasShape(n.Adjacency, len(n.Bins), len(n.Bins)) {
+		return errors.New("the degrees and the adjacency do not suit the nodes and layers of the fit")
+	}
+	return nil
 }

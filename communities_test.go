@@ -118,8 +118,8 @@ func TestANoiseFreeNetworkGivesItsParameters(t *testing.T) {
 	for _, method := range networkMethods {
 		fit := communitiesOf(t, networkOf(layers, n, weight), 3, method)
 		z, network := fit.Modes[0].Communities, fit.Network
-		if z[0] != 1 || z[7] != 2 || z[14] != 0 || math.Abs(fit.Explained-1) > 1e-12 || fit.Warnings != nil {
-			t.Fatalf("%s: communities %v, explained %g, warnings %q", method, z, fit.Explained, fit.Warnings)
+		if z[0] != 1 || z[7] != 2 || z[14] != 0 || math.Abs(fit.Explained-1) > 1e-12 || fit.Diagnostics.Warnings() != nil {
+			t.Fatalf("%s: communities %v, explained %g, warnings %q", method, z, fit.Explained, fit.Diagnostics.Warnings())
 		}
 		total := 0.0
 		for at, want := range networkOf(layers, n, weight).Stored() {
@@ -158,7 +158,7 @@ func TestEveryKindOfNetwork(t *testing.T) {
 		for _, method := range networkMethods {
 			fit := communitiesOf(t, x, 3, method)
 			if e := misplaced(fit, truth); e > 0 || fit.Method != method || !fit.Converged {
-				t.Errorf("%s, %s: misclustered %.2f by %s, warnings %q", name, method, e, fit.Method, fit.Warnings)
+				t.Errorf("%s, %s: misclustered %.2f by %s, warnings %q", name, method, e, fit.Method, fit.Diagnostics.Warnings())
 			}
 		}
 	}
@@ -187,8 +187,8 @@ func TestCorrelationsGetTheSpectralMethod(t *testing.T) {
 		return min(1, when(i == j, 9)+when(truth[i] == truth[j], 0.6)-0.2+random.NormFloat64()/10)
 	})
 	fit := communitiesOf(t, x, 0, tenmix.Auto)
-	if fit.Method != tenmix.Paper || !strings.Contains(fit.Notes[0], "negative") || fit.Modes[0].Rank != 3 || misplaced(fit, truth) > 0 {
-		t.Errorf("%s found %v, with notes %q", fit.Method, fit.Modes[0].Communities, fit.Notes)
+	if fit.Method != tenmix.Paper || !strings.Contains(fit.Diagnostics.Notes()[0], "negative") || fit.Modes[0].Rank != 3 || misplaced(fit, truth) > 0 {
+		t.Errorf("%s found %v, with notes %q", fit.Method, fit.Modes[0].Communities, fit.Diagnostics.Notes())
 	}
 }
 
@@ -198,7 +198,7 @@ func TestNodesWithoutEdgesKeepEmptyRows(t *testing.T) {
 		fit := communitiesOf(t, x, 2, method)
 		m := fit.Modes[0]
 		if want := []int{-1, 0, 0, 0, 0, 0, -1, 1, 1, 1, 1, 1}; !slices.Equal(m.Communities, want) || !hasWarning(fit, `"0", "6" have no edge`) {
-			t.Errorf("%s: communities %v, warnings %q", method, m.Communities, fit.Warnings)
+			t.Errorf("%s: communities %v, warnings %q", method, m.Communities, fit.Diagnostics.Warnings())
 		}
 		if !math.IsNaN(m.Confidence[6]) || !math.IsNaN(m.Loadings.At(6, 0)) || !math.IsNaN(fit.Network.Degrees.At(6, 1)) || m.Confidence[7] < 0.9 {
 			t.Errorf("%s: confidence %v", method, m.Confidence)
@@ -288,7 +288,7 @@ func TestCommunitiesRefusalsNameTheirCause(t *testing.T) {
 		"no edge between two nodes":            {ring(0), tenmix.Options{}},
 		"has an infinite weight":               {ring(math.Inf(1)), tenmix.Options{}},
 		"no weight is positive":                {ring(-1), tenmix.Options{}},
-		"--nodes":                              {dense([]int{2, 2}, []float64{0, 1, 1, 0}), tenmix.Options{}},
+		"Options.Nodes":                        {dense([]int{2, 2}, []float64{0, 1, 1, 0}), tenmix.Options{}},
 	} {
 		if _, err := tenmix.Communities(t.Context(), c.x, c.opts); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -6,11 +6,12 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/tenmix/tenmix/internal/kernel"
 	"github.com/tenmix/tenmix/internal/linalg"
+	"github.com/tenmix/tenmix/internal/membership"
+	"github.com/tenmix/tenmix/internal/parallel"
 )
 
 // A Comparison tests whether two nodes have the same memberships.
@@ -25,7 +26,9 @@ type Comparison struct {
 // Compare tests whether two nodes of a mixed-membership fit have the same
 // memberships. The nodes may differ in scale.
 func (m *ModeFit) Compare(a, b string) (Comparison, error) {
-	switch {
+	switch err := m.check(); {
+	case err != nil:
+		return Comparison{}, err
 	case m.Covariances == nil:
 		return Comparison{}, errors.New("only a fit of mixed memberships with standard errors can compare nodes")
 	case m.Rank < 2:
@@ -35,44 +38,23 @@ func (m *ModeFit) Compare(a, b string) (Comparison, error) {
 	if err != nil {
 		return Comparison{}, err
 	}
-	// Shares sum to 1, so the last says nothing new.
-	df := m.Rank - 1
-	difference, covariance := make([]float64, df), make(linalg.Packed, m.Rank*df/2)
+	var nodes [2]membership.Node
 	for side, label := range []string{a, b} {
-		shares, spread, err := m.unclipped(label, toWeights)
+		i, err := m.node(label)
 		if err != nil {
 			return Comparison{}, err
 		}
-		floats.AddScaled(difference, float64(1-2*side), shares[:df])
-		floats.Add(covariance, spread[:len(covariance)])
+		weights := linalg.Dots(parallel.Serial, kernel.From(m.Loadings).Part(i, 0, 1, m.Rank), toWeights).Data
+		if scale := linalg.Sum(weights); math.IsNaN(scale+m.Covariances.At(i, 0)) || scale == 0 {
+			return Comparison{}, fmt.Errorf("%q has no memberships in mode %q", label, m.Name)
+		}
+		nodes[side] = membership.Node{Weights: weights, Covariance: m.Covariances.RawRowView(i)}
 	}
-	solved := slices.Clone(difference)
-	covariance.Factor(df, 1e-24) // shares are known no better than rounding
-	covariance.Solve(solved)
-	statistic := floats.Dot(difference, solved)
+	statistic, df := membership.Wald(nodes[0], nodes[1])
+	if !(statistic >= 0) {
+		return Comparison{}, fmt.Errorf("the covariances of %q and %q are not those of a fit", a, b)
+	}
 	return Comparison{statistic, df, distuv.ChiSquared{K: float64(df)}.Survival(statistic)}, nil
-}
-
-// unclipped returns a node's weights scaled to sum to 1, and their covariance by the delta method.
-func (m *ModeFit) unclipped(label string, toWeights kernel.Matrix) ([]float64, linalg.Packed, error) {
-	i, err := m.node(label)
-	if err != nil {
-		return nil, nil, err
-	}
-	shares := linalg.Dots(kernel.From(m.Loadings).Part(i, 0, 1, m.Rank), toWeights).Data
-	scale := linalg.Sum(shares)
-	if math.IsNaN(scale+m.Covariances.At(i, 0)) || scale == 0 {
-		return nil, nil, fmt.Errorf("%q has no memberships in mode %q", label, m.Name)
-	}
-	floats.Scale(1/scale, shares)
-	jacobian := kernel.NewMatrix(m.Rank, m.Rank)
-	for j, share := range shares {
-		floats.AddConst(-share/scale, jacobian.Row(j))
-		jacobian.Row(j)[j] += 1 / scale
-	}
-	spread := make(linalg.Packed, m.Covariances.RawMatrix().Cols)
-	spread.Transform(jacobian, m.Covariances.RawRowView(i), make([]float64, m.Rank))
-	return shares, spread, nil
 }
 
 func (m *ModeFit) node(label string) (int, error) {
@@ -90,8 +72,8 @@ func (m *ModeFit) weigher() (toWeights kernel.Matrix, err error) {
 			return toWeights, err
 		}
 	}
-	if m.Loadings == nil {
-		return toWeights, fmt.Errorf("mode %q has no loadings", m.Name)
+	if m.Loadings == nil || len(pure) != m.Rank {
+		return toWeights, fmt.Errorf("mode %q has no loadings or no pure nodes", m.Name)
 	}
-	return weigher(m.Loadings, pure)
+	return membership.Weigher(m.Loadings, pure)
 }

@@ -2,136 +2,142 @@ package tenmix
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/tenmix/tenmix/internal/kernel"
 	"github.com/tenmix/tenmix/internal/linalg"
-	"github.com/tenmix/tenmix/tensor"
+	"github.com/tenmix/tenmix/internal/message"
+	"github.com/tenmix/tenmix/internal/observed"
+	"github.com/tenmix/tenmix/internal/rank"
+	"github.com/tenmix/tenmix/internal/selection"
+	"github.com/tenmix/tenmix/internal/store"
+	"github.com/tenmix/tenmix/internal/tucker"
 )
 
-// A decomposition is the finished fit that every model starts from.
+// A decomposition is the orthogonal fit that [Mixed], [Tucker] and [Blocks] start from.
 type decomposition struct {
-	*tucker
-	ordered   *tucker // the same fit as the user sees it
-	choice    *choice // nil if all ranks were given
-	variance  float64
-	explained float64
+	*tucker.Decomposition
+	data   *observed.Data
+	choice *selection.Choice // nil if all ranks were given
 }
 
-// decompose checks the options against x, and fits it.
-func decompose(ctx context.Context, x *tensor.Tensor, opts Options) (*problem, *decomposition, error) {
-	p, err := newProblem(ctx, x, opts, (*problem).checkRanks)
-	if err != nil {
-		return nil, nil, err
+var tuckerMethods = map[Method]tucker.Method{Auto: (*tucker.Estimator).Auto, Paper: (*tucker.Estimator).Paper, HOSVD: (*tucker.Estimator).HOSVD}
+
+// newEstimator checks the ranks against x, and measures it.
+func newEstimator(ctx context.Context, x *store.Tensor, opts Options, check func(*store.Tensor, []int) error) (est *tucker.Estimator, err error) {
+	est = &tucker.Estimator{Tolerance: opts.Tolerance, MaxSweeps: opts.MaxSweeps}
+	if est.Ranks, err = rank.Spread(x, opts.Ranks); err != nil {
+		return nil, err
 	}
-	d, err := p.decompose(ctx)
-	return p, d, err
+	if err := check(x, est.Ranks); err != nil {
+		return nil, err
+	}
+	opts.Progress("measuring the cells")
+	if est.Data, err = observed.Measure(ctx, x, opts.Seed); err != nil {
+		return nil, err
+	}
+	est.Progress = opts.Progress
+	est.Start, err = startingLoadings(opts.Start, est.Sets)
+	return est, err
+}
+
+// startingLoadings returns copies of an earlier fit's, with 0 in the rows of nodes without data.
+func startingLoadings(start *Fit, sets []observed.NodeSet) (loadings []kernel.Matrix, err error) {
+	if start == nil {
+		return nil, nil
+	}
+	for s, set := range sets {
+		if start.Check() != nil || len(start.Modes) != len(sets) || start.Modes[s].Loadings == nil || !slices.Equal(start.Modes[s].Labels, set.Labels) {
+			return nil, message.OptionErrorf("{start} has no loadings for the nodes of mode %q", set.Name)
+		}
+		var filled mat.Dense
+		filled.Apply(func(_, _ int, v float64) float64 { return kernel.Loss{}.Of(v) }, start.Modes[s].Loadings)
+		loadings = append(loadings, kernel.From(&filled))
+	}
+	return loadings, nil
+}
+
+// chooseOpenRanks returns nil if all ranks were given.
+func chooseOpenRanks(ctx context.Context, est *tucker.Estimator) (*selection.Choice, error) {
+	if !slices.Contains(est.Ranks, 0) {
+		return nil, nil
+	}
+	choice, err := (&selection.Selector{Sweeper: est.Sweeper, Tolerance: est.Tolerance}).Choose(ctx, est.Ranks)
+	if err == nil {
+		est.Ranks = choice.Ranks
+	}
+	return choice, err
 }
 
 // decompose chooses any ranks that are open, and runs the method.
-func (p *problem) decompose(ctx context.Context) (*decomposition, error) {
-	choice, err := p.chooseOpenRanks(ctx)
+func decompose(ctx context.Context, x *store.Tensor, opts Options) (*decomposition, error) {
+	est, err := newEstimator(ctx, x, opts, rank.Check)
 	if err != nil {
 		return nil, err
 	}
+	d := &decomposition{data: est.Data}
+	if d.choice, err = chooseOpenRanks(ctx, est); err != nil {
+		return nil, err
+	}
 	for {
-		d, err := p.estimate(ctx, choice)
-		if err != nil {
+		if d.Decomposition, err = est.Decompose(ctx, tuckerMethods[opts.Method]); err != nil {
 			return nil, err
 		}
-		held, err := p.supportedRanks(ctx, d)
+		held, err := d.SupportedRanks(ctx)
 		if err != nil {
 			return nil, err
 		}
 		// Ranks chosen one by one may not go together, as when slices are symmetric.
 		lowered := false
-		for s, set := range p.sets {
-			if choice != nil && choice.open[s] && held[s] < p.ranks[set.modes[0]] {
-				for _, k := range set.modes {
-					p.ranks[k], lowered = held[s], true
+		for s, set := range est.Sets {
+			if d.choice != nil && !d.choice.Sets[s].Given && held[s] < est.Ranks[set.Modes[0]] {
+				for _, k := range set.Modes {
+					est.Ranks[k], lowered = held[s], true
 				}
 			}
 		}
 		if !lowered {
-			return d, p.checkSupport(held)
+			return d, est.CheckSupport(held)
 		}
 	}
-}
-
-// chooseOpenRanks returns nil if all ranks were given.
-func (p *problem) chooseOpenRanks(ctx context.Context) (*choice, error) {
-	if !slices.Contains(p.ranks, 0) {
-		return nil, nil
-	}
-	return p.chooseRanks(ctx)
-}
-
-func (p *problem) estimate(ctx context.Context, choice *choice) (d *decomposition, err error) {
-	d = &decomposition{choice: choice}
-	run := map[Method]func(context.Context) (*tucker, error){Auto: p.auto, Paper: p.paper, HOSVD: p.hosvd}[p.Method]
-	if d.tucker, err = run(ctx); err != nil {
-		return nil, err
-	}
-	if linalg.Norm(d.Core) == 0 { // as when tied modes have edges only from one group to another
-		return nil, errors.New("no fit of these ranks explains anything; raise --ranks, or leave out --nodes")
-	}
-	if d.ordered, err = p.canonical(ctx, d.tucker); err != nil {
-		return nil, err
-	}
-	if p.Method == HOSVD { // its loadings are already in their order
-		d.ordered.LowRank = d.LowRank
-	}
-	d.variance, d.explained, err = p.residual(ctx, d.tucker)
-	return d, err
-}
-
-// paper is the estimator of Agterberg and Zhang.
-func (p *problem) paper(ctx context.Context) (*tucker, error) {
-	start, err := p.startOr(ctx, func() (*tucker, error) { return p.hollowStart(ctx, hollowPasses, false) })
-	if err != nil {
-		return nil, err
-	}
-	pl := p.finalPlan(nil, loss{})
-	pl.literal = true
-	return p.solve(ctx, start, pl)
 }
 
 // newFit fills in what every model takes from its decomposition.
-func (p *problem) newFit(model Model, d *decomposition) *Fit {
-	fit := &Fit{Model: model, Method: p.Method, Explained: d.explained, Sweeps: d.sweeps, Converged: d.converged}
-	for s := range p.sets {
-		set := &p.sets[s]
-		u := d.ordered.loadings(set)
-		_, edge := p.noiseEdges(set, p.ranks, d.variance)
+func (d *decomposition) newFit(model Model, method Method) *Fit {
+	fit := &Fit{Model: model, Method: method, Nodes: d.data.X.Nodes, Explained: d.Explained, Sweeps: d.Sweeps, Converged: d.Converged}
+	for s := range d.data.Sets {
+		set := &d.data.Sets[s]
+		u := d.Ordered.Loadings(set)
+		_, edge := d.data.NoiseEdges(set, d.Ranks(), d.Variance)
 		m := ModeFit{
-			Name: set.Name, Labels: set.Labels, Rank: u.Cols, Anchored: d.anchored[s], Loadings: mat.DenseCopyOf(u.Dense()),
-			Spectrum: p.inUnits(d.ordered.values[s]...), NoiseEdge: p.inUnits(edge)[0],
+			Name: set.Name, Labels: set.Labels, Rank: u.Cols, OneScale: d.OneScale[s], Loadings: mat.DenseCopyOf(u.Dense()),
+			Spectrum: d.data.InUnits(d.Ordered.Spectra[s]...), NoiseEdge: d.data.InUnits(edge)[0],
 		}
-		if d.choice != nil && d.choice.open[s] {
-			chosen := d.choice.modes[s]
+		if d.choice != nil && !d.choice.Sets[s].Given {
+			chosen := newRankChoice(set.Name, d.choice.Sets[s])
 			m.Spectrum, m.NoiseEdge, m.RankRule = chosen.Values, chosen.NoiseEdge, chosen.Rule
 		}
 		var empty []int
-		for i, square := range set.squares {
+		for i, square := range set.Squares {
 			if square == 0 {
 				empty = append(empty, i)
-				blank(m.Loadings.RawRowView(i))
+				linalg.Blank(m.Loadings.RawRowView(i))
 			}
 		}
-		fit.warnOfNodes(&m, empty, "no data, and so an empty row")
+		fit.Diagnostics.WarnOfNodes(EmptyNodes, m.Name, m.Labels, empty, "no data, and so an empty row")
 		fit.Modes = append(fit.Modes, m)
 	}
-	p.describe(fit, d)
+	d.describe(fit)
 	return fit
 }
 
-func (p *problem) newCore(values []float64, labels func(set int) []string) Core {
-	core := Core{Values: p.inUnits(values...), Modes: make([]tensor.Mode, len(p.x.Modes))}
-	for s, set := range p.sets {
-		for _, k := range set.modes {
-			core.Modes[k] = tensor.Mode{Name: p.x.Modes[k].Name, Labels: labels(s)}
+func newCore(data *observed.Data, values []float64, labels func(set int) []string) Core {
+	core := Core{Values: data.InUnits(values...), Modes: slices.Clone(data.X.Modes)}
+	for s, set := range data.Sets {
+		for _, k := range set.Modes {
+			core.Modes[k].Labels = labels(s)
 		}
 	}
 	return core

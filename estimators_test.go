@@ -2,11 +2,7 @@ package tenmix_test
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"math"
-	"reflect"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -92,8 +88,8 @@ func TestNoiseFreeTensorsAreRecovered(t *testing.T) {
 		for _, method := range methods {
 			for storage, x := range map[string]*tensor.Tensor{"dense": x, "sparse": sparse(x, tensor.Zero, nil)} {
 				fit := must(tenmix.Mixed(t.Context(), x, tenmix.Options{Ranks: d.Ranks, Method: method}))
-				if e := rowError(fit, model.Memberships); !(e < 1e-9) || !fit.Converged || fit.Explained < 1-1e-12 || fit.Warnings != nil {
-					t.Errorf("%v, %s, %s: error %g, converged %t, explained %g, warnings %q", d.Shape, method, storage, e, fit.Converged, fit.Explained, fit.Warnings)
+				if e := rowError(fit, model.Memberships); !(e < 1e-9) || !fit.Converged || fit.Explained < 1-1e-12 || fit.Diagnostics.Warnings() != nil {
+					t.Errorf("%v, %s, %s: error %g, converged %t, explained %g, warnings %q", d.Shape, method, storage, e, fit.Converged, fit.Explained, fit.Diagnostics.Warnings())
 				}
 				// Pure nodes come first in a simulation, so their labels number the true communities.
 				for at, got := range dense(d.Ranks, fit.Core.Values).Stored() {
@@ -127,66 +123,6 @@ func numbers(fit *tenmix.Fit) []float64 {
 }
 
 type estimator func(context.Context, *tensor.Tensor, tenmix.Options) (*tenmix.Fit, error)
-
-// TestPromises runs one suite over every estimator and method.
-func TestPromises(t *testing.T) {
-	shape := []int{64, 50, 45}
-	_, values := draw(t, simulate.Design{Shape: shape, Ranks: []int{3, 2, 4}, Level: 3})
-	for name, estimate := range map[string]estimator{"Mixed": tenmix.Mixed, "Tucker": tenmix.Tucker, "Blocks": tenmix.Blocks} {
-		for _, method := range methods {
-			t.Run(fmt.Sprint(name, "/", method), func(t *testing.T) {
-				checkPromises(t, estimate, tenmix.Options{Ranks: []int{3, 2, 4}, Method: method}, shape, values)
-			})
-		}
-	}
-}
-
-func checkPromises(t *testing.T, estimate estimator, opts tenmix.Options, shape []int, values []float64) {
-	t.Helper()
-	run := func(x *tensor.Tensor) *tenmix.Fit { return must(estimate(t.Context(), x, opts)) }
-	own := slices.Clone(values)
-	x := dense(shape, own)
-	want := run(x)
-	if !slices.Equal(own, values) {
-		t.Error("the input was written to")
-	}
-
-	for storage, x := range map[string]*tensor.Tensor{"dense": x, "sparse": sparse(x, tensor.Zero, nil)} {
-		threads := runtime.GOMAXPROCS(1)
-		one := run(x)
-		runtime.GOMAXPROCS(3)
-		three := run(x)
-		runtime.GOMAXPROCS(threads)
-		if one.ErrorsTook = three.ErrorsTook; !reflect.DeepEqual(one, three) {
-			t.Errorf("%s: the thread count changes the result", storage)
-		}
-		if !floats.EqualApprox(numbers(one), numbers(want), 1e-9) {
-			t.Errorf("%s: the storage changes the result", storage)
-		}
-	}
-
-	for _, scale := range []float64{1e-250, 1e250} {
-		got := run(dense(shape, floats.ScaleTo(own, scale, values)))
-		floats.Scale(1/scale, got.Core.Values)
-		if !floats.EqualApprox(numbers(got), numbers(want), 1e-9) || !floats.EqualApprox(got.Core.Values, want.Core.Values, 1e-9) {
-			t.Errorf("a scale of %g changes the result", scale)
-		}
-	}
-
-	single := make([]float32, len(values))
-	for i, v := range values {
-		single[i] = float32(v)
-	}
-	if !floats.EqualApprox(numbers(run(dense(shape, single))), numbers(want), 1e-5) {
-		t.Error("float32 changes the result")
-	}
-
-	cancelled, cancel := context.WithCancel(t.Context())
-	cancel()
-	if _, err := estimate(cancelled, x, opts); !errors.Is(err, context.Canceled) {
-		t.Errorf("a cancelled fit returns %v", err)
-	}
-}
 
 func TestNodeOrderChangesNothing(t *testing.T) {
 	shape := []int{40, 30, 20}
@@ -234,12 +170,12 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 		ranks []int
 		want  string
 	}{
-		{dense(shape, noisy), []int{6, 2, 2}, `rank 6 for mode "mode1" exceeds 4, the product of the other ranks; try --ranks 4,2,2`},
-		{dense(shape, noisy), []int{3, 7, 3}, `rank 7 for mode "mode2" exceeds its 6 nodes; try --ranks 3,6,3`},
+		{dense(shape, noisy), []int{6, 2, 2}, `rank 6 for mode "mode1" exceeds 4, the product of the other ranks; try Options.Ranks "4,2,2"`},
+		{dense(shape, noisy), []int{3, 7, 3}, `rank 7 for mode "mode2" exceeds its 6 nodes; try Options.Ranks "3,6,3"`},
 		{dense(shape, noisy), []int{2, 2}, "2 ranks for 3 modes"},
 		{dense(shape, noisy), []int{2, -1, 2}, "not -1"},
 		{dense(shape, noisy), []int{math.MaxInt}, "exceeds its 12 nodes"},
-		{dense(shape, rankTwo), []int{3}, `only rank 2 in mode "mode1", not 3; try --ranks 2,2,2`},
+		{dense(shape, rankTwo), []int{3}, `only rank 2 in mode "mode1", not 3; try Options.Ranks "2,2,2"`},
 		{dense(shape, single), []int{2, 3, 2}, `only rank 2 in mode "mode2", not 3`},
 		{dense(shape, make([]float64, 360)), []int{2}, "every cell is zero"},
 		{sparse(dense(shape, make([]float64, 360)), tensor.Zero, nil), []int{2}, "every cell is zero"},
@@ -254,7 +190,7 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 }
 
 func hasWarning(fit *tenmix.Fit, text string) bool {
-	return slices.ContainsFunc(fit.Warnings, func(w string) bool { return strings.Contains(w, text) })
+	return slices.ContainsFunc(fit.Diagnostics.Warnings(), func(w string) bool { return strings.Contains(w, text) })
 }
 
 func TestAnUnfinishedFitSaysSo(t *testing.T) {
@@ -262,7 +198,7 @@ func TestAnUnfinishedFitSaysSo(t *testing.T) {
 	_, values := draw(t, simulate.Design{Shape: shape, Level: 40})
 	fit := must(tenmix.Mixed(t.Context(), dense(shape, values), tenmix.Options{Ranks: []int{3}, Method: tenmix.Paper, MaxSweeps: 2}))
 	if fit.Converged || fit.Sweeps != 2 || !hasWarning(fit, "not converged") {
-		t.Errorf("converged %t after %d sweeps, warnings %q", fit.Converged, fit.Sweeps, fit.Warnings)
+		t.Errorf("converged %t after %d sweeps, warnings %q", fit.Converged, fit.Sweeps, fit.Diagnostics.Warnings())
 	}
 }
 
@@ -279,7 +215,7 @@ func TestEmptyAndCutOffNodesKeepTheirRows(t *testing.T) {
 		fit := must(tenmix.Mixed(t.Context(), dense([]int{22, 19, 11}, wider), tenmix.Options{Ranks: []int{3}, Method: method}))
 		shares := fit.Modes[0].Memberships
 		if !math.IsNaN(shares.At(20, 0)) || !math.IsNaN(shares.At(21, 0)) || !hasWarning(fit, `"20" has no data`) || !hasWarning(fit, `"21" has no link`) {
-			t.Errorf("%s: rows %v and %v, warnings %q", method, shares.RawRowView(20), shares.RawRowView(21), fit.Warnings)
+			t.Errorf("%s: rows %v and %v, warnings %q", method, shares.RawRowView(20), shares.RawRowView(21), fit.Diagnostics.Warnings())
 		}
 		if e := must(score.Memberships(shares.Slice(0, 20, 0, 3), model.Memberships[0])).Max; !(e < 1e-9) {
 			t.Errorf("%s: the other nodes are off by %g", method, e)

@@ -39,6 +39,8 @@ type Fit struct {
 	// Modes has one entry for each mode of the tensor, except that two modes
 	// that are the same nodes share one, named "node".
 	Modes []ModeFit
+	// Nodes holds the two modes of the tensor that share an entry, if any do.
+	Nodes []int
 	// Core holds the community means, or for TuckerModel the core.
 	Core Core
 	// Network is set for CommunitiesModel alone.
@@ -49,10 +51,8 @@ type Fit struct {
 	Converged bool
 	// ErrorsTook is the time that went into the standard errors.
 	ErrorsTook time.Duration
-	// Notes say in plain words what the estimator chose.
-	Notes []string
-	// Warnings say why the result may not be what it seems.
-	Warnings []string
+	// Diagnostics say what the estimator chose, and why the result may not be what it seems.
+	Diagnostics Diagnostics
 }
 
 // A ModeFit is what a fit found for one mode. Its matrices have a row for each
@@ -80,9 +80,9 @@ type ModeFit struct {
 	// Covariances holds, for each node, the covariance of its weights on the pure
 	// nodes before clipping: the entries (1,1), (1,2), (2,2), (1,3), ...
 	Covariances *mat.Dense
-	// Anchored says that all nodes have one scale, so their rows lie in a simplex.
+	// OneScale says that all nodes have one scale, so their rows lie in a simplex.
 	// Otherwise they lie in a cone, and shares are relative to Scales.
-	Anchored bool
+	OneScale bool
 	// Scales holds each node's size beside that of its pure nodes, which have 1.
 	Scales []float64
 	// Communities holds each node's one community, from 0; -1 marks a node without data.
@@ -98,28 +98,9 @@ type Core struct {
 	Values []float64 // the last mode runs fastest
 }
 
-// A NetworkFit is what [Communities] finds besides the communities. In layer l
-// the mean weight of edge ij is Degrees[i, l] Degrees[j, l] times the core's
-// value for that layer and the two nodes' communities.
-type NetworkFit struct {
-	// Layers labels the layers. Where several modes index them, their labels
-	// are joined by "/", the last mode running fastest.
-	Layers []string
-	// Degrees has a row for each node and a column for each layer: the node's
-	// degree over the mean degree of its community. It is NaN without edges.
-	Degrees *mat.Dense
-	// Bins cut the nodes into runs, sorted by community and then by falling degree.
-	Bins []Bin
-	// Adjacency is the mean weight between the nodes of two bins, summed over the layers.
-	Adjacency *mat.Dense
-}
-
-// A Bin is a run of nodes from one community.
-type Bin struct{ Community, Nodes int }
-
 // Mode returns the result for the named mode, or nil if there is none.
 func (f *Fit) Mode(name string) *ModeFit {
-	for k := range f.Modes {
+	for k := 0; f != nil && k < len(f.Modes); k++ {
 		if f.Modes[k].Name == name {
 			return &f.Modes[k]
 		}
@@ -128,11 +109,14 @@ func (f *Fit) Mode(name string) *ModeFit {
 }
 
 // Leaders returns each community's leading members, the large nodes with large
-// shares, and how many nodes have their largest share in each.
+// shares, and how many nodes have their largest share in each. Both are nil for a mode without communities.
 func (m *ModeFit) Leaders(most int) (leaders [][]int, sizes []int) {
+	if m.check() != nil || m.Memberships == nil && m.Communities == nil {
+		return nil, nil
+	}
 	lists, sizes := make([]*leading.List, m.Rank), make([]int, m.Rank)
 	for j := range lists {
-		lists[j] = leading.New(most)
+		lists[j] = leading.New(min(max(1, most), len(m.Labels)))
 	}
 	for i := range m.Labels {
 		if j, weight := m.standing(i); j >= 0 && !math.IsNaN(weight) {
@@ -141,7 +125,7 @@ func (m *ModeFit) Leaders(most int) (leaders [][]int, sizes []int) {
 		}
 	}
 	for _, list := range lists {
-		leaders = append(leaders, list.Items())
+		leaders = append(leaders, list.Items()[:min(max(0, most), len(list.Items()))])
 	}
 	return leaders, sizes
 }

@@ -2,11 +2,14 @@ package tenmix
 
 import (
 	"fmt"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tenmix/tenmix/internal/kernel"
 	"github.com/tenmix/tenmix/internal/linalg"
+	"github.com/tenmix/tenmix/internal/parallel"
+	"github.com/tenmix/tenmix/internal/partition"
 	"github.com/tenmix/tenmix/tensor"
 )
 
@@ -32,6 +35,9 @@ func (f *Fit) Predict(labels ...string) (float64, error) {
 
 // Fitted returns the tensor that a fit of [Mixed], [Tucker] or [Blocks] predicts.
 func (f *Fit) Fitted() (*tensor.LowRank, error) {
+	if err := f.Check(); err != nil {
+		return nil, err
+	}
 	if f.Model == CommunitiesModel || f.Core.Values == nil {
 		return nil, fmt.Errorf("a fit of %s does not predict cells", f.Model)
 	}
@@ -40,10 +46,13 @@ func (f *Fit) Fitted() (*tensor.LowRank, error) {
 		factor := m.Loadings
 		switch f.Model {
 		case BlocksModel:
-			factor = indicators(m.Communities, m.Rank).Dense()
+			if m.Communities == nil {
+				break
+			}
+			factor = partition.Indicators(m.Communities, m.Rank).Dense()
 			for i, community := range m.Communities {
 				if community < 0 {
-					blank(factor.RawRowView(i))
+					linalg.Blank(factor.RawRowView(i))
 				}
 			}
 		case MixedModel:
@@ -51,6 +60,9 @@ func (f *Fit) Fitted() (*tensor.LowRank, error) {
 			if factor, err = m.weights(); err != nil {
 				return nil, err
 			}
+		}
+		if factor == nil || factor.IsEmpty() {
+			return nil, fmt.Errorf("the fit has no rows for mode %q", m.Name)
 		}
 		fitted.Factors = append(fitted.Factors, factor)
 	}
@@ -63,25 +75,18 @@ func (m *ModeFit) weights() (*mat.Dense, error) {
 	if err != nil {
 		return nil, err
 	}
-	return linalg.Dots(kernel.From(m.Loadings), toWeights).Dense(), nil
+	return linalg.Dots(parallel.Serial, kernel.From(m.Loadings), toWeights).Dense(), nil
 }
 
 // byMode returns the result for each mode of the data. Two that are the same
 // nodes share one, which stands where the first of them does.
 func (f *Fit) byMode() []*ModeFit {
-	var modes []*ModeFit
-	var shared *ModeFit
-	next := 0
-	for _, mode := range f.Core.Modes {
-		if shared != nil && (next == len(f.Modes) || f.Modes[next].Name != mode.Name) {
-			modes = append(modes, shared)
-			continue
-		}
-		m := &f.Modes[next]
-		if next++; shared == nil && len(f.Modes) < len(f.Core.Modes) && m.Name == sharedName {
-			shared = m
-		}
-		modes = append(modes, m)
+	modes := make([]*ModeFit, len(f.Modes))
+	for s := range modes {
+		modes[s] = &f.Modes[s]
+	}
+	if len(f.Nodes) == 2 {
+		modes = slices.Insert(modes, f.Nodes[1], modes[f.Nodes[0]])
 	}
 	return modes
 }

@@ -73,7 +73,7 @@ func TestPaperMatchesTheAuthors(t *testing.T) {
 func TestUSFlightsNeedNoOptions(t *testing.T) {
 	fit := must(tenmix.Mixed(t.Context(), readShared(t, "us-flights", "flights.csv.gz"), tenmix.Options{}))
 	checkAuthors(t, "us-flights", fit)
-	if fit.Warnings != nil || fit.Modes[0].RankRule != tenmix.ElbowRule || !hasNote(fit, tenmix.MisfitNote) {
-		t.Errorf("warnings %q, notes %q", fit.Warnings, fit.Notes)
+	if fit.Diagnostics.Warnings() != nil || fit.Modes[0].RankRule != tenmix.ElbowRule || !fit.Diagnostics.Has(tenmix.Misfit) {
+		t.Errorf("warnings %q, notes %q", fit.Diagnostics.Warnings(), fit.Diagnostics.Notes())
 	}
 }

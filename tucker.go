@@ -4,24 +4,29 @@ import (
 	"context"
 	"strconv"
 
+	"github.com/tenmix/tenmix/internal/store"
 	"github.com/tenmix/tenmix/tensor"
 )
 
 // Tucker finds orthonormal loadings for each mode of x, and the core that
 // together with them comes closest to x.
 func Tucker(ctx context.Context, x *tensor.Tensor, opts Options) (*Fit, error) {
-	p, d, err := decompose(ctx, x, opts)
+	return run(ctx, x, opts, orthogonal)
+}
+
+func orthogonal(ctx context.Context, x *store.Tensor, opts Options) (*Fit, error) {
+	d, err := decompose(ctx, x, opts)
 	if err != nil {
 		return nil, err
 	}
-	fit := p.newFit(TuckerModel, d)
-	fit.Core = p.newCore(d.ordered.Core, func(s int) []string { return LoadingNames(fit.Modes[s].Rank) })
+	fit := d.newFit(TuckerModel, opts.Method)
+	fit.Core = newCore(d.data, d.Ordered.Core, func(s int) []string { return LoadingNames(fit.Modes[s].Rank) })
 	return fit, nil
 }
 
 // LoadingNames names the columns of loadings: u1, u2, ...
 func LoadingNames(rank int) []string {
-	names := make([]string, rank)
+	names := make([]string, max(0, rank))
 	for j := range names {
 		names[j] = "u" + strconv.Itoa(j+1)
 	}

@@ -27,7 +27,7 @@ func chosenRanks(ctx context.Context, l *lab) error {
 		}
 		chosen, err := tenmix.Ranks(ctx, x, tenmix.Options{})
 		right := slices.EqualFunc(chosen, fit.Modes, func(c tenmix.RankChoice, m tenmix.ModeFit) bool { return c.Rank == m.Rank })
-		return outcome{fit.Warnings == nil && e < 0.25, right}, err
+		return outcome{fit.Diagnostics.Warnings() == nil && e < 0.25, right}, err
 	}
 	noises := []setting{
 		{"sd up to 0.01", simulate.Design{Level: 0.01}},

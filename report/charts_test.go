@@ -17,6 +17,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tenmix/tenmix"
+	"github.com/tenmix/tenmix/internal/dims"
+	"github.com/tenmix/tenmix/tensor"
 	"github.com/tenmix/tenmix/tensorio"
 )
 
@@ -26,7 +28,7 @@ func near(got, want float64) bool { return math.Abs(got-want) <= 2e-3*max(1, mat
 // checkCore compares the heat maps of a core of order 3 whose rows and columns are the modes a and b.
 func checkCore(p tab, c tenmix.Core, a, b int) {
 	p.Helper()
-	step, seen := strides(c), 0
+	step, seen := dims.Strides((&tensor.Tensor{Modes: c.Modes}).Shape()), 0
 	for s, rows := range eval[[][][]float64](p, "cells", "#core") {
 		for i, row := range rows {
 			for j, got := range row {
@@ -228,7 +230,10 @@ func TestLabelsStayText(t *testing.T) {
 	m := &r.Fit.Modes[0]
 	copy(m.Labels, labels)
 	m.Labels[6] = "bell\a\xff"
-	m.Name, r.Fit.Core.Modes[0].Name, r.Fit.Warnings, r.Run.Inputs, r.Run.Call = markup, markup, labels, labels, labels
+	m.Name, r.Fit.Core.Modes[0].Name, r.Run.Inputs, r.Run.Call = markup, markup, labels, labels
+	for _, label := range labels {
+		r.Fit.Diagnostics.Warn(tenmix.EmptyNodes, markup, "%s", label)
+	}
 	p := open(t, r)
 	p.checkFigures("")
 

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -9,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tenmix/tenmix"
+	"github.com/tenmix/tenmix/internal/dims"
 	"github.com/tenmix/tenmix/internal/leading"
 	"github.com/tenmix/tenmix/tensor"
 )
@@ -48,7 +48,7 @@ type cutter struct {
 func newCutter(fit *tenmix.Fit, modes []*mode) *cutter {
 	c := &cutter{values: fit.Core.Values, count: 1}
 	row, col := facingModes(fit)
-	for k, stride := range strides(fit.Core) {
+	for k, stride := range dims.Strides((&tensor.Tensor{Modes: fit.Core.Modes}).Shape()) {
 		from := fit.Core.Modes[k]
 		s := side{display(from.Name), groupsOf(from, modes, k == row || k == col), stride}
 		switch k {
@@ -66,52 +66,17 @@ func newCutter(fit *tenmix.Fit, modes []*mode) *cutter {
 // facingModes picks the rows and the columns: two modes that are the same
 // things if there are such, as origins and destinations are, or else the first two.
 func facingModes(fit *tenmix.Fit) (row, column int) {
-	for b := range fit.Core.Modes {
+	if len(fit.Nodes) == 2 {
+		return fit.Nodes[0], fit.Nodes[1]
+	}
+	for b := range fit.Modes {
 		for a := range b {
-			if sameThings(fit, a, b) {
+			if one := &fit.Modes[a]; !numbered(one) && slices.Contains(fit.Modes[b].Labels, one.Labels[len(one.Labels)/2]) {
 				return a, b
 			}
 		}
 	}
 	return 0, 1
-}
-
-func sameThings(fit *tenmix.Fit, a, b int) bool {
-	modes := fit.Core.Modes
-	one, other := fit.Mode(modes[a].Name), fit.Mode(modes[b].Name)
-	tied := func(m *tenmix.ModeFit) bool { return m == nil || m.Name == tiedName }
-	switch {
-	case fit.Network != nil: // layers too may be labelled 1 to K
-		return slices.Equal(modes[a].Labels, tensor.Numbered("", fit.Modes[0].Rank, 1).Labels) && symmetric(fit.Core, a, b)
-	case len(fit.Modes) < len(modes):
-		return tied(one) && tied(other)
-	}
-	return one != nil && other != nil && !numbered(one) && slices.Contains(other.Labels, one.Labels[len(one.Labels)/2])
-}
-
-// symmetric reports whether swapping two modes leaves the core as it is.
-func symmetric(c tenmix.Core, a, b int) bool {
-	if !slices.Equal(c.Modes[a].Labels, c.Modes[b].Labels) {
-		return false
-	}
-	n, step := len(c.Modes[a].Labels), strides(c)
-	for at, v := range c.Values {
-		i, j := at/step[a]%n, at/step[b]%n
-		if cmp.Compare(v, c.Values[at+(j-i)*(step[a]-step[b])]) != 0 {
-			return false
-		}
-	}
-	return true
-}
-
-func strides(c tenmix.Core) []int {
-	var strides []int
-	stride := len(c.Values)
-	for _, m := range c.Modes {
-		stride /= len(m.Labels)
-		strides = append(strides, stride)
-	}
-	return strides
 }
 
 // groupsOf returns the communities that label a mode of the core. Facing modes

@@ -72,7 +72,7 @@ func newMode(from tenmix.ModeFit, network *tenmix.NetworkFit) *mode {
 	m := &mode{Name: display(from.Name), Rank: from.Rank, Spectrum: from.Spectrum, NoiseEdge: from.NoiseEdge, SizeName: "scale"}
 	if network != nil {
 		from.Scales, m.SizeName, m.Networked = meanDegrees(network), "degree", true
-	} else if from.Anchored {
+	} else if from.OneScale {
 		from.Scales = nil
 	}
 	m.From, m.Groups = from, newGroups(&from)

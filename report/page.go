@@ -1,13 +1,13 @@
 package report
 
 import (
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/tenmix/tenmix"
+	"github.com/tenmix/tenmix/internal/words"
 	"github.com/tenmix/tenmix/result"
 )
 
@@ -24,6 +24,9 @@ type page struct {
 }
 
 func newPage(r *result.Result) (*page, error) {
+	if err := r.Check(); err != nil {
+		return nil, err
+	}
 	fit := r.Fit
 	p := &page{Fit: fit, Run: r.Run}
 	placed := Placed(fit, r.Places)
@@ -38,9 +41,6 @@ func newPage(r *result.Result) (*page, error) {
 			m.locate(r.Places)
 		}
 		p.Modes = append(p.Modes, m)
-	}
-	if p.Modes == nil {
-		return nil, errors.New("the result has no modes")
 	}
 	paint(p.Modes)
 	if len(fit.Core.Modes) >= 2 {
@@ -99,21 +99,21 @@ func (p *page) Subject() string {
 func (p *page) Reading() []string { return sentences(p.Run.Reading) }
 
 // Notes returns what the estimator chose, as sentences.
-func (p *page) Notes() []string { return sentences(p.Fit.Notes) }
+func (p *page) Notes() []string { return sentences(p.Fit.Diagnostics.Notes()) }
 
 // Warnings returns the doubts about the result, as sentences.
-func (p *page) Warnings() []string { return sentences(p.Fit.Warnings) }
+func (p *page) Warnings() []string { return sentences(p.Fit.Diagnostics.Warnings()) }
 
 // Command returns the call word by word, as a POSIX shell would take it. It leaves out the
 // threads, which change nothing, so that they do not change the page either.
 func (p *page) Command() []string {
-	var words []string
+	var call []string
 	for i, word := range p.Run.Call {
 		if flag, _, _ := strings.Cut(word, "="); flag != "--threads" && (i == 0 || p.Run.Call[i-1] != "--threads") {
-			words = append(words, shellWord(word))
+			call = append(call, words.Shell(word))
 		}
 	}
-	return words
+	return call
 }
 
 // A figure is what the template needs to leave room for a chart.

@@ -18,7 +18,9 @@ import (
 
 func TestTheSummarySaysWhatHappened(t *testing.T) {
 	r := madeUp([]int{1200, 4}, []int{3, 1})
-	r.Fit.Converged, r.Fit.Notes, r.Fit.Warnings = false, []string{"ranks were chosen"}, []string{`"a9" has no data`}
+	r.Fit.Converged = false
+	r.Fit.Diagnostics.Note(tenmix.RankHeldOut, "", "ranks were chosen")
+	r.Fit.Diagnostics.Warn(tenmix.EmptyNodes, "", `"a9" has no data`)
 	r.Run = result.Run{
 		Inputs: []string{"data/my file.csv"}, Reading: []string{"Read my file.csv", "the header is skipped"},
 		Call: []string{"tenmix", "mixed", "data/my file.csv", "--threads", "2", "--where", "who=O'Hare", "--threads=3"},

@@ -5,7 +5,7 @@ import (
 
 	"github.com/tenmix/tenmix"
 	"github.com/tenmix/tenmix/internal/label"
-	"github.com/tenmix/tenmix/tensorio"
+	"github.com/tenmix/tenmix/result"
 )
 
 // Placed returns the modes that the places are of, and so that get maps.
@@ -13,8 +13,8 @@ import (
 // Those are the modes that match about as many labels as any does. A short
 // mode may join them if most of its labels match, unless these are numbers:
 // hours 1 to 24 are not at stations 1 to 24.
-func Placed(fit *tenmix.Fit, places map[string]tensorio.Place) []*tenmix.ModeFit {
-	if len(places) == 0 {
+func Placed(fit *tenmix.Fit, places map[string]result.Place) []*tenmix.ModeFit {
+	if fit == nil || len(places) == 0 {
 		return nil
 	}
 	matches, best := make([]int, len(fit.Modes)), 1
@@ -42,11 +42,11 @@ type point [2]float64
 func (p point) MarshalJSON() ([]byte, error) { return column(p[:]).append(nil, 7), nil }
 
 // locate gives the mode its map. Files put unknown places at 0, 0, which is open sea.
-func (m *mode) locate(places map[string]tensorio.Place) {
+func (m *mode) locate(places map[string]result.Place) {
 	var known []point
 	m.Places = make([]*point, len(m.nodes))
 	for listed, i := range m.nodes {
-		if at := places[m.From.Labels[i]]; at != (tensorio.Place{}) && at.Valid() {
+		if at := places[m.From.Labels[i]]; at != (result.Place{}) && at.Valid() {
 			m.Places[listed] = &point{math.Remainder(at.Longitude, 360), at.Latitude}
 			known = append(known, *m.Places[listed])
 		}

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tenmix/tenmix/internal/parallel"
 	"github.com/tenmix/tenmix/result"
 )
 
@@ -38,7 +39,8 @@ var templates = sync.OnceValue(func() *template.Template {
 })
 
 // Write writes the report of r. The same result always gives the same bytes.
-func Write(w io.Writer, r *result.Result) error {
+func Write(w io.Writer, r *result.Result) (err error) {
+	defer parallel.Recover(&err)
 	p, err := newPage(r)
 	if err != nil {
 		return err

@@ -48,24 +48,11 @@ func count(n int, thing string) string { return number(n) + " " + words.Plural(n
 
 func percent(share float64) string { return strconv.FormatFloat(100*share, 'f', 1, 64) + "%" }
 
-// sentences gives lines that were written for a terminal their capitals and stops.
-func sentences(lines []string) []string {
-	var whole []string
+func sentences(lines []string) (whole []string) {
 	for _, line := range lines {
-		if line = strings.TrimSuffix(strings.TrimSpace(line), "."); line != "" {
-			first, size := utf8.DecodeRuneInString(line)
-			whole = append(whole, string(unicode.ToUpper(first))+line[size:]+".")
+		if sentence := words.Sentence(line); sentence != "" {
+			whole = append(whole, sentence)
 		}
 	}
 	return whole
-}
-
-func shellWord(word string) string {
-	special := func(r rune) bool {
-		return !unicode.In(r, unicode.Letter, unicode.Digit) && !strings.ContainsRune("-_./,:=+@%", r)
-	}
-	if word != "" && !strings.ContainsFunc(word, special) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }

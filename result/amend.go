@@ -8,11 +8,14 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/tenmix/tenmix/internal/parallel"
 )
 
 // Amend adds files to the result in dir, or replaces those of its own that have
 // their names. None is touched until all are written, and each appears whole.
 func Amend(ctx context.Context, dir string, files ...File) (err error) {
+	defer parallel.Recover(&err)
 	ix, err := readIndex(dir)
 	if err != nil {
 		return err
@@ -27,7 +30,7 @@ func Amend(ctx context.Context, dir string, files ...File) (err error) {
 		}
 		ix.Files = append(ix.Files, file.Name)
 	}
-	last := File{indexName, func(w io.Writer) error {
+	last := File{indexName, func(_ context.Context, w io.Writer) error {
 		_, err := ix.write(w)
 		return err
 	}}

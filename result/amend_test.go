@@ -1,6 +1,7 @@
 package result
 
 import (
+	"context"
 	"errors"
 	"io"
 	"maps"
@@ -8,13 +9,13 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/tenmix/tenmix/tensorio"
+	"github.com/tenmix/tenmix/internal/geo"
 )
 
 func TestAmendingAddsPlacesOfTheNodesAlone(t *testing.T) {
 	dir, r := filepath.Join(t.TempDir(), "out"), sample("a", "b")
 	write(t, dir, r)
-	r.Places = map[string]tensorio.Place{"=1+1": {Latitude: 1.5, Longitude: -2}, "007": {}, "stranger": {}}
+	r.Places = map[string]geo.Place{"=1+1": {Latitude: 1.5, Longitude: -2}, "007": {}, "stranger": {}}
 	if err := Amend(t.Context(), dir, PlacesFile(r)); err != nil {
 		t.Fatal(err)
 	}
@@ -27,10 +28,10 @@ func TestAmendingAddsPlacesOfTheNodesAlone(t *testing.T) {
 
 func TestAFailedAmendmentChangesNothing(t *testing.T) {
 	dir, r := filepath.Join(t.TempDir(), "out"), sample("a", "b")
-	write(t, dir, r, File{"more", func(io.Writer) error { return nil }})
+	write(t, dir, r, File{"more", func(context.Context, io.Writer) error { return nil }})
 	before, _ := os.ReadDir(dir)
 	full := errors.New("the disk is full")
-	err := Amend(t.Context(), dir, File{coreName, func(io.Writer) error { return nil }}, File{"more", func(io.Writer) error { return full }})
+	err := Amend(t.Context(), dir, File{coreName, func(context.Context, io.Writer) error { return nil }}, File{"more", func(context.Context, io.Writer) error { return full }})
 	if after, _ := os.ReadDir(dir); !errors.Is(err, full) || len(after) != len(before) {
 		t.Errorf("got the error %v and the files %v", err, after)
 	}

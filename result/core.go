@@ -1,6 +1,10 @@
 package result
 
-import "github.com/tenmix/tenmix"
+import (
+	"context"
+
+	"github.com/tenmix/tenmix"
+)
 
 const coreName = "core.csv"
 
@@ -9,8 +13,8 @@ func coreFile(core tenmix.Core) File {
 }
 
 // readCore takes the modes' names from the index if that lists them, as the header may have changed one.
-func (f folder) readCore(names []string) (tenmix.Core, error) {
-	t, err := f.readTable(coreName, layout{modes: len(names)})
+func (f folder) readCore(ctx context.Context, names []string) (tenmix.Core, error) {
+	t, err := f.readTable(ctx, coreName, layout{modes: len(names)})
 	if t == nil {
 		return tenmix.Core{}, err
 	}

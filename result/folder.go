@@ -1,6 +1,7 @@
 package result
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -19,7 +20,7 @@ type folder struct {
 }
 
 // readTable returns nil if the result has no such file.
-func (f folder) readTable(name string, known layout) (*table, error) {
+func (f folder) readTable(ctx context.Context, name string, known layout) (*table, error) {
 	if !slices.Contains(f.files, name) {
 		return nil, nil
 	}
@@ -27,23 +28,23 @@ func (f folder) readTable(name string, known layout) (*table, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the result %s is not whole: %w", f.dir, err)
 	}
-	t, err := parseFile(file, known)
+	t, err := parseFile(ctx, file, known)
 	if err = errors.Join(err, file.Close()); err != nil {
 		return nil, fmt.Errorf("%s: %w", filepath.Join(f.dir, name), err)
 	}
 	return t, nil
 }
 
-func parseFile(file *os.File, known layout) (*table, error) {
+func parseFile(ctx context.Context, file *os.File, known layout) (*table, error) {
 	mapped, err := mmap.Map(file, mmap.RDONLY, 0)
 	if err != nil { // the file is empty, or its file system cannot map
 		text, err := io.ReadAll(file)
 		if err != nil {
 			return nil, err
 		}
-		return parseTable(string(text), known)
+		return parseTable(ctx, string(text), known)
 	}
-	t, err := parseTable(unsafe.String(unsafe.SliceData(mapped), len(mapped)), known)
+	t, err := parseTable(ctx, unsafe.String(unsafe.SliceData(mapped), len(mapped)), known)
 	return t, errors.Join(err, mapped.Unmap())
 }
 

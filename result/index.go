@@ -14,16 +14,18 @@ const indexName = "result.json"
 
 // index is the content of result.json.
 type index struct {
-	Format    int           `json:"format"`
-	Command   tenmix.Model  `json:"command"`
-	Method    tenmix.Method `json:"method"`
-	Modes     []modeIndex   `json:"modes"`
-	CoreModes []string      `json:"core_modes,omitempty"`
-	Explained float64       `json:"explained"`
-	Sweeps    int           `json:"sweeps"`
-	Converged bool          `json:"converged"`
-	Notes     []string      `json:"notes"`
-	Warnings  []string      `json:"warnings"`
+	Format      int                `json:"format"`
+	Command     tenmix.Model       `json:"command"`
+	Method      tenmix.Method      `json:"method"`
+	Modes       []modeIndex        `json:"modes"`
+	CoreModes   []string           `json:"core_modes,omitempty"`
+	Nodes       []int              `json:"nodes,omitempty"`
+	Explained   float64            `json:"explained"`
+	Sweeps      int                `json:"sweeps"`
+	Converged   bool               `json:"converged"`
+	Notes       []string           `json:"notes"`
+	Warnings    []string           `json:"warnings"`
+	Diagnostics tenmix.Diagnostics `json:"diagnostics,omitzero"`
 	Run
 	// Files lists the folder's other files. Those not listed are the user's.
 	Files []string `json:"files"`
@@ -38,7 +40,7 @@ type modeIndex struct {
 	Spectrum  []float64 `json:"spectrum,omitempty"`
 	NoiseEdge float64   `json:"noise_edge,omitempty"`
 	RankRule  string    `json:"rule,omitempty"`
-	Anchored  bool      `json:"anchored"`
+	OneScale  bool      `json:"anchored"`
 }
 
 func (ix *index) write(w io.Writer) (text []byte, err error) {

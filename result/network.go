@@ -1,6 +1,7 @@
 package result
 
 import (
+	"context"
 	"strconv"
 
 	"gonum.org/v1/gonum/mat"
@@ -32,8 +33,8 @@ func adjacencyTable(network *tenmix.NetworkFit) *table {
 }
 
 // readNetwork returns nil if the result is not that of a network.
-func (f folder) readNetwork(nodes *tenmix.ModeFit) (*tenmix.NetworkFit, error) {
-	t, err := f.readTable(degreesName, layout{2, nodes.Labels})
+func (f folder) readNetwork(ctx context.Context, nodes *tenmix.ModeFit) (*tenmix.NetworkFit, error) {
+	t, err := f.readTable(ctx, degreesName, layout{2, nodes.Labels})
 	if t == nil {
 		return nil, err
 	}
@@ -42,11 +43,11 @@ func (f folder) readNetwork(nodes *tenmix.ModeFit) (*tenmix.NetworkFit, error) {
 	}
 	layers := t.modes[1].Labels
 	network := &tenmix.NetworkFit{Layers: layers, Degrees: mat.NewDense(len(nodes.Labels), len(layers), t.values)}
-	return network, f.readAdjacency(network, nodes)
+	return network, f.readAdjacency(ctx, network, nodes)
 }
 
-func (f folder) readAdjacency(network *tenmix.NetworkFit, nodes *tenmix.ModeFit) error {
-	t, err := f.readTable(adjacencyName, layout{modes: 1})
+func (f folder) readAdjacency(ctx context.Context, network *tenmix.NetworkFit, nodes *tenmix.ModeFit) error {
+	t, err := f.readTable(ctx, adjacencyName, layout{modes: 1})
 	if err != nil {
 		return err
 	}

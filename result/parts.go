@@ -1,6 +1,7 @@
 package result
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -108,9 +109,9 @@ func rowByRow(m *mat.Dense) []float64 {
 	return mat.DenseCopyOf(m).RawMatrix().Data
 }
 
-func (f folder) readMode(m *tenmix.ModeFit, stem string, size int) error {
+func (f folder) readMode(ctx context.Context, m *tenmix.ModeFit, stem string, size int) error {
 	for _, p := range parts {
-		t, err := f.readTable(p.file(stem), layout{1, m.Labels})
+		t, err := f.readTable(ctx, p.file(stem), layout{1, m.Labels})
 		if err != nil {
 			return err
 		} else if t == nil {

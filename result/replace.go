@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/tenmix/tenmix/internal/message"
 	"github.com/tenmix/tenmix/internal/parallel"
 )
 
@@ -22,7 +23,7 @@ func Check(dir string, inputs []string) error {
 	for _, name := range own {
 		for _, input := range inputs {
 			if sameFile(filepath.Join(dir, name), input) {
-				return fmt.Errorf("writing %s would replace the input %s; choose another folder with --out", dir, input)
+				return message.Errorf("writing %s would replace the input %s; choose another folder with {out}", dir, input)
 			}
 		}
 	}
@@ -41,11 +42,11 @@ func survey(dir string) (own, users []string, err error) {
 	if errors.Is(err, fs.ErrNotExist) || err == nil && len(entries) == 0 {
 		return nil, nil, nil
 	} else if err != nil {
-		return nil, nil, fmt.Errorf("%s cannot hold a result; choose another folder with --out: %w", dir, err)
+		return nil, nil, message.Errorf("%s cannot hold a result; choose another folder with {out}: %w", dir, err)
 	}
 	ix, err := readIndex(dir)
 	if err != nil {
-		return nil, nil, fmt.Errorf("%s holds something other than a result of this tenmix, and is left alone; choose another folder with --out", dir)
+		return nil, nil, message.Errorf("%s holds something other than a result of this tenmix, and is left alone; choose another folder with {out}", dir)
 	}
 	for _, entry := range entries {
 		if name := entry.Name(); name == indexName || slices.Contains(ix.Files, name) && !entry.IsDir() {
@@ -102,7 +103,7 @@ func create(ctx context.Context, dir string, file File) error {
 	}
 	defer context.AfterFunc(ctx, func() { _ = f.Close() })() // the next write fails
 	w := bufio.NewWriterSize(f, 64<<10)
-	if err = file.Write(w); err == nil {
+	if err = file.Write(ctx, w); err == nil {
 		err = w.Flush()
 	}
 	return errors.Join(err, f.Close())

@@ -3,11 +3,12 @@ package result
 
 import (
 	"context"
+	"errors"
 	"io"
 	"slices"
 
 	"github.com/tenmix/tenmix"
-	"github.com/tenmix/tenmix/tensorio"
+	"github.com/tenmix/tenmix/internal/parallel"
 )
 
 // Format is the version of the folder's layout.
@@ -18,7 +19,15 @@ type Result struct {
 	Fit *tenmix.Fit
 	Run Run
 	// Places holds the coordinates of nodes, by label; it may be nil.
-	Places map[string]tensorio.Place
+	Places map[string]Place
+}
+
+// Check fails unless r holds a fit whose parts go together.
+func (r *Result) Check() error {
+	if r == nil {
+		return errors.New("there is no result")
+	}
+	return r.Fit.Check()
 }
 
 // A Run is what is needed to repeat a fit, and how long it took.
@@ -47,24 +56,29 @@ type Seconds struct {
 // A File is one file of a folder.
 type File struct {
 	Name  string
-	Write func(io.Writer) error
+	Write func(context.Context, io.Writer) error
 }
 
 // Write saves r and any more files as the folder dir, which appears whole or not
 // at all. It replaces an earlier result and nothing else: see [Check].
 // It returns the text of result.json, which is written last.
-func Write(ctx context.Context, dir string, r *Result, more ...File) ([]byte, error) {
+func Write(ctx context.Context, dir string, r *Result, more ...File) (text []byte, err error) {
+	defer parallel.Recover(&err)
+	if err := r.Check(); err != nil {
+		return nil, err
+	}
 	fit := r.Fit
 	ix := index{
 		Format: Format, Command: fit.Model, Method: fit.Method, Explained: fit.Explained, Sweeps: fit.Sweeps, Converged: fit.Converged,
-		Notes: listed(fit.Notes), Warnings: listed(fit.Warnings),
+		Nodes: fit.Nodes, Notes: listed(fit.Diagnostics.Notes()), Warnings: listed(fit.Diagnostics.Warnings()),
+		Diagnostics: append(tenmix.Diagnostics{}, fit.Diagnostics...),
 	}
 	files := slices.Clone(more) // first, as a report is drawn by one thread
 	for k, stem := range Stems(fit) {
 		m := &fit.Modes[k]
 		ix.Modes = append(ix.Modes, modeIndex{
 			Name: m.Name, Size: len(m.Labels), Rank: m.Rank, Pure: listed(m.Pure), Stem: stem,
-			Spectrum: m.Spectrum, NoiseEdge: m.NoiseEdge, RankRule: m.RankRule, Anchored: m.Anchored,
+			Spectrum: m.Spectrum, NoiseEdge: m.NoiseEdge, RankRule: m.RankRule, OneScale: m.OneScale,
 		})
 		files = append(files, modeFiles(m, stem)...)
 	}
@@ -83,8 +97,7 @@ func Write(ctx context.Context, dir string, r *Result, more ...File) ([]byte, er
 	for _, file := range files {
 		ix.Files = append(ix.Files, file.Name)
 	}
-	var text []byte
-	last := File{indexName, func(w io.Writer) (err error) {
+	last := File{indexName, func(_ context.Context, w io.Writer) (err error) {
 		ix.Run = r.Run // only now: writing a file may add to its seconds
 		text, err = ix.write(w)
 		return err
@@ -96,33 +109,38 @@ func Write(ctx context.Context, dir string, r *Result, more ...File) ([]byte, er
 }
 
 // Read opens the result in dir.
-func Read(dir string) (*Result, error) {
+func Read(dir string) (*Result, error) { return ReadContext(context.Background(), dir) }
+
+// ReadContext is [Read] under a context.
+func ReadContext(ctx context.Context, dir string) (_ *Result, err error) {
+	defer parallel.Recover(&err)
 	ix, err := readIndex(dir)
 	if err != nil {
 		return nil, err
 	}
 	fit := &tenmix.Fit{
 		Model: ix.Command, Method: ix.Method, Explained: ix.Explained, Sweeps: ix.Sweeps, Converged: ix.Converged,
-		Notes: unlisted(ix.Notes), Warnings: unlisted(ix.Warnings),
+		Nodes: ix.Nodes, Diagnostics: append(tenmix.Diagnostics(nil), ix.Diagnostics...),
 	}
 	from := folder{dir, ix.Files}
 	for _, mode := range ix.Modes {
 		m := tenmix.ModeFit{
 			Name: mode.Name, Rank: mode.Rank, Pure: unlisted(mode.Pure),
-			Spectrum: mode.Spectrum, NoiseEdge: mode.NoiseEdge, RankRule: mode.RankRule, Anchored: mode.Anchored,
+			Spectrum: mode.Spectrum, NoiseEdge: mode.NoiseEdge, RankRule: mode.RankRule, OneScale: mode.OneScale,
 		}
-		if err := from.readMode(&m, mode.Stem, mode.Size); err != nil {
+		if err := from.readMode(ctx, &m, mode.Stem, mode.Size); err != nil {
 			return nil, err
 		}
 		fit.Modes = append(fit.Modes, m)
 	}
-	if fit.Core, err = from.readCore(ix.CoreModes); err != nil {
+	if fit.Core, err = from.readCore(ctx, ix.CoreModes); err != nil {
 		return nil, err
 	}
-	if fit.Network, err = from.readNetwork(&fit.Modes[0]); err != nil {
+	if fit.Network, err = from.readNetwork(ctx, &fit.Modes[0]); err != nil {
 		return nil, err
 	}
-	places, err := from.readPlaces()
+	migrate(ix, fit)
+	places, err := from.readPlaces(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -21,7 +21,7 @@ import (
 
 func sample(names ...string) *Result {
 	nan, labels := math.NaN(), []string{"=1+1", "-3", "007", "a,\"b\"\nc"}
-	fit := &tenmix.Fit{Model: tenmix.MixedModel, Method: tenmix.Paper, Explained: 0.5, Sweeps: 3, Warnings: []string{"mind"}}
+	fit := &tenmix.Fit{Model: tenmix.MixedModel, Method: tenmix.Paper, Explained: 0.5, Sweeps: 3, Diagnostics: tenmix.Diagnostics{{Code: tenmix.WeakSignal, Level: tenmix.Warning, Mode: "row", Message: "mind"}}}
 	fit.Core.Values = make([]float64, 1<<len(names))
 	fit.Core.Values[1] = 1e-300
 	for _, name := range names {
@@ -127,7 +127,7 @@ func TestOnlyAnEarlierResultIsReplaced(t *testing.T) {
 	other := t.TempDir()
 	put(t, filepath.Join(other, "result.json"), `{"format": 1}`)
 	for _, place := range []string{other, filepath.Join(other, "result.json")} {
-		if _, err := Write(t.Context(), place, sample("a", "b")); err == nil || !strings.Contains(err.Error(), "--out") {
+		if _, err := Write(t.Context(), place, sample("a", "b")); err == nil || !strings.Contains(err.Error(), "another folder") {
 			t.Errorf("writing over %s: %v", place, err)
 		}
 	}
@@ -140,9 +140,9 @@ func TestAFailedWriteLeavesTheEarlierResultWhole(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
 	for _, file := range []File{
-		{"full", func(io.Writer) error { return errors.New("no space left on device") }},
-		{"notes.txt", func(io.Writer) error { return nil }},
-		{"interrupted", func(io.Writer) error { interrupt(); return nil }},
+		{"full", func(context.Context, io.Writer) error { return errors.New("no space left on device") }},
+		{"notes.txt", func(context.Context, io.Writer) error { return nil }},
+		{"interrupted", func(context.Context, io.Writer) error { interrupt(); return nil }},
 	} {
 		if _, err := Write(ctx, dir, sample("c", "d"), file); err == nil {
 			t.Errorf("%s: no error", file.Name)

@@ -11,6 +11,9 @@ import (
 // Stems returns the text that stands for each mode in file names: its name
 // where that is safe, and never the same twice, even where case is ignored.
 func Stems(fit *tenmix.Fit) []string {
+	if fit == nil {
+		return nil
+	}
 	const longest = 48 // characters; file systems allow 255 bytes
 	stems, taken := make([]string, len(fit.Modes)), map[string]bool{}
 	for k, mode := range fit.Modes {

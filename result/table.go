@@ -73,9 +73,8 @@ func (t *table) header() []string {
 
 func (t *table) file(name string) File { return File{name, t.write} }
 
-// write needs no context, as an interrupt makes its writer fail.
-func (t *table) write(w io.Writer) error {
-	return pieces.Write(context.Background(), w, appendRow(nil, t.header(), nil), t.pieces(), func(text []byte, piece int) []byte {
+func (t *table) write(ctx context.Context, w io.Writer) error {
+	return pieces.Write(ctx, w, appendRow(nil, t.header(), nil), t.pieces(), func(text []byte, piece int) []byte {
 		labels := make([]string, len(t.modes))
 		for i, end := t.span(piece); i < end; i++ {
 			t.label(labels, i)

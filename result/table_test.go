@@ -1,6 +1,7 @@
 package result
 
 import (
+	"context"
 	"encoding/csv"
 	"fmt"
 	"os"
@@ -36,7 +37,7 @@ func TestNoHeaderNamesTwoColumnsAlike(t *testing.T) {
 
 func written(t *table) string {
 	var text strings.Builder
-	_ = t.write(&text) // a Builder takes everything
+	_ = t.write(context.Background(), &text) // a Builder takes everything
 	return text.String()
 }
 
@@ -58,7 +59,7 @@ func TestTablesComeBackAsWritten(t *testing.T) {
 			texts = append(texts, strings.ReplaceAll(texts[0], "\n", "\r\n")+"\r\n", strings.TrimSuffix(texts[0], "\n"))
 		}
 		for _, text := range texts {
-			if got, err := parseTable(text, layout{modes: len(want.modes)}); err != nil || fmt.Sprintf("%#v", got) != fmt.Sprintf("%#v", want) {
+			if got, err := parseTable(context.Background(), text, layout{modes: len(want.modes)}); err != nil || fmt.Sprintf("%#v", got) != fmt.Sprintf("%#v", want) {
 				t.Fatalf("%q came back as %#v: %v", text, got, err)
 			}
 		}
@@ -71,10 +72,10 @@ func TestLongTablesKeepTheirOrderAndNameTheirFirstFault(t *testing.T) {
 		want.values = append(want.values, float64(i)+0.5)
 	}
 	text := written(want)
-	if got, err := parseTable(text, layout{}); err != nil || want.pieces() < 3 || !slices.Equal(got.values, want.values) {
+	if got, err := parseTable(context.Background(), text, layout{}); err != nil || want.pieces() < 3 || !slices.Equal(got.values, want.values) {
 		t.Fatalf("%d pieces came back otherwise: %v", want.pieces(), err)
 	}
-	_, err := parseTable(strings.NewReplacer(",9000.5\n", ",x\n", ",20000.5\n", ",y\n").Replace(text), layout{})
+	_, err := parseTable(context.Background(), strings.NewReplacer(",9000.5\n", ",x\n", ",20000.5\n", ",y\n").Replace(text), layout{})
 	if want := `line 9002: "x" is not a number`; fmt.Sprint(err) != want {
 		t.Errorf("got %v, want %s", err, want)
 	}
@@ -87,7 +88,7 @@ func FuzzParseTable(f *testing.F) {
 		f.Add(text, uint8(2))
 	}
 	f.Fuzz(func(t *testing.T, text string, modes uint8) {
-		if got, err := parseTable(text, layout{modes: int(modes)}); err == nil && len(got.values) != got.rows()*len(got.columns) {
+		if got, err := parseTable(context.Background(), text, layout{modes: int(modes)}); err == nil && len(got.values) != got.rows()*len(got.columns) {
 			t.Errorf("%q gives %#v", text, got)
 		}
 	})

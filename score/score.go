@@ -47,6 +47,9 @@ func checkSizes(estimated, known int) error {
 // pair copies the rows whose truth is known. The estimate's blank rows become
 // zero, and so do the columns by which one matrix is narrower than the other.
 func pair(estimate, truth mat.Matrix) (e, t *mat.Dense, err error) {
+	if isNil(estimate) || isNil(truth) {
+		return nil, nil, errors.New("there is no matrix to score; a fit with one community for each node is scored by Communities")
+	}
 	estimated, r := estimate.Dims()
 	n, s := truth.Dims()
 	if err := checkSizes(estimated, n); err != nil {
@@ -64,6 +67,12 @@ func pair(estimate, truth mat.Matrix) (e, t *mat.Dense, err error) {
 		return nil, nil, errNoTruth
 	}
 	return mat.NewDense(kept, width, es[:kept*width]), mat.NewDense(kept, width, ts[:kept*width]), nil
+}
+
+// isNil also sees the nil part of a fit, within an interface that is not nil.
+func isNil(m mat.Matrix) bool {
+	dense, ok := m.(*mat.Dense)
+	return m == nil || ok && (dense == nil || dense.IsEmpty())
 }
 
 // readRow copies row i to dst if it is finite, and otherwise clears dst.

@@ -89,7 +89,7 @@ func (m *Model) fill(values []float64, first int) {
 // chanceMissing scales the rarer of a cell's two fates by its nodes' factors,
 // so that the chance is seldom pushed past 0 or 1.
 func (m *Model) chanceMissing(cell []int) float64 {
-	factor := productAt(m.gaps, cell)
+	factor := productAt(m.missing, cell)
 	if share := m.Design.Missing; share > 0.5 {
 		return 1 - (1-share)*factor
 	}

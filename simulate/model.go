@@ -29,7 +29,7 @@ type Model struct {
 	Core []float64
 
 	factors  []*mat.Dense // memberships times degrees
-	gaps     [][]float64  // each node's factor on the chance of a missing cell
+	missing  [][]float64  // each node's factor on the chance of a missing cell
 	loudness [][]float64  // and on the noise
 }
 
@@ -111,7 +111,7 @@ func (m *Model) addMode(k int, draw prior) {
 	m.Communities = append(m.Communities, communities)
 	m.Degrees = append(m.Degrees, degrees)
 	m.factors = append(m.factors, factor)
-	m.gaps = append(m.gaps, newStream(d.Seed, forGaps, k).factors(p, d.MissingSpread))
+	m.missing = append(m.missing, newStream(d.Seed, forMissing, k).factors(p, d.MissingSpread))
 	m.loudness = append(m.loudness, newStream(d.Seed, forLoudness, k).factors(p, d.NoiseSpread))
 }
 

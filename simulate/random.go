@@ -14,7 +14,7 @@ type purpose uint64
 const (
 	forMemberships purpose = iota
 	forDegrees
-	forGaps
+	forMissing
 	forCore
 	forCells
 	forLoudness

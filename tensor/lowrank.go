@@ -1,15 +1,15 @@
 package tensor
 
 import (
+	"context"
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tenmix/tenmix/internal/dims"
-	"github.com/tenmix/tenmix/internal/kernel"
-	"github.com/tenmix/tenmix/internal/linalg"
+	"github.com/tenmix/tenmix/internal/parallel"
+	"github.com/tenmix/tenmix/internal/store"
 )
 
 // A LowRank is a tensor given as a small core times a factor in each mode.
@@ -18,98 +18,31 @@ type LowRank struct {
 	Factors []*mat.Dense // a row for each node, a column for each index of the core
 }
 
-// Constant returns the tensor whose cells all equal v. Its factors have length 1.
-func Constant(shape []int, v float64) *LowRank {
-	m := &LowRank{Core: []float64{v * math.Sqrt(dims.Volume(shape))}}
-	for _, p := range shape {
-		m.Factors = append(m.Factors, mat.NewDense(p, 1, slices.Repeat([]float64{1 / math.Sqrt(float64(p))}, p)))
+// shape returns nil if the core and the factors do not go together.
+func (m *LowRank) shape() (shape []int) {
+	if m == nil || len(m.Factors) < 2 || slices.Contains(m.Factors, nil) || dims.Volume((*store.LowRank)(m).Ranks()) != float64(len(m.Core)) {
+		return nil
 	}
-	return m
-}
-
-// Ranks returns the shape of the core.
-func (m *LowRank) Ranks() []int {
-	ranks := make([]int, len(m.Factors))
-	for k, factor := range m.Factors {
-		_, ranks[k] = factor.Dims()
+	for _, factor := range m.Factors {
+		shape = append(shape, factor.RawMatrix().Rows)
 	}
-	return ranks
+	return shape
 }
 
-func (m *LowRank) core() *dense { return rowMajor(m.Core, m.Ranks()) }
-
-// Unfold returns the core's unfolding along mode k, with a [Projector]'s columns.
-func (m *LowRank) Unfold(k int) *mat.Dense { return m.core().matrix(k).Dense() }
-
-// Fold sets the core from its unfolding along mode k.
-func (m *LowRank) Fold(k int, unfolding *mat.Dense) {
-	s, across := kernel.From(unfolding), product(m.Ranks()[k+1:])
-	m.Core = make([]float64, s.Rows*s.Cols)
-	for run := range len(m.Core) / across {
-		copy(m.Core[run*across:][:across], s.Row(run % s.Rows)[run/s.Rows*across:])
+// At returns the cell at the given node of each mode. It is NaN if there is no such cell.
+func (m *LowRank) At(index ...int) float64 {
+	if !dims.Within(index, m.shape()) {
+		return math.NaN()
 	}
+	return (*store.LowRank)(m).At(index...)
 }
 
-// times replaces axis k of a small float64 array by its products with the rows of w.
-func (a *dense) times(axis int, w kernel.Matrix) *dense {
-	return a.timesIn(new(kernel.Matrix), axis, w)
-}
-
-func (a *dense) timesIn(memory *kernel.Matrix, axis int, w kernel.Matrix) *dense {
-	out := &dense{sizes: slices.Clone(a.sizes), modes: a.modes}
-	out.sizes[axis] = w.Rows
-	batches, n, across := product(a.sizes[:axis]), a.sizes[axis], product(a.sizes[axis+1:])
-	if across == 1 {
-		linalg.SetMul(memory, kernel.Over(a.values.F64, batches, n), w.Transposed())
-		out.values.F64 = memory.Data
-		return out
+// Fill sets the values of the listed cells. It is fastest if they are sorted.
+func (m *LowRank) Fill(ctx context.Context, cells Cells) (err error) {
+	defer parallel.Recover(&err)
+	if err := (*store.Cells)(&cells).Check(ctx, Axes(m.shape()...)); err != nil {
+		return err
 	}
-	memory.Resize(batches*w.Rows, across)
-	for b := range batches {
-		part := memory.Part(b*w.Rows, 0, w.Rows, across)
-		linalg.SetMul(&part, w, kernel.Over(a.values.F64[b*n*across:], n, across))
-	}
-	out.values.F64 = memory.Data
-	return out
-}
-
-// Values multiplies the tensor out. The last mode runs fastest.
-func (m *LowRank) Values() []float64 {
-	a := m.core()
-	for k, factor := range m.Factors {
-		a = a.times(k, kernel.From(factor))
-	}
-	return a.values.F64
-}
-
-// In returns the part of m that lies in the span of orthonormal factors, in their terms.
-func (m *LowRank) In(factors []*mat.Dense) *LowRank {
-	return &LowRank{Core: m.overlaps(factors, -1).values.F64, Factors: slices.Clone(factors)}
-}
-
-// overlaps contracts each mode but k with its factor. Mode k stays an index of the core.
-func (m *LowRank) overlaps(factors []*mat.Dense, k int) *dense {
-	a := m.core()
-	for axis, factor := range factors {
-		if axis != k {
-			a = a.times(axis, linalg.MulT(kernel.From(factor), kernel.From(m.Factors[axis])))
-		}
-	}
-	return a
-}
-
-// AddProjection adds to y what a [Projector] of m would return.
-func (m *LowRank) AddProjection(y *mat.Dense, factors []*mat.Dense, k int) {
-	linalg.AddMul(kernel.From(y), kernel.From(m.Factors[k]), m.overlaps(factors, k).matrix(k))
-}
-
-// squares returns the sum of squares of each slice of mode k.
-func (m *LowRank) squares(k int) []float64 {
-	u := kernel.From(m.Factors[k])
-	weighed := linalg.Mul(u, linalg.Dots(m.overlaps(m.Factors, k).matrix(k), m.core().matrix(k)))
-	sums := make([]float64, u.Rows)
-	for i := range sums {
-		sums[i] = floats.Dot(weighed.Row(i), u.Row(i))
-	}
-	return sums
+	(*store.LowRank)(m).Fill(ctx, cells.Values, cells.Index)
+	return nil
 }

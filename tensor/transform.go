@@ -3,59 +3,46 @@ package tensor
 import (
 	"context"
 	"fmt"
-	"math"
+
+	"github.com/tenmix/tenmix/internal/parallel"
+	"github.com/tenmix/tenmix/internal/store"
 )
 
-// A Transform tames heavy tails. Each keeps the sign, and 0 as 0.
-type Transform string
+// A Transform shortens heavy tails. Each keeps the sign, and 0 as 0.
+type Transform = store.Transform
 
 // The transforms.
 const (
-	Log1p  Transform = "log1p"
-	Sqrt   Transform = "sqrt"
-	Binary Transform = "binary"
+	Log1p  = store.Log1p
+	Sqrt   = store.Sqrt
+	Binary = store.Binary
 )
 
-// transforms are told the node of a cell, to suit [Tensor.Rewrite], and need none.
-var transforms = map[Transform]func(_ int, v float64) float64{
-	Log1p: func(_ int, v float64) float64 { return math.Copysign(math.Log1p(math.Abs(v)), v) },
-	Sqrt:  func(_ int, v float64) float64 { return math.Copysign(math.Sqrt(math.Abs(v)), v) },
-	Binary: func(_ int, v float64) float64 {
-		if v == 0 || math.IsNaN(v) {
-			return v
-		}
-		return math.Copysign(1, v)
-	},
-}
-
-// Transform returns a tensor in memory with every cell transformed.
+// Transform returns a tensor with every cell transformed.
 func (x *Tensor) Transform(ctx context.Context, t Transform) (*Tensor, error) {
-	f := transforms[t]
-	if f == nil {
-		return nil, fmt.Errorf("unknown transform %q; choose %s, %s or %s", t, Log1p, Sqrt, Binary)
-	}
-	return x.Rewrite(ctx, 0, f)
+	return x.derive(0, func() (*store.Tensor, error) { return x.inner().Transform(ctx, t) })
 }
 
-// Standardize returns a tensor in memory in which the observed cells of each
-// slice of mode k have a root mean square of 1. A slice of zeros stays as it is.
+// Standardize returns a tensor in which the observed cells of each slice of mode k
+// have a root mean square of 1. A slice of zeros stays as it is.
 func (x *Tensor) Standardize(ctx context.Context, k int) (*Tensor, error) {
-	squares, err := x.View(View{}).Squares(ctx)
-	if err != nil {
+	return x.derive(k, func() (*store.Tensor, error) { return x.inner().Standardize(ctx, k) })
+}
+
+// Rewrite returns a tensor with f applied to every cell. f is told the cell's node
+// in mode k, runs on several threads, and must keep 0 as 0 and NaN as NaN.
+func (x *Tensor) Rewrite(ctx context.Context, k int, f func(node int, v float64) float64) (*Tensor, error) {
+	return x.derive(k, func() (*store.Tensor, error) { return x.inner().Rewrite(ctx, k, f) })
+}
+
+func (x *Tensor) derive(k int, from func() (*store.Tensor, error)) (_ *Tensor, err error) {
+	defer parallel.Recover(&err)
+	if err := x.inner().Check(); err != nil {
 		return nil, err
 	}
-	counts, err := x.View(View{Presence: true}).Squares(ctx)
-	if err != nil {
-		return nil, err
+	if k < 0 || k >= len(x.Modes) {
+		return nil, fmt.Errorf("there is no mode %d; they count from 0 to %d", k, len(x.Modes)-1)
 	}
-	scales := squares[k]
-	for i, square := range scales {
-		if math.IsInf(square, 0) || math.IsNaN(square) {
-			return nil, fmt.Errorf("%s %q has cells too large to standardize", x.Modes[k].Name, x.Modes[k].Labels[i])
-		}
-		if scales[i] = 1; square > 0 {
-			scales[i] = math.Sqrt(counts[k][i] / square)
-		}
-	}
-	return x.Rewrite(ctx, k, func(node int, v float64) float64 { return v * scales[node] })
+	y, err := from()
+	return (*Tensor)(y), err
 }

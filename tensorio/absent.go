@@ -1,14 +1,15 @@
 package tensorio
 
 import (
-	"fmt"
+	"context"
 	"math"
 	"slices"
 	"sync/atomic"
 
-	"github.com/tenmix/tenmix/internal/team"
+	"github.com/tenmix/tenmix/internal/comm"
+	"github.com/tenmix/tenmix/internal/message"
+	"github.com/tenmix/tenmix/internal/store"
 	"github.com/tenmix/tenmix/internal/words"
-	"github.com/tenmix/tenmix/tensor"
 )
 
 // whyAbsentIsZero returns the reason why a cell with no row is plainly 0, or ""
@@ -24,7 +25,7 @@ func (o *Options) whyAbsentIsZero(l *listing) string {
 		return "rows are counted"
 	case l.isNetwork():
 		return "this is a network"
-	case float64(l.rows()) < sparse*l.volume() && !team.Any(l.team, slices.ContainsFunc(l.cells.Values, isNoCount)):
+	case float64(l.rows()) < sparse*l.volume() && !comm.Any(l.comm, slices.ContainsFunc(l.cells.Values, isNoCount)):
 		return "the values are sparse counts"
 	}
 	return ""
@@ -39,27 +40,27 @@ func (r *reader) settleAbsent(l *listing, whyZero string, diagonal []int) error 
 	switch {
 	case absent == 0 || r.Absent == AbsentZero:
 	case r.Absent == AbsentMissing:
-		l.cells.Absent = tensor.Missing
+		l.cells.Absent = store.Missing
 	case whyZero == "":
-		return fmt.Errorf("%.0f of the %.0f combinations of %s have no row%s; if they are 0 give --absent zero, and if they are unknown give --absent missing",
+		return message.Errorf("%.0f of the %.0f combinations of %s have no row%s; if they are 0 give {absent=zero}, and if they are unknown give {absent=missing}",
 			absent, cells, words.List(l.names()), l.strayLabel(absent))
 	case l.kind != fromArray:
-		r.note("a combination with no row is 0, as %s", whyZero)
+		r.note("absent-zero", "a combination with no row is 0, as %s", whyZero)
 	}
 	return nil
 }
 
-func (l *listing) missing() float64 {
-	missing := float64(team.Total(l.team, countMissing(l.cells.Values)))
-	if l.cells.Absent == tensor.Missing {
+func (l *listing) missing(ctx context.Context) float64 {
+	missing := float64(comm.Total(l.comm, countMissing(ctx, l.cells.Values)))
+	if l.cells.Absent == store.Missing {
 		missing += l.volume() - float64(l.rows())
 	}
 	return missing
 }
 
-func countMissing[T tensor.Float](values []T) int {
+func countMissing[T store.Float](ctx context.Context, values []T) int {
 	var all atomic.Int64
-	inBlocks(len(values), func(from, to int) {
+	inBlocks(ctx, len(values), func(from, to int) {
 		var n int64
 		for _, v := range values[from:to] {
 			if math.IsNaN(float64(v)) {

@@ -12,6 +12,7 @@ import (
 	"github.com/klauspost/compress/zip"
 
 	"github.com/tenmix/tenmix/internal/memory"
+	"github.com/tenmix/tenmix/internal/message"
 	"github.com/tenmix/tenmix/internal/table"
 	"github.com/tenmix/tenmix/internal/words"
 )
@@ -66,11 +67,11 @@ func (r *reader) choose(names []string, parts string) (int, error) {
 	case r.Sheet != "":
 		chosen, err := words.LookUp(r.Sheet, names, parts)
 		if err != nil {
-			return 0, fmt.Errorf("--sheet: %w", err)
+			return 0, message.Errorf("{sheet}: %w", err)
 		}
 		return chosen, nil
 	case len(names) > 1:
-		return 0, fmt.Errorf("the file has several %s with data; choose among %s with --sheet", parts, words.List(names))
+		return 0, message.Errorf("the file has several %s with data; choose among %s with {sheet}", parts, words.List(names))
 	}
 	return 0, nil
 }
@@ -125,7 +126,7 @@ func (r *reader) readWorkbook(ctx context.Context, file io.Reader) (_ *listing, 
 		return nil, err
 	}
 	if all > 1 {
-		r.note("the table is on the sheet %q", names[chosen])
+		r.note("sheet", "the table is on the sheet %q", names[chosen])
 	}
 	sheet := sheets[names[chosen]]
 	if sheet == nil {

@@ -8,8 +8,9 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/tenmix/tenmix/internal/message"
+	"github.com/tenmix/tenmix/internal/store"
 	"github.com/tenmix/tenmix/internal/words"
-	"github.com/tenmix/tenmix/tensor"
 )
 
 // arrayListing returns a listing without cells, whose modes are mode1, mode2, ...
@@ -25,12 +26,12 @@ func (r *reader) arrayListing(shape []int, first int) (*listing, error) {
 	}
 	names := axisNames(len(shape))
 	switch {
-	case len(shape) < 2 || len(shape) > tensor.MaxOrder:
-		return nil, fmt.Errorf("the array has %s; a tensor needs from 2 to %d", words.Count(len(shape), "mode"), tensor.MaxOrder)
+	case len(shape) < 2 || len(shape) > store.MaxOrder:
+		return nil, fmt.Errorf("the array has %s; a tensor needs from 2 to %d", words.Count(len(shape), "mode"), store.MaxOrder)
 	case len(r.Values) > 0:
-		return nil, errors.New("--value chooses among the columns of a table, and this is an array")
+		return nil, message.Errorf("{value} chooses among the columns of a table, and this is an array")
 	case r.Matrix && len(shape) != 2:
-		return nil, fmt.Errorf("--matrix: the array has %d modes, not 2", len(shape))
+		return nil, message.Errorf("{matrix}: the array has %d modes, not 2", len(shape))
 	case r.Matrix:
 		names = []string{rowMode, columnMode}
 	}
@@ -39,7 +40,7 @@ func (r *reader) arrayListing(shape []int, first int) (*listing, error) {
 	}
 	l := &listing{kind: fromArray}
 	for k, name := range names {
-		l.modes = append(l.modes, tensor.Numbered(name, shape[k], first))
+		l.modes = append(l.modes, store.Numbered(name, shape[k], first))
 	}
 	return l, nil
 }
@@ -62,7 +63,7 @@ func (o *Options) copies() float64 {
 
 // buildArray makes a tensor of a lone array: as it is if it can, and through a
 // list of its cells if it must, or if a copy would be mostly zeros.
-func (r *reader) buildArray(ctx context.Context, l *listing) (*tensor.Tensor, error) {
+func (r *reader) buildArray(ctx context.Context, l *listing) (*store.Tensor, error) {
 	switch x := l.array; {
 	case r.needsList():
 	case !r.editsCells():
@@ -72,7 +73,7 @@ func (r *reader) buildArray(ctx context.Context, l *listing) (*tensor.Tensor, er
 		if err != nil {
 			return nil, errors.Join(err, x.Close())
 		}
-		if float64(census.Nonzero)+census.Missing >= tensor.SparseFill(len(l.modes))*x.Size() {
+		if float64(census.Nonzero)+census.Missing >= store.SparseFill(len(l.modes))*x.Size() {
 			return r.editArray(ctx, l)
 		}
 	}
@@ -83,7 +84,7 @@ func (r *reader) buildArray(ctx context.Context, l *listing) (*tensor.Tensor, er
 }
 
 // keepArray returns an array as it is.
-func (r *reader) keepArray(_ context.Context, l *listing) (*tensor.Tensor, error) {
+func (r *reader) keepArray(_ context.Context, l *listing) (*store.Tensor, error) {
 	x := l.array
 	err := r.nameModes(l)
 	if err == nil {
@@ -97,13 +98,13 @@ func (r *reader) keepArray(_ context.Context, l *listing) (*tensor.Tensor, error
 }
 
 // editArray does for an array what build does for a list, within the same storage.
-func (r *reader) editArray(ctx context.Context, l *listing) (_ *tensor.Tensor, err error) {
+func (r *reader) editArray(ctx context.Context, l *listing) (_ *store.Tensor, err error) {
 	x, err := r.keepArray(ctx, l)
 	if err != nil {
 		return nil, err
 	}
 	if r.editsCells() {
-		defer func(original *tensor.Tensor) { err = errors.Join(err, original.Close()) }(x)
+		defer func(original *store.Tensor) { err = errors.Join(err, original.Close()) }(x)
 		if x, err = r.edited(ctx, l, x); err != nil {
 			return nil, err
 		}
@@ -120,7 +121,7 @@ func (r *reader) editArray(ctx context.Context, l *listing) (_ *tensor.Tensor, e
 }
 
 // edited returns a copy of an array with its marks for missing values and its diagonal replaced.
-func (r *reader) edited(ctx context.Context, l *listing, x *tensor.Tensor) (*tensor.Tensor, error) {
+func (r *reader) edited(ctx context.Context, l *listing, x *store.Tensor) (*store.Tensor, error) {
 	diagonal, err := r.findDiagonal(l)
 	if err = cmp.Or(err, r.budget.Check(8*x.Size(), "a copy of the array")); err != nil {
 		return nil, err
@@ -136,7 +137,7 @@ func (r *reader) edited(ctx context.Context, l *listing, x *tensor.Tensor) (*ten
 	if err != nil || diagonal == nil {
 		return x, err
 	}
-	return x.WithDiagonal(diagonal[0], diagonal[1], r.Diagonal.value())
+	return x.WithDiagonal(ctx, diagonal[0], diagonal[1], r.Diagonal.value())
 }
 
 // unpack lists the cells of an array, if the listing holds one, and closes it.

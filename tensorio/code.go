@@ -1,10 +1,10 @@
 package tensorio
 
 import (
-	"fmt"
 	"slices"
 	"unsafe"
 
+	"github.com/tenmix/tenmix/internal/message"
 	"github.com/tenmix/tenmix/internal/table"
 )
 
@@ -85,7 +85,7 @@ func (p *plan) checkLabel(fields []string, mode *modePlan) error {
 		field := fields[column]
 		err := checkText(field)
 		if field == "" {
-			err = fmt.Errorf("the label is empty; to leave out such rows, give --where '%s!='", p.names[column])
+			err = message.Errorf("the label is empty; to leave out such rows, give {where=%s!=}", p.names[column])
 		}
 		if err == nil && mode.check != nil {
 			err = mode.check(field)

@@ -5,10 +5,12 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/tenmix/tenmix/internal/delimited"
 	"github.com/tenmix/tenmix/internal/label"
 	"github.com/tenmix/tenmix/internal/memory"
+	"github.com/tenmix/tenmix/internal/message"
+	"github.com/tenmix/tenmix/internal/store"
 	"github.com/tenmix/tenmix/internal/table"
-	"github.com/tenmix/tenmix/tensor"
 )
 
 // A collector is one thread's sink for rows. It numbers labels in its own
@@ -20,8 +22,8 @@ type collector struct {
 	byEntry [][]int32          // by mode: 1 more than the code of each entry that has come
 	blocks  []block
 
-	codeStore   store[int32]
-	valueStore  store[float64]
+	codeArena   arena[int32]
+	valueArena  arena[float64]
 	made        []string // labels that are not fields as they stand
 	joined      []byte
 	unknown     []string // labels whose entries are new
@@ -37,13 +39,13 @@ type block struct {
 	owner      int // the collector whose codes these are
 }
 
-// A store hands out pieces of ever larger arrays, which take fewer page faults than small ones.
-type store[T int32 | float64] struct {
+// An arena hands out pieces of ever larger arrays, which take fewer page faults than small ones.
+type arena[T int32 | float64] struct {
 	free []T
 	size int
 }
 
-func (s *store[T]) take(n int) []T {
+func (s *arena[T]) take(n int) []T {
 	if n > len(s.free) {
 		const largest = 1 << 22
 		s.size = max(n, min(8*s.size, largest))
@@ -56,8 +58,8 @@ func (s *store[T]) take(n int) []T {
 
 // collect is the one path from a table's rows to a listing.
 func (r *reader) collect(ctx context.Context, t table.Table, p *plan) (*listing, error) {
-	if p.order() > tensor.MaxOrder {
-		return nil, fmt.Errorf("%d modes exceed the limit of %d; choose some with --modes, or give --matrix if the file is a matrix", p.order(), tensor.MaxOrder)
+	if p.order() > store.MaxOrder {
+		return nil, message.Errorf("%d modes exceed the limit of %d; choose some with {modes}, or give {matrix} if the file is a matrix", p.order(), store.MaxOrder)
 	}
 	var collectors []*collector
 	err := t.Scan(ctx, p.first, p.uses(), func() table.Sink {
@@ -82,7 +84,7 @@ func (c *collector) add(b *table.Batch) error {
 	if n == 0 {
 		return err
 	}
-	run := block{line: b.Lines[0], rows: n, codes: c.codeStore.take(n * len(c.modes)), values: c.valueStore.take(n * len(c.values))}
+	run := block{line: b.Lines[0], rows: n, codes: c.codeArena.take(n * len(c.modes)), values: c.valueArena.take(n * len(c.values))}
 	for k := range c.modes {
 		err = cmp.Or(c.code(b, k, run.codes[k*n:][:b.Len()]), err)
 	}
@@ -108,7 +110,7 @@ func (p *plan) filter(b *table.Batch) (refusal error) {
 		var doubt error
 		for _, f := range p.filters {
 			if keep, err := f.keeps(b.Row(row)[f.column]); err != nil {
-				doubt = &table.LineError{Line: b.Lines[row], Err: p.inColumn(f.column, err)}
+				doubt = &delimited.LineError{Line: b.Lines[row], Err: p.inColumn(f.column, err)}
 			} else if !keep {
 				return false
 			}

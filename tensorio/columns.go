@@ -6,8 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenmix/tenmix/internal/delimited"
 	"github.com/tenmix/tenmix/internal/label"
-	"github.com/tenmix/tenmix/internal/table"
+	"github.com/tenmix/tenmix/internal/message"
 	"github.com/tenmix/tenmix/internal/words"
 )
 
@@ -26,11 +27,11 @@ func (r *reader) planColumns(g *grid) (*plan, error) {
 	}
 	for _, ref := range r.Modes {
 		if err := c.addMode(ref, r.several); err != nil {
-			return nil, fmt.Errorf("--modes: %w", err)
+			return nil, message.Errorf("{modes}: %w", err)
 		}
 	}
 	if err := c.addValues(r.Values); err != nil {
-		return nil, fmt.Errorf("--value: %w", err)
+		return nil, message.Errorf("{value}: %w", err)
 	}
 	var err error
 	switch {
@@ -50,7 +51,7 @@ func (r *reader) planColumns(g *grid) (*plan, error) {
 		c.leftOut = append(c.leftOut, c.names[column])
 	}
 	if g.header == nil {
-		r.note("no header: the first row is data")
+		r.note("no-header", "no header: the first row is data")
 	}
 	return c.plan, r.setStyle(c.plan, g)
 }
@@ -89,7 +90,7 @@ func (c *chooser) addFilters(r *reader) error {
 			continue
 		}
 		if err != nil {
-			return fmt.Errorf("--where: %w", err)
+			return message.Errorf("{where}: %w", err)
 		}
 		keeps, err := w.test(c.grid.column(column), r)
 		if err != nil {
@@ -169,5 +170,5 @@ func (c *chooser) free() []int {
 // isFiller reports whether an unnamed column is empty, or holds the names of the rows.
 func (c *chooser) isFiller(column int) bool {
 	fields := c.grid.column(column)
-	return table.Extent(fields) == 0 || column == 0 && c.grid.header != nil && (c.grid.numeric(0) || distinct(fields))
+	return delimited.Extent(fields) == 0 || column == 0 && c.grid.header != nil && (c.grid.numeric(0) || distinct(fields))
 }

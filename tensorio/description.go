@@ -1,9 +1,10 @@
 package tensorio
 
 import (
-	"fmt"
 	"maps"
-	"slices"
+
+	"github.com/tenmix/tenmix/internal/geo"
+	"github.com/tenmix/tenmix/internal/message"
 )
 
 // A Description says how the input was read.
@@ -18,36 +19,31 @@ type Description struct {
 	// Missing counts the missing cells. It is -1 for a large or divided array, whose
 	// cells are not touched until they are needed.
 	Missing float64
-	// Notes tell what was decided, skipped or dropped.
-	Notes []string
-	// Warnings tell what may well be a mistake in the input.
-	Warnings []string
+	// Diagnostics has notes on what was decided, skipped or dropped, and warnings
+	// of what may well be a mistake in the input.
+	Diagnostics message.Diagnostics
 	// Places holds the coordinates that came with a network's nodes, by label.
 	Places map[string]Place
 }
 
-// A Place is a point on the globe, in degrees.
-type Place struct{ Latitude, Longitude float64 }
-
-// note adds a note, once however many files give rise to it.
-func (d *Description) note(format string, args ...any) {
-	if note := fmt.Sprintf(format, args...); !slices.Contains(d.Notes, note) {
-		d.Notes = append(d.Notes, note)
-	}
-}
-
 // add takes in the description of more files.
 func (d *Description) add(more *Description) {
-	d.Rows, d.Merged, d.Warnings = d.Rows+more.Rows, d.Merged+more.Merged, append(d.Warnings, more.Warnings...)
-	for _, note := range more.Notes {
-		d.note("%s", note)
-	}
+	d.Rows, d.Merged = d.Rows+more.Rows, d.Merged+more.Merged
+	d.Diagnostics.Add(more.Diagnostics...)
 	if d.Places == nil {
 		d.Places = more.Places
 	}
 	maps.Copy(d.Places, more.Places)
 }
 
-func (d *Description) warn(format string, args ...any) {
-	d.Warnings = append(d.Warnings, fmt.Sprintf(format, args...))
+// A Place is a point on the globe: a struct with its Latitude and Longitude in degrees.
+type Place = geo.Place
+
+// note adds a note, once however many files give rise to it.
+func (d *Description) note(code message.Code, format string, args ...any) {
+	d.Diagnostics.Note(code, "", format, args...)
+}
+
+func (d *Description) warn(code message.Code, format string, args ...any) {
+	d.Diagnostics.Warn(code, "", format, args...)
 }

@@ -1,12 +1,13 @@
 package tensorio
 
 import (
-	"fmt"
+	"context"
 	"slices"
 
+	"github.com/tenmix/tenmix/internal/comm"
 	"github.com/tenmix/tenmix/internal/dims"
-	"github.com/tenmix/tenmix/internal/team"
-	"github.com/tenmix/tenmix/tensor"
+	"github.com/tenmix/tenmix/internal/message"
+	"github.com/tenmix/tenmix/internal/store"
 )
 
 // findDiagonal returns the two modes whose diagonal is to be replaced, or nil.
@@ -16,23 +17,23 @@ func (r *reader) findDiagonal(l *listing) (modes []int, err error) {
 	}
 	if modes = l.nodes; len(modes) == 0 {
 		if modes = l.likelyNodes(); modes == nil {
-			return nil, fmt.Errorf("--diagonal: %w", l.askNodes())
+			return nil, message.Errorf("{diagonal}: %w", l.askNodes())
 		}
 		if err := l.pairUp(modes); err != nil {
-			return nil, fmt.Errorf("--diagonal: %w", err)
+			return nil, message.Errorf("{diagonal}: %w", err)
 		}
 	}
-	r.note("the diagonal of %s and %s is %s", l.modes[modes[0]].Name, l.modes[modes[1]].Name, r.Diagonal)
+	r.note("diagonal", "the diagonal of %s and %s is %s", l.modes[modes[0]].Name, l.modes[modes[1]].Name, r.Diagonal)
 	return modes, nil
 }
 
 // cutDiagonal drops the diagonal's rows, so that what they held is never judged.
-func (l *listing) cutDiagonal(modes []int) {
+func (l *listing) cutDiagonal(ctx context.Context, modes []int) {
 	if modes == nil {
 		return
 	}
 	partners, from, to := l.partners(modes), l.cells.Index[modes[0]], l.cells.Index[modes[1]]
-	l.keep(func(cell int) bool { return partners[from[cell]] != to[cell] })
+	l.keep(ctx, func(cell int) bool { return partners[from[cell]] != to[cell] })
 }
 
 // partners gives, for each node of the first of two modes, the node with the
@@ -66,16 +67,16 @@ func (l *listing) diagonalCells(modes []int) float64 {
 }
 
 // fillDiagonal lists the diagonal that was cut, unless its absence says the same.
-func (r *reader) fillDiagonal(l *listing, modes []int) error {
-	if modes == nil || !team.Leads(l.team) || (r.Diagonal == DiagonalMissing) == (l.cells.Absent == tensor.Missing) {
+func (r *reader) fillDiagonal(ctx context.Context, l *listing, modes []int) error {
+	if modes == nil || !comm.Leads(l.comm) || (r.Diagonal == DiagonalMissing) == (l.cells.Absent == store.Missing) {
 		return nil
 	}
 	v := r.Diagonal.value()
 	cell := len(l.cells.Values)
 	if err := r.checkRoom(len(l.modes), float64(cell)+l.diagonalCells(modes)); err != nil {
-		return fmt.Errorf("--diagonal %s: %w", r.Diagonal, err)
+		return message.Errorf("{diagonal=%s}: %w", r.Diagonal, err)
 	}
-	l.resize(cell + int(l.diagonalCells(modes)))
+	l.resize(ctx, cell+int(l.diagonalCells(modes)))
 	rest, _ := l.diagonalShape(modes)
 	for i, j := range l.partners(modes) {
 		for slice := 0; j >= 0 && slice < int(dims.Volume(rest)); slice++ {

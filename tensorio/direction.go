@@ -1,28 +1,28 @@
 package tensorio
 
 import (
-	"errors"
 	"math/bits"
 	"sort"
 
-	"github.com/tenmix/tenmix/internal/team"
-	"github.com/tenmix/tenmix/tensor"
+	"github.com/tenmix/tenmix/internal/comm"
+	"github.com/tenmix/tenmix/internal/message"
+	"github.com/tenmix/tenmix/internal/store"
 )
 
 // settleDirection judges a network whose direction nobody has stated.
 func (r *reader) settleDirection(l *listing, hasPairBothWays func() bool) error {
 	switch {
 	case len(l.nodes) == 0 || l.direction != "" || r.Network:
-	case team.Any(l.team, hasPairBothWays()):
-		r.note("pairs of nodes are taken as listed, as some appear both ways")
+	case comm.Any(l.comm, hasPairBothWays()):
+		r.note("directed", "pairs of nodes are taken as listed, as some appear both ways")
 	default:
-		return errors.New("no pair of nodes appears both ways; give --undirected if each row holds both ways, or --directed if it does not")
+		return message.Errorf("no pair of nodes appears both ways; give {undirected} if each row holds both ways, or {directed} if it does not")
 	}
 	return nil
 }
 
 // hasMirroredCell is [listing.hasPairBothWays] for an array.
-func hasMirroredCell(x *tensor.Tensor) bool {
+func hasMirroredCell(x *store.Tensor) bool {
 	a, b, mirror := x.Nodes[0], x.Nodes[1], make([]int, len(x.Modes))
 	for at, v := range x.Stored() {
 		copy(mirror, at)

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenmix/tenmix/internal/delimited"
+	"github.com/tenmix/tenmix/internal/message"
 	"github.com/tenmix/tenmix/internal/table"
 )
 
@@ -21,7 +23,7 @@ const layerMode = 2
 // collections use the extension for plain edge lists, which are read as tables,
 // as is any file whose columns the user has chosen.
 func (r *reader) readEdges(ctx context.Context, in *input) (*listing, error) {
-	text, err := r.openText(in, table.Dialect{Separator: r.Separator, Comments: "#%"})
+	text, err := r.openText(in, delimited.Dialect{Separator: r.Separator, Comments: "#%"})
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +50,7 @@ func (r *reader) readEdges(ctx context.Context, in *input) (*listing, error) {
 	case g.width == 4 && (len(r.Values) == 0 || slices.Equal(r.Values, []string{"weight"})):
 		p.values, p.names[3] = []int{3}, "weight"
 	case len(r.Values) > 0 && !slices.Equal(r.Values, []string{count}):
-		return nil, errors.New("--value: the value of an edge is its weight, or count")
+		return nil, message.Errorf("{value}: the value of an edge is its weight, or count")
 	}
 	if err := r.setStyle(p, g); err != nil {
 		return nil, err

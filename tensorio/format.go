@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/tenmix/tenmix/internal/delimited"
 	"github.com/tenmix/tenmix/internal/table"
 )
 
@@ -42,7 +43,7 @@ func (r *reader) readSource(ctx context.Context, src source) (*listing, error) {
 	case extension == ".mpx":
 		return r.readMultinet(ctx, in)
 	}
-	text, err := r.openText(in, table.Dialect{Separator: r.Separator})
+	text, err := r.openText(in, delimited.Dialect{Separator: r.Separator})
 	if err != nil {
 		return nil, err
 	}

@@ -3,14 +3,14 @@ package tensorio
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/tenmix/tenmix/internal/message"
+	"github.com/tenmix/tenmix/internal/store"
 	"github.com/tenmix/tenmix/internal/words"
-	"github.com/tenmix/tenmix/tensor"
 )
 
 // gather lays the collectors' blocks end to end, in the order of the file.
@@ -37,7 +37,7 @@ func (r *reader) gather(ctx context.Context, p *plan, collectors []*collector) (
 		for owner, c := range collectors {
 			lists[owner] = c.labels[k].Labels
 		}
-		l.modes[k].Labels, nodes[k], errs[k] = r.settleLabels(p.modes[k], lists, rows)
+		l.modes[k].Labels, nodes[k], errs[k] = r.settleLabels(ctx, p.modes[k], lists, rows)
 	}
 	if err := cmp.Or(each(ctx, !r.crowded, len(p.modes), settle), cmp.Or(errs...)); err != nil {
 		return nil, err
@@ -51,7 +51,7 @@ func (r *reader) gather(ctx context.Context, p *plan, collectors []*collector) (
 
 // layOut writes the cells of a block that starts at the given row. Nodes holds
 // the node for each code, by mode and collector, or nil where codes are nodes.
-func (p *plan) layOut(b *block, nodes [][][]int32, cells *tensor.Cells, first int) {
+func (p *plan) layOut(b *block, nodes [][][]int32, cells *store.Cells, first int) {
 	perRow := max(1, len(p.values))
 	from, to := first*perRow, (first+b.rows)*perRow
 	for k, mode := range p.modes {
@@ -98,7 +98,7 @@ func (r *reader) describe(p *plan, rows int) *listing {
 	r.Rows += rows
 	l := &listing{columns: p.names, value: count, counted: len(p.values) == 0, leftOut: p.leftOut}
 	for _, mode := range p.modes {
-		l.modes = append(l.modes, tensor.Mode{Name: mode.name})
+		l.modes = append(l.modes, store.Mode{Name: mode.name})
 	}
 	names := make([]string, len(p.values))
 	for i, column := range p.values {
@@ -108,15 +108,15 @@ func (r *reader) describe(p *plan, rows int) *listing {
 		l.value = words.List(names)
 	}
 	if p.across != "" {
-		l.modes = append(l.modes, tensor.Mode{Name: p.across, Labels: names})
+		l.modes = append(l.modes, store.Mode{Name: p.across, Labels: names})
 	}
 	return l
 }
 
 // settleLabels reconciles the labels that each collector found for a mode.
-func (r *reader) settleLabels(mode modePlan, lists [][]string, rows int) (labels []string, nodes [][]int32, err error) {
+func (r *reader) settleLabels(ctx context.Context, mode modePlan, lists [][]string, rows int) (labels []string, nodes [][]int32, err error) {
 	if len(mode.columns) == 0 {
-		return tensor.Numbered(mode.name, rows, 1).Labels, make([][]int32, len(lists)), nil
+		return store.Numbered(mode.name, rows, 1).Labels, make([][]int32, len(lists)), nil
 	}
 	joined, changed := make(map[string]string), false
 	for _, list := range lists {
@@ -127,14 +127,14 @@ func (r *reader) settleLabels(mode modePlan, lists [][]string, rows int) (labels
 			}
 			text, list[i] = list[i], strings.ReplaceAll(list[i], joint, "-")
 			if other, seen := joined[list[i]]; seen && other != text {
-				return nil, nil, errors.New("--modes " + mode.name + ": different fields join into the same label, " + list[i])
+				return nil, nil, message.Errorf("{modes=%s}: different fields join into the same label, %s", mode.name, list[i])
 			}
 			joined[list[i]] = text
 		}
 	}
 	switch {
 	case !r.several:
-		labels, nodes = r.unite(lists...)
+		labels, nodes = r.unite(ctx, lists...)
 	case len(lists) > 1 || changed: // the labels of all files are sorted together
 		labels, nodes = union(lists...)
 	default:

@@ -3,7 +3,6 @@ package tensorio
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +10,8 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/tenmix/tenmix/internal/delimited"
+	"github.com/tenmix/tenmix/internal/message"
 	"github.com/tenmix/tenmix/internal/number"
 	"github.com/tenmix/tenmix/internal/table"
 	"github.com/tenmix/tenmix/internal/words"
@@ -51,7 +52,7 @@ func (r *reader) findGrid(t table.Table, judge func(top []string, below *grid) H
 	if !typed {
 		titles := g.countTitles()
 		if rows = rows[titles:]; titles > 0 {
-			r.note("skipped %s above the table", words.Count(titles, "title row"))
+			r.note("title-rows", "skipped %s above the table", words.Count(titles, "title row"))
 		}
 	}
 	top := rows[0]
@@ -67,7 +68,7 @@ func (r *reader) findGrid(t table.Table, judge func(top []string, below *grid) H
 	}
 	switch {
 	case header == "":
-		return nil, top.Errorf("this row may be the names of the columns or data; give --header yes or --header no")
+		return nil, top.Errorf("this row may be the names of the columns or data; give {header=yes} or {header=no}")
 	case header == WithHeader:
 		g.setHeader(top.Fields)
 	case r.Header == "" && g.width > 1 && len(comment.Fields) == g.width && len(comment.Fields[0]) > 2:
@@ -86,14 +87,14 @@ func (r *reader) findGrid(t table.Table, judge func(top []string, below *grid) H
 // isComment tells "# a remark" from a hashtag, and from a column named "#".
 func isComment(row table.Row, separator byte) bool {
 	mark, _, spaced := strings.Cut(row.Fields[0], " ")
-	alone := spaced || separator == table.Spaces || row.Filled() == 1
+	alone := spaced || separator == delimited.Spaces || row.Filled() == 1
 	return alone && (mark == "#" || mark == "%") || strings.HasPrefix(mark, "##")
 }
 
 // checkText refuses bytes that were meant for another encoding.
 func checkText(s string) error {
 	if !utf8.ValidString(s) || strings.Contains(s, "\x00") {
-		return fmt.Errorf("%.40q is not UTF-8 text; name the file's encoding, as in --encoding windows-1252", s)
+		return message.Errorf("%.40q is not UTF-8 text; name the file's encoding, as in {encoding=windows-1252}", s)
 	}
 	return nil
 }
@@ -104,13 +105,13 @@ func (g *grid) setSample(rows []table.Row) {
 	common, _ := table.CommonWidth(rows)
 	g.sample, g.width = rows, 0
 	for _, row := range rows {
-		g.width = max(g.width, min(table.Extent(row.Fields), max(common, 1)))
+		g.width = max(g.width, min(delimited.Extent(row.Fields), max(common, 1)))
 	}
 }
 
 func (g *grid) setHeader(fields []string) {
 	fields = g.aligned(fields)
-	g.width = min(len(fields), max(g.width, table.Extent(fields)))
+	g.width = min(len(fields), max(g.width, delimited.Extent(fields)))
 	g.header = make([]string, g.width)
 	for c, name := range fields[:min(len(fields), g.width)] {
 		g.header[c] = norm.NFC.String(name)
@@ -141,7 +142,7 @@ func (g *grid) countTitles() int {
 	const mostTitles = 30
 	for next := top + 1; next < min(mostTitles, len(g.sample)) && !g.isData(next); next++ {
 		fields, above := g.sample[next].Fields, g.sample[top].Fields
-		if table.Extent(fields) == g.width && (filled[next] > filled[top] || table.Extent(above) > g.width) && g.below(next).headsNumbers(fields) {
+		if delimited.Extent(fields) == g.width && (filled[next] > filled[top] || delimited.Extent(above) > g.width) && g.below(next).headsNumbers(fields) {
 			top = next
 		}
 	}
@@ -157,7 +158,7 @@ func (g *grid) below(i int) *grid {
 // table, and a number in one that holds numbers.
 func (g *grid) isData(i int) bool {
 	fields, below := g.sample[i].Fields, g.below(i)
-	if len(fields) < g.width || table.Extent(fields) > g.width {
+	if len(fields) < g.width || delimited.Extent(fields) > g.width {
 		return false
 	}
 	for c, field := range fields[:g.width] {

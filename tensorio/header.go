@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/tenmix/tenmix/internal/delimited"
 	"github.com/tenmix/tenmix/internal/number"
-	"github.com/tenmix/tenmix/internal/table"
 	"github.com/tenmix/tenmix/internal/words"
 )
 
@@ -29,7 +29,7 @@ func (r *reader) judgeHeader(top []string, below *grid) Header {
 		return NoHeader // names do not come again as labels
 	}
 	switch {
-	case numbers < 0 || numbers > 0 && countsPlainly(top[numbers:table.Extent(top)]):
+	case numbers < 0 || numbers > 0 && countsPlainly(top[numbers:delimited.Extent(top)]):
 		return WithHeader
 	case numbers == 0 || !below.recurs(0) || !below.recurs(numbers-1):
 		return NoHeader
@@ -62,7 +62,7 @@ func (g *grid) repeatsWord(fields []string) bool {
 
 // judgeMatrixHeader judges the first row of a matrix.
 func judgeMatrixHeader(top []string, below *grid) Header {
-	top = top[:table.Extent(top)]
+	top = top[:delimited.Extent(top)]
 	if len(top) < 2 {
 		return NoHeader
 	}

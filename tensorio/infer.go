@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tenmix/tenmix/internal/label"
+	"github.com/tenmix/tenmix/internal/message"
 	"github.com/tenmix/tenmix/internal/number"
 	"github.com/tenmix/tenmix/internal/table"
 	"github.com/tenmix/tenmix/internal/words"
@@ -44,7 +45,7 @@ func (c *chooser) inferValue() error {
 	for _, column := range slices.Concat(numeric, blank) {
 		names = append(names, c.names[column])
 	}
-	return fmt.Errorf("it is not plain what the value is; give --value one or more of %s, or count for one a row", words.List(names))
+	return message.Errorf("it is not plain what the value is; give {value} one or more of %s, or count for one a row", words.List(names))
 }
 
 // inferModes makes modes of all the columns but the value.
@@ -127,5 +128,5 @@ func (c *chooser) refuseFractions(field string) error {
 }
 
 func (c *chooser) askModes(doubt error) error {
-	return fmt.Errorf("%w; choose among %s with --modes and --value, or give --matrix if the file is a matrix", doubt, words.List(c.names))
+	return message.Errorf("%w; choose among %s with {modes} and {value}, or give {matrix} if the file is a matrix", doubt, words.List(c.names))
 }

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/tenmix/tenmix/internal/delimited"
 	"github.com/tenmix/tenmix/internal/memory"
 	"github.com/tenmix/tenmix/internal/table"
 )
@@ -148,7 +149,7 @@ func splitExtension(name string) (stem, extension string) {
 }
 
 // openText reads the input as delimited text.
-func (r *reader) openText(in *input, dialect table.Dialect) (*table.Text, error) {
+func (r *reader) openText(in *input, dialect delimited.Dialect) (*table.Text, error) {
 	decoder := transform.Transformer(transform.Nop)
 	if r.Encoding != "" {
 		encoding, err := htmlindex.Get(r.Encoding)

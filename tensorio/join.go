@@ -7,9 +7,10 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tenmix/tenmix/internal/message"
 	"github.com/tenmix/tenmix/internal/parallel"
+	"github.com/tenmix/tenmix/internal/store"
 	"github.com/tenmix/tenmix/internal/words"
-	"github.com/tenmix/tenmix/tensor"
 )
 
 // join makes one listing of several files': as slices of one more mode, or as
@@ -28,8 +29,8 @@ func (r *reader) join(ctx context.Context, sources []source, parts []*listing) (
 	starts := make([]int, len(parts)+1)
 	for i, part := range parts {
 		if starts[i+1] = starts[i]; part == nil {
-			r.warn("%s: %v", sources[i].name, errNoRows)
-			parts[i] = &listing{modes: make([]tensor.Mode, len(whole.modes)), cells: newCells(len(whole.modes), 0)}
+			r.warn("empty-file", "%s: %v", sources[i].name, errNoRows)
+			parts[i] = &listing{modes: make([]store.Mode, len(whole.modes)), cells: newCells(len(whole.modes), 0)}
 			continue
 		}
 		if err := part.conform(&whole); err != nil {
@@ -41,11 +42,11 @@ func (r *reader) join(ctx context.Context, sources []source, parts []*listing) (
 	if err := r.checkRoom(len(whole.modes)+1, float64(total)); err != nil {
 		return nil, err
 	}
-	nodes, parted := r.uniteModes(&whole, parts)
+	nodes, parted := r.uniteModes(ctx, &whole, parts)
 	var slice []int32 // of each part
 	if r.areSlices(&whole, parted) {
-		labels, nodes := r.unite(files)
-		whole.modes, slice = append(whole.modes, tensor.Mode{Name: fileMode, Labels: labels}), nodes[0]
+		labels, nodes := r.unite(ctx, files)
+		whole.modes, slice = append(whole.modes, store.Mode{Name: fileMode, Labels: labels}), nodes[0]
 	}
 	whole.cells = newCells(len(whole.modes), total)
 	return &whole, parallel.For(ctx, len(parts), func(i int) {
@@ -57,7 +58,7 @@ func (r *reader) join(ctx context.Context, sources []source, parts []*listing) (
 			whole.cells.Index[len(nodes)][cell] = slice[i]
 		}
 		copy(whole.cells.Values[from:], part.cells.Values)
-		part.cells = tensor.Cells{}
+		part.cells = store.Cells{}
 	})
 }
 
@@ -71,12 +72,12 @@ func (l *listing) conform(model *listing) error {
 	case l.direction != model.direction || !maps.Equal(l.oneWayLayers, model.oneWayLayers):
 		return errors.New("their layers differ in direction")
 	case !words.Named(l.value)(model.value) && (l.counted || model.counted || !slices.Contains(l.names(), variableMode)):
-		return fmt.Errorf("its value is %q, not %q; choose one with --value, by number if the names differ", l.value, model.value)
+		return message.Errorf("its value is %q, not %q; choose one with {value}, by number if the names differ", l.value, model.value)
 	}
 	for to, name := range model.names() {
 		from := slices.IndexFunc(l.names(), words.Named(name))
 		if from < 0 || len(l.modes) != len(model.modes) {
-			return fmt.Errorf("its modes are %s, not %s; choose some that both have with --modes", words.List(l.names()), words.List(model.names()))
+			return message.Errorf("its modes are %s, not %s; choose some that both have with {modes}", words.List(l.names()), words.List(model.names()))
 		}
 		if from > to {
 			l.modes, l.cells.Index = moved(l.modes, from, to), moved(l.cells.Index, from, to)
@@ -87,14 +88,14 @@ func (l *listing) conform(model *listing) error {
 
 // uniteModes gives the whole the labels of all its parts. It returns where each
 // part's nodes went, by mode, and the name of a mode in which no two parts share a label, if any.
-func (r *reader) uniteModes(whole *listing, parts []*listing) (nodes [][][]int32, parted string) {
+func (r *reader) uniteModes(ctx context.Context, whole *listing, parts []*listing) (nodes [][][]int32, parted string) {
 	for k := range whole.modes {
 		lists, apart, filled := make([][]string, len(parts)), 0, 0
 		for i, part := range parts {
 			lists[i] = part.modes[k].Labels
 			apart, filled = apart+len(lists[i]), filled+min(1, len(lists[i]))
 		}
-		labels, byPart := r.unite(lists...)
+		labels, byPart := r.unite(ctx, lists...)
 		nodes = append(nodes, byPart)
 		if whole.modes[k].Labels = labels; len(labels) == apart && filled > 1 {
 			parted = whole.modes[k].Name
@@ -109,7 +110,7 @@ func (r *reader) areSlices(whole *listing, parted string) bool {
 	case whole.kind == fromTable && len(r.Modes) > 0:
 		return slices.ContainsFunc(r.Modes, words.Named(fileMode)) && !slices.ContainsFunc(whole.names(), words.Named(fileMode))
 	case (whole.kind == fromTable || whole.kind == fromNetwork) && parted != "":
-		r.note("the files are parts of one table, as each has its own labels for %s", parted)
+		r.note("parts-of-a-table", "the files are parts of one table, as each has its own labels for %s", parted)
 		return false
 	}
 	return true

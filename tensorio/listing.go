@@ -1,24 +1,25 @@
 package tensorio
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strconv"
 
+	"github.com/tenmix/tenmix/internal/comm"
 	"github.com/tenmix/tenmix/internal/dims"
 	"github.com/tenmix/tenmix/internal/memory"
-	"github.com/tenmix/tenmix/internal/team"
+	"github.com/tenmix/tenmix/internal/store"
 	"github.com/tenmix/tenmix/internal/words"
-	"github.com/tenmix/tenmix/tensor"
 )
 
 // A listing is a tensor in the making: its modes, its cells as they were
 // listed, and what their origin says about the cells that were not.
 type listing struct {
-	modes []tensor.Mode
-	cells tensor.Cells
-	array *tensor.Tensor // in place of the cells, until those are needed
-	team  team.Team      // has the other cells, if any
+	modes []store.Mode
+	cells store.Cells
+	array *store.Tensor     // in place of the cells, until those are needed
+	comm  comm.Communicator // has the other cells, if any
 
 	kind    kind
 	columns []string // of the table
@@ -53,8 +54,8 @@ const (
 	fromArray               // its axes are bare, and it leaves out the zeros
 )
 
-func newCells(order, n int) tensor.Cells {
-	cells := tensor.Cells{Index: make([][]int32, order), Values: memory.Make[float64](n)}
+func newCells(order, n int) store.Cells {
+	cells := store.Cells{Index: make([][]int32, order), Values: memory.Make[float64](n)}
 	for k := range cells.Index {
 		cells.Index[k] = memory.Make[int32](n)
 	}
@@ -119,30 +120,30 @@ func (l *listing) placeAt(at []int) string {
 }
 
 // keep drops the cells that fail a test.
-func (l *listing) keep(test func(cell int) bool) {
+func (l *listing) keep(ctx context.Context, test func(cell int) bool) {
 	failed := make([]bool, len(l.cells.Values))
-	inBlocks(len(failed), func(from, to int) {
+	inBlocks(ctx, len(failed), func(from, to int) {
 		for cell := from; cell < to; cell++ {
 			failed[cell] = !test(cell)
 		}
 	})
-	l.cells.Drop(failed)
+	l.cells.Drop(ctx, failed)
 }
 
 // resize cuts the list to n cells, or adds cells for the caller to fill in.
-func (l *listing) resize(n int) {
+func (l *listing) resize(ctx context.Context, n int) {
 	for k, index := range l.cells.Index {
-		l.cells.Index[k] = resized(index, n)
+		l.cells.Index[k] = resized(ctx, index, n)
 	}
-	l.cells.Values = resized(l.cells.Values, n)
+	l.cells.Values = resized(ctx, l.cells.Values, n)
 }
 
-func resized[T int32 | float64](s []T, n int) []T {
+func resized[T int32 | float64](ctx context.Context, s []T, n int) []T {
 	if n <= cap(s) {
 		return s[:n]
 	}
 	longer := memory.Make[T](n)
-	inBlocks(len(s), func(from, to int) { copy(longer[from:to], s[from:to]) })
+	inBlocks(ctx, len(s), func(from, to int) { copy(longer[from:to], s[from:to]) })
 	return longer
 }
 
@@ -154,11 +155,11 @@ func (l *listing) mirrored(modes []int) [][]int32 {
 }
 
 // addMirrors lists each cell that passes a test again, with two modes swapped.
-func (l *listing) addMirrors(modes []int, test func(cell int) bool) {
+func (l *listing) addMirrors(ctx context.Context, modes []int, test func(cell int) bool) {
 	n := len(l.cells.Values)
-	l.resize(2 * n)
+	l.resize(ctx, 2*n)
 	mirrored, failed := l.mirrored(modes), make([]bool, 2*n)
-	inBlocks(n, func(from, to int) {
+	inBlocks(ctx, n, func(from, to int) {
 		for k, index := range l.cells.Index {
 			copy(index[n+from:], mirrored[k][from:to])
 		}
@@ -167,5 +168,5 @@ func (l *listing) addMirrors(modes []int, test func(cell int) bool) {
 			failed[n+cell] = !test(cell)
 		}
 	})
-	l.cells.Drop(failed)
+	l.cells.Drop(ctx, failed)
 }

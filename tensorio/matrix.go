@@ -2,10 +2,11 @@ package tensorio
 
 import (
 	"context"
-	"errors"
 
+	"github.com/tenmix/tenmix/internal/delimited"
+	"github.com/tenmix/tenmix/internal/message"
+	"github.com/tenmix/tenmix/internal/store"
 	"github.com/tenmix/tenmix/internal/table"
-	"github.com/tenmix/tenmix/tensor"
 )
 
 // The modes of a matrix.
@@ -22,7 +23,7 @@ func (r *reader) readMatrix(ctx context.Context, t table.Table) (*listing, error
 		return nil, err
 	}
 	first := 0
-	for first < g.width-1 && table.Extent(g.column(first)) == 0 && (g.header == nil || g.header[first] == "") {
+	for first < g.width-1 && delimited.Extent(g.column(first)) == 0 && (g.header == nil || g.header[first] == "") {
 		first++ // a sheet's margin
 	}
 	p := newPlan(g)
@@ -35,7 +36,7 @@ func (r *reader) readMatrix(ctx context.Context, t table.Table) (*listing, error
 		p.values = append(p.values, c)
 	}
 	if len(p.values) == 0 {
-		return nil, errors.New("the matrix has no column of numbers; check --separator")
+		return nil, message.Errorf("the matrix has no column of numbers; check {separator}")
 	}
 	if err := r.setStyle(p, g); err != nil {
 		return nil, err
@@ -46,9 +47,9 @@ func (r *reader) readMatrix(ctx context.Context, t table.Table) (*listing, error
 	}
 	l.kind, l.value = fromMatrix, ""
 	if g.header == nil {
-		l.modes[1] = tensor.Numbered(columnMode, len(p.values), 1)
+		l.modes[1] = store.Numbered(columnMode, len(p.values), 1)
 	}
-	r.note("matrices have %s and %s", namesOrNot(rowMode, p.modes[0].columns != nil), namesOrNot(columnMode, g.header != nil))
+	r.note("matrix-names", "matrices have %s and %s", namesOrNot(rowMode, p.modes[0].columns != nil), namesOrNot(columnMode, g.header != nil))
 	return l, r.matchAxes(l)
 }
 
@@ -64,7 +65,7 @@ func namesOrNot(axis string, has bool) string {
 func (r *reader) matchAxes(l *listing) error {
 	rows, columns := &l.modes[0], l.modes[1].Labels
 	if len(l.cells.Values) != len(rows.Labels)*len(columns) || !distinct(columns) {
-		return errors.New("two rows or two columns of the matrix have the same name; if it has no names, give --header no")
+		return message.Errorf("two rows or two columns of the matrix have the same name; if it has no names, give {header=no}")
 	}
 	if len(r.Nodes) == 0 && r.Direction == "" && !r.Network && !r.Diagonal.replaced() {
 		return nil
@@ -76,7 +77,7 @@ func (r *reader) matchAxes(l *listing) error {
 	}
 	rows.Labels = inFile
 	if len(columns) == len(inFile) && countShared(inFile, columns) < len(columns) {
-		r.note("rows and columns have different names, and are matched by position")
+		r.note("matched-by-position", "rows and columns have different names, and are matched by position")
 	}
 	return l.pairUp([]int{0, 1})
 }

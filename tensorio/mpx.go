@@ -10,6 +10,8 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/tenmix/tenmix/internal/delimited"
+	"github.com/tenmix/tenmix/internal/message"
 	"github.com/tenmix/tenmix/internal/table"
 	"github.com/tenmix/tenmix/internal/words"
 )
@@ -33,7 +35,7 @@ type multinet struct {
 // readMultinet reads the format of the multinet library. Layers are undirected
 // unless they are declared otherwise.
 func (r *reader) readMultinet(ctx context.Context, in *input) (*listing, error) {
-	text, err := r.openText(in, table.Dialect{Separator: cmp.Or(r.Separator, ',')})
+	text, err := r.openText(in, delimited.Dialect{Separator: cmp.Or(r.Separator, ',')})
 	if err != nil {
 		return nil, err
 	}
@@ -41,7 +43,7 @@ func (r *reader) readMultinet(ctx context.Context, in *input) (*listing, error) 
 	edges := r.newCollector(p)
 	m := &multinet{edges: table.Batch{Width: p.width}, sink: edges.add, section: "EDGES", weight: "weight", oneWay: make(map[string]bool), own: make(map[string][]string)}
 	if len(r.Values) > 1 {
-		return nil, errors.New("--value: the value of an edge is one of its attributes, or count")
+		return nil, message.Errorf("{value}: the value of an edge is one of its attributes, or count")
 	} else if len(r.Values) == 1 {
 		m.weight = r.Values[0]
 	}
@@ -56,16 +58,16 @@ func (r *reader) readMultinet(ctx context.Context, in *input) (*listing, error) 
 	case len(l.cells.Values) == 0:
 		return nil, errNoRows
 	case !m.weighted && len(r.Values) == 1 && !words.Named(m.weight)(count):
-		return nil, fmt.Errorf("--value: no edge has the attribute %q", m.weight)
+		return nil, message.Errorf("{value}: no edge has the attribute %q", m.weight)
 	case !m.weighted:
 		l.value = count
 	}
 	l.kind, l.nodes, l.direction, l.columns = fromNetwork, []int{0, 1}, Undirected, nil
-	r.relabel(l, l.nodes, m.actors)
-	r.relabel(l, []int{layerMode}, m.layers)
+	r.relabel(ctx, l, l.nodes, m.actors)
+	r.relabel(ctx, l, []int{layerMode}, m.layers)
 	if len(m.oneWay) > 0 {
 		l.oneWayLayers = m.oneWay
-		r.note("each layer has the direction that the file declares")
+		r.note("declared-direction", "each layer has the direction that the file declares")
 	}
 	return l, nil
 }
@@ -84,7 +86,7 @@ func (m *multinet) add(row *table.Row) error {
 	case m.section == "EDGES":
 		return m.addEdge(row)
 	}
-	fields := make([]string, table.Extent(row.Fields))
+	fields := make([]string, delimited.Extent(row.Fields))
 	for i := range fields {
 		if err := checkText(row.Fields[i]); err != nil {
 			return row.Errorf("%w", err)

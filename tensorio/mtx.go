@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tenmix/tenmix/internal/delimited"
 	"github.com/tenmix/tenmix/internal/dims"
 	"github.com/tenmix/tenmix/internal/table"
 )
@@ -25,7 +26,7 @@ func (r *reader) readMatrixMarket(ctx context.Context, in *input) (*listing, err
 	if !known || field == "complex" || layout != "coordinate" && layout != "array" {
 		return nil, fmt.Errorf("tenmix does not read Matrix Market's %s %s %s", layout, field, symmetry)
 	}
-	text, err := r.openText(in, table.Dialect{Separator: table.Spaces, Comments: "%"})
+	text, err := r.openText(in, delimited.Dialect{Separator: delimited.Spaces, Comments: "%"})
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +54,7 @@ func (r *reader) readMatrixMarket(ctx context.Context, in *input) (*listing, err
 	}
 	l.modes[0].Name, l.modes[1].Name = rowMode, columnMode
 	if mirror != 0 {
-		l.reflect(mirror)
+		l.reflect(ctx, mirror)
 	}
 	return l, nil
 }
@@ -88,9 +89,9 @@ func (r *reader) readColumns(ctx context.Context, text *table.Text, line int, sh
 }
 
 // reflect lists the other triangle of a matrix: this one's values, times a sign.
-func (l *listing) reflect(sign float64) {
+func (l *listing) reflect(ctx context.Context, sign float64) {
 	n := len(l.cells.Values)
-	l.addMirrors([]int{0, 1}, func(cell int) bool { return l.cells.Index[0][cell] != l.cells.Index[1][cell] })
+	l.addMirrors(ctx, []int{0, 1}, func(cell int) bool { return l.cells.Index[0][cell] != l.cells.Index[1][cell] })
 	for cell := range l.cells.Values[n:] {
 		l.cells.Values[n+cell] *= sign
 	}

@@ -7,8 +7,9 @@ import (
 	"slices"
 
 	"github.com/tenmix/tenmix/internal/label"
+	"github.com/tenmix/tenmix/internal/message"
+	"github.com/tenmix/tenmix/internal/store"
 	"github.com/tenmix/tenmix/internal/words"
-	"github.com/tenmix/tenmix/tensor"
 )
 
 // findNodes settles which two modes, if any, are the same things.
@@ -18,27 +19,27 @@ func (r *reader) findNodes(l *listing) error {
 		a, errA := l.find(r.Nodes[0])
 		b, errB := l.find(r.Nodes[1])
 		if err := errors.Join(errA, errB); err != nil {
-			return fmt.Errorf("--nodes: %w", err)
+			return message.Errorf("{nodes}: %w", err)
 		}
 		if a == b {
-			return fmt.Errorf("--nodes names the mode %q twice", l.modes[a].Name)
+			return message.Errorf("{nodes} names the mode %q twice", l.modes[a].Name)
 		}
 		nodes := []int{min(a, b), max(a, b)}
 		if len(l.nodes) > 0 && !slices.Equal(nodes, l.nodes) {
-			return fmt.Errorf("--nodes: the nodes of this format are %s and %s", l.modes[l.nodes[0]].Name, l.modes[l.nodes[1]].Name)
+			return message.Errorf("{nodes}: the nodes of this format are %s and %s", l.modes[l.nodes[0]].Name, l.modes[l.nodes[1]].Name)
 		}
 		l.nodes = nodes
 	case len(l.nodes) == 0 && (r.Network || r.Direction != ""):
 		if l.nodes = l.likelyNodes(); l.nodes == nil {
 			return l.askNodes()
 		}
-		r.note("%s and %s are the nodes", l.modes[l.nodes[0]].Name, l.modes[l.nodes[1]].Name)
+		r.note("nodes", "%s and %s are the nodes", l.modes[l.nodes[0]].Name, l.modes[l.nodes[1]].Name)
 	}
 	return l.pairUp(l.nodes)
 }
 
 func (l *listing) askNodes() error {
-	return fmt.Errorf("it is not plain which two modes are the same things; choose among %s with --nodes", words.List(l.names()))
+	return message.Errorf("it is not plain which two modes are the same things; choose among %s with {nodes}", words.List(l.names()))
 }
 
 // likelyNodes returns the only two modes that could be the same things, or nil.
@@ -48,7 +49,7 @@ func (l *listing) likelyNodes() []int {
 	}
 	alike := shareLabels
 	if l.kind == fromArray {
-		alike = func(a, b tensor.Mode) bool { return len(a.Labels) == len(b.Labels) && b.Name != fileMode }
+		alike = func(a, b store.Mode) bool { return len(a.Labels) == len(b.Labels) && b.Name != fileMode }
 	}
 	if pairs := l.pairs(alike); len(pairs) == 1 {
 		return pairs[0]
@@ -56,7 +57,7 @@ func (l *listing) likelyNodes() []int {
 	return nil
 }
 
-func (l *listing) pairs(alike func(a, b tensor.Mode) bool) [][]int {
+func (l *listing) pairs(alike func(a, b store.Mode) bool) [][]int {
 	var pairs [][]int
 	for b := range l.modes {
 		for a := range b {
@@ -72,7 +73,7 @@ func (l *listing) isNetwork() bool { return len(l.nodes) > 0 || len(l.pairs(shar
 
 // shareLabels reports whether most labels of each mode are in the other. Mere
 // numbers prove nothing: any two things may be numbered from 1.
-func shareLabels(a, b tensor.Mode) bool {
+func shareLabels(a, b store.Mode) bool {
 	small, large := min(len(a.Labels), len(b.Labels)), max(len(a.Labels), len(b.Labels))
 	if 2*small <= large {
 		return false

@@ -15,7 +15,7 @@ import (
 	"github.com/tenmix/tenmix/internal/memory"
 	"github.com/tenmix/tenmix/internal/npy"
 	"github.com/tenmix/tenmix/internal/parallel"
-	"github.com/tenmix/tenmix/tensor"
+	"github.com/tenmix/tenmix/internal/store"
 )
 
 // readArray reads a NumPy array. One that a file holds in the machine's own
@@ -35,7 +35,7 @@ func (r *reader) readArray(ctx context.Context, in *input) (*listing, error) {
 	return readFloats[float64](ctx, r, in, h)
 }
 
-func readFloats[T tensor.Float](ctx context.Context, r *reader, in *input, h *npy.Header) (*listing, error) {
+func readFloats[T store.Float](ctx context.Context, r *reader, in *input, h *npy.Header) (*listing, error) {
 	cells := dims.Volume(h.Shape)
 	mapped := in.file != nil && isMappable(h)
 	if !mapped {
@@ -58,7 +58,7 @@ func readFloats[T tensor.Float](ctx context.Context, r *reader, in *input, h *np
 	} else if values, err = loadValues[T](ctx, r, in, h); err != nil {
 		return nil, err
 	}
-	if l.array, err = tensor.FromArray(l.modes, values, layoutOf(h)); err != nil {
+	if l.array, err = store.FromArray(l.modes, values, layoutOf(h)); err != nil {
 		return nil, errors.Join(err, region.Close())
 	}
 	l.array.Backing = &region
@@ -69,44 +69,44 @@ func readFloats[T tensor.Float](ctx context.Context, r *reader, in *input, h *np
 	case mapped && cells > small:
 		r.Missing = -1
 	default:
-		r.Missing = float64(countMissing(values))
+		r.Missing = float64(countMissing(ctx, values))
 	}
 	return l, nil
 }
 
-func loadValues[T tensor.Float](ctx context.Context, r *reader, in *input, h *npy.Header) ([]T, error) {
+func loadValues[T store.Float](ctx context.Context, r *reader, in *input, h *npy.Header) ([]T, error) {
 	values := memory.Make[T](int(dims.Volume(h.Shape)))
 	if in.file == nil {
 		return values, npy.ReadValues(ctx, in, h, values)
 	}
 	file := r.meter.file(in.file)
-	return values, load(ctx, values, func(cells []T, first int) error { return readCells(file, h, cells, first) })
+	return values, load(ctx, values, func(_ context.Context, cells []T, first int) error { return readCells(file, h, cells, first) })
 }
 
 // load fills an array from its source, on all threads.
-func load[T tensor.Float](ctx context.Context, cells []T, read tensor.Source[T]) error {
+func load[T store.Float](ctx context.Context, cells []T, read store.Source[T]) error {
 	const piece = 1 << 20
 	errs := make([]error, (len(cells)+piece-1)/piece)
-	err := parallel.For(ctx, len(errs), func(i int) { errs[i] = read(cells[i*piece:min((i+1)*piece, len(cells))], i*piece) })
+	err := parallel.For(ctx, len(errs), func(i int) { errs[i] = read(ctx, cells[i*piece:min((i+1)*piece, len(cells))], i*piece) })
 	return cmp.Or(err, cmp.Or(errs...))
 }
 
 // readCells reads an array's cells from the given one on.
-func readCells[T tensor.Float](file io.ReaderAt, h *npy.Header, cells []T, first int) error {
+func readCells[T store.Float](file io.ReaderAt, h *npy.Header, cells []T, first int) error {
 	section := io.NewSectionReader(file, int64(h.Offset)+int64(first)*int64(h.Size), int64(len(cells)*h.Size))
 	return npy.ReadValues(context.Background(), section, h, cells)
 }
 
-func layoutOf(h *npy.Header) tensor.Layout {
+func layoutOf(h *npy.Header) store.Layout {
 	if h.Fortran {
-		return tensor.ColumnMajor
+		return store.ColumnMajor
 	}
-	return tensor.RowMajor
+	return store.RowMajor
 }
 
 func isMappable(h *npy.Header) bool { return h.IsNativeFloat() && h.Offset%h.Size == 0 }
 
-func mapValues[T tensor.Float](file *os.File, h *npy.Header) (values []T, region mapping, err error) {
+func mapValues[T store.Float](file *os.File, h *npy.Header) (values []T, region mapping, err error) {
 	if region.MMap, err = mmap.Map(file, mmap.RDONLY, 0); err != nil {
 		return nil, region, fmt.Errorf("mapping the file: %w", err)
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tenmix/tenmix/internal/store"
 	"github.com/tenmix/tenmix/tensorio"
 )
 
@@ -56,7 +57,7 @@ func TestArraysAreListedOnlyIfMostlyZeros(t *testing.T) {
 		array := npyFile("<f4", false, []int{20, 20}, encode(binary.LittleEndian, values...))
 		for _, given := range []files{{"a.npy": array}, {"a.npy": array, "b.npy": array}} {
 			x, _, err := tensorio.Read(t.Context(), given.save(t), options{NA: list("-1")})
-			if err != nil || x.Count() != filled*len(given) || (x.Rounding() > 1e-10) != (filled == 400) {
+			if err != nil || x.Count() != filled*len(given) || ((*store.Tensor)(x).Rounding() > 1e-10) != (filled == 400) {
 				t.Errorf("%d files with %d cells filled: %v, %v", len(given), filled, x, err)
 			}
 		}

@@ -2,7 +2,6 @@ package tensorio
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"math"
 	"slices"
@@ -10,12 +9,14 @@ import (
 
 	"golang.org/x/text/encoding/htmlindex"
 
+	"github.com/tenmix/tenmix/internal/comm"
 	"github.com/tenmix/tenmix/internal/label"
+	"github.com/tenmix/tenmix/internal/message"
 	"github.com/tenmix/tenmix/tensor"
 )
 
 // Options settle what a file leaves open. Each stands for the command's flag of
-// the same name, which is what errors call it. The zero value reads a file whose
+// the same name. The zero value reads a file whose
 // meaning is plain, and refuses any other.
 //
 // A column is given by its name, in any letter case, or by its number from 1.
@@ -58,9 +59,9 @@ type Options struct {
 	NA         []string // values that are missing, besides "", NA and NaN
 	Sheet      string   // the sheet of a workbook, or the member of an .npz or .zip
 
-	// Team, if set, is processes that all make this call, and each get a share of
+	// Communicator, if set, is processes that all make this call, and each get a share of
 	// the tensor. An error may reach only one of them, which must then end the others.
-	Team tensor.Team
+	Communicator comm.Communicator
 	// Stdin is what the path "-" reads; os.Stdin by default.
 	Stdin io.Reader
 	// Memory is the bytes that reading may take; by default, all that there are.
@@ -150,34 +151,34 @@ const (
 // Check reports options that are wrong whatever the files hold.
 func (o *Options) Check() error {
 	errs := []error{
-		oneOf("direction", o.Direction, Directed, Undirected),
-		oneOf("--absent", o.Absent, AbsentZero, AbsentMissing),
-		oneOf("--repeats", o.Repeats, Sum, Mean, Last, Max),
-		oneOf("--diagonal", o.Diagonal, DiagonalKeep, DiagonalZero, DiagonalMissing),
-		oneOf("--transform", o.Transform, tensor.Log1p, tensor.Sqrt, tensor.Binary),
-		oneOf("--header", o.Header, WithHeader, NoHeader),
-		oneOf("--decimal", o.Decimal, DecimalPoint, DecimalComma),
+		oneOf("{direction}", o.Direction, Directed, Undirected),
+		oneOf("{absent}", o.Absent, AbsentZero, AbsentMissing),
+		oneOf("{repeats}", o.Repeats, Sum, Mean, Last, Max),
+		oneOf("{diagonal}", o.Diagonal, DiagonalKeep, DiagonalZero, DiagonalMissing),
+		oneOf("{transform}", o.Transform, tensor.Log1p, tensor.Sqrt, tensor.Binary),
+		oneOf("{header}", o.Header, WithHeader, NoHeader),
+		oneOf("{decimal}", o.Decimal, DecimalPoint, DecimalComma),
 	}
 	refuse := func(wrong bool, format string, args ...any) {
 		if wrong {
-			errs = append(errs, fmt.Errorf(format, args...))
+			errs = append(errs, message.Errorf(format, args...))
 		}
 	}
-	refuse(len(o.Nodes) != 0 && len(o.Nodes) != 2, "--nodes takes two modes, not %d", len(o.Nodes))
-	refuse(len(o.Modes) > tensor.MaxOrder, "--modes names %d modes; the limit is %d", len(o.Modes), tensor.MaxOrder)
-	refuse(o.Matrix && len(o.Values) > 0, "--matrix takes every column as values; leave out --value")
-	refuse(o.Skip < 0, "--skip %d is negative", o.Skip)
-	refuse(o.Separator > '~' || strings.IndexByte("\"\r\n", o.Separator) >= 0, "--separator %q cannot part fields", o.Separator)
+	refuse(len(o.Nodes) != 0 && len(o.Nodes) != 2, "{nodes} takes two modes, not %d", len(o.Nodes))
+	refuse(len(o.Modes) > tensor.MaxOrder, "{modes} names %d modes; the limit is %d", len(o.Modes), tensor.MaxOrder)
+	refuse(o.Matrix && len(o.Values) > 0, "{matrix} takes every column as values; leave out {value}")
+	refuse(o.Skip < 0, "{skip} %d is negative", o.Skip)
+	refuse(o.Separator > '~' || strings.IndexByte("\"\r\n", o.Separator) >= 0, "{separator} %q cannot part fields", o.Separator)
 	if o.Encoding != "" {
 		_, err := htmlindex.Get(o.Encoding)
-		refuse(err != nil, "--encoding %q is not known; try utf-8, utf-16le, windows-1252, shift_jis or gbk", o.Encoding)
+		refuse(err != nil, "{encoding} %q is not known; try utf-8, utf-16le, windows-1252, shift_jis or gbk", o.Encoding)
 	}
 	for _, bin := range o.Bins {
 		err := label.CheckWidth(bin.Width)
-		refuse(err != nil, "--bin %s: %w", bin.Mode, err)
+		refuse(err != nil, "{bin=%s}: %w", bin.Mode, err)
 	}
 	for _, least := range o.Min {
-		refuse(least.Cells < 1, "--min %s=%d: the number must be 1 or more", least.Mode, least.Cells)
+		refuse(least.Cells < 1, "{min=%s=%d}: the number must be 1 or more", least.Mode, least.Cells)
 	}
 	for _, condition := range o.Where {
 		errs = append(errs, condition.check())
@@ -185,9 +186,9 @@ func (o *Options) Check() error {
 	return errors.Join(errs...)
 }
 
-func oneOf[T ~string](flag string, choice T, choices ...T) error {
+func oneOf[T ~string](option string, choice T, choices ...T) error {
 	if choice == "" || slices.Contains(choices, choice) {
 		return nil
 	}
-	return fmt.Errorf("%s is %q, but must be one of %q", flag, choice, choices)
+	return message.Errorf(option+" is %q, but must be one of %q", choice, choices)
 }

@@ -4,21 +4,16 @@ import (
 	"context"
 	"errors"
 	"io"
-	"math"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/tenmix/tenmix/internal/delimited"
 	"github.com/tenmix/tenmix/internal/number"
 	"github.com/tenmix/tenmix/internal/table"
 )
-
-// Valid reports whether the place is on the globe. Longitudes may run from 0 to 360.
-func (p Place) Valid() bool {
-	return math.Abs(p.Latitude) <= 90 && -180 <= p.Longitude && p.Longitude <= 360
-}
 
 // ReadPlaces reads delimited text with the columns label, latitude and
 // longitude: in that order, unless a header names the last two. A row with no
@@ -42,7 +37,7 @@ func (r *reader) readPlaces(ctx context.Context, src source) (map[string]Place, 
 	if in.startsWith("PK\x03\x04") || in.startsWith("PAR1") {
 		return nil, errors.New("coordinates must be text; save them as CSV")
 	}
-	text, err := r.openText(in, table.Dialect{})
+	text, err := r.openText(in, delimited.Dialect{})
 	if err != nil {
 		return nil, err
 	}

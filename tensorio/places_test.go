@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tenmix/tenmix/internal/message"
 	"github.com/tenmix/tenmix/tensorio"
 )
 
@@ -27,7 +28,7 @@ func TestReadPlaces(t *testing.T) {
 		places, err := tensorio.ReadPlaces(t.Context(), "p.csv", strings.NewReader(lines(text)))
 		got := fmt.Sprint(places)
 		if err != nil {
-			got = err.Error()
+			got = message.Of(err).Spell(message.AsFlag)
 		}
 		if !strings.HasPrefix(got, want) {
 			t.Errorf("%q gives %s, want %s", text, got, want)

@@ -20,8 +20,10 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/tenmix/tenmix/internal/delimited"
 	"github.com/tenmix/tenmix/internal/memory"
-	"github.com/tenmix/tenmix/internal/table"
+	"github.com/tenmix/tenmix/internal/parallel"
+	"github.com/tenmix/tenmix/internal/store"
 	"github.com/tenmix/tenmix/tensor"
 )
 
@@ -76,7 +78,7 @@ func read(ctx context.Context, sources []source, opts Options) (*tensor.Tensor, 
 	if err := opts.Check(); err != nil {
 		return nil, nil, err
 	}
-	if opts.Team != nil && slices.ContainsFunc(sources, func(src source) bool { return src.stream != nil }) {
+	if opts.Communicator != nil && slices.ContainsFunc(sources, func(src source) bool { return src.stream != nil }) {
 		return nil, nil, errors.New("several processes cannot share a stream; save it as a file that all can read")
 	}
 	r := &reader{job: &job{Options: opts, budget: memory.Budget(opts.Memory), several: len(sources) > 1, wheres: newWheres(opts.Where), na: newNAMarks(opts.NA)}}
@@ -85,12 +87,13 @@ func read(ctx context.Context, sources []source, opts Options) (*tensor.Tensor, 
 
 	// A pipe can block, and a library can take its time; the caller waits for neither.
 	var (
-		x    *tensor.Tensor
+		x    *store.Tensor
 		err  error
 		done = make(chan struct{})
 	)
 	go func() {
 		defer close(done)
+		defer parallel.Recover(&err)
 		if x, err = r.read(ctx, sources); err == nil {
 			x, err = r.rescale(ctx, x)
 		}
@@ -100,7 +103,7 @@ func read(ctx context.Context, sources []source, opts Options) (*tensor.Tensor, 
 		if err != nil {
 			return nil, nil, err
 		}
-		return x, &r.Description, nil
+		return (*tensor.Tensor)(x), &r.Description, nil
 	case <-ctx.Done():
 		go func() {
 			if <-done; err == nil {
@@ -111,7 +114,7 @@ func read(ctx context.Context, sources []source, opts Options) (*tensor.Tensor, 
 	}
 }
 
-func (r *reader) read(ctx context.Context, sources []source) (x *tensor.Tensor, err error) {
+func (r *reader) read(ctx context.Context, sources []source) (x *store.Tensor, err error) {
 	if s := r.findStack(ctx, sources); s != nil {
 		x, err = r.readStack(ctx, s)
 	}
@@ -128,7 +131,7 @@ func (r *reader) read(ctx context.Context, sources []source) (x *tensor.Tensor, 
 	return x, err
 }
 
-func (r *reader) readLone(ctx context.Context, src source) (*tensor.Tensor, error) {
+func (r *reader) readLone(ctx context.Context, src source) (*store.Tensor, error) {
 	l, err := r.readSource(ctx, src)
 	if err == nil {
 		err = r.poolRows(ctx, l)
@@ -144,7 +147,7 @@ func (r *reader) readLone(ctx context.Context, src source) (*tensor.Tensor, erro
 
 // locate puts the file, and the line if there is one, before an error.
 func locate(name string, err error) error {
-	if at, ok := errors.AsType[*table.LineError](err); ok {
+	if at, ok := errors.AsType[*delimited.LineError](err); ok {
 		return fmt.Errorf("%s:%d: %w", name, at.Line, at.Err)
 	}
 	return fmt.Errorf("%s: %w", name, err)

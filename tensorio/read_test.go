@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tenmix/tenmix/internal/message"
 	"github.com/tenmix/tenmix/tensorio"
 )
 
@@ -69,7 +70,7 @@ func TestProgressAndEarlyRefusal(t *testing.T) {
 	// The list alone is 2 MB, and the sparse tensor 4.8 MB.
 	for memory, want := range map[int64]string{4.5e6: "a tensor of 100000 listed cells would need 5.6 MB", 1e5: "listing about"} {
 		read, opts.Memory = 0, memory
-		if _, err := tensorio.ReadFile(path, opts); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := tensorio.ReadFile(path, opts); err == nil || !strings.Contains(message.Of(err).Spell(message.AsFlag), want) {
 			t.Errorf("with %d bytes: got %v, want %q", memory, err, want)
 		}
 	}

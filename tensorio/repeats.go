@@ -7,8 +7,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tenmix/tenmix/internal/team"
-	"github.com/tenmix/tenmix/tensor"
+	"github.com/tenmix/tenmix/internal/comm"
+	"github.com/tenmix/tenmix/internal/message"
+	"github.com/tenmix/tenmix/internal/store"
 )
 
 // settleRepeats leaves one row for each cell, and for an undirected
@@ -24,11 +25,11 @@ func (r *reader) settleRepeats(ctx context.Context, l *listing) error {
 			return err
 		}
 	}
-	if err := r.bin(l); err != nil {
+	if err := r.bin(ctx, l); err != nil {
 		return err
 	}
 	// Cells that fill much of an array, and never twice, are spared the sorting.
-	if l.team == nil && float64(len(l.cells.Values)) >= tensor.SparseFill(len(l.modes))*l.volume() {
+	if l.comm == nil && float64(len(l.cells.Values)) >= store.SparseFill(len(l.modes))*l.volume() {
 		if _, twice := l.occupancy(false); !twice {
 			return r.settleDirection(l, l.occupiesPairBothWays)
 		}
@@ -37,23 +38,23 @@ func (r *reader) settleRepeats(ctx context.Context, l *listing) error {
 	if err := l.cells.Sort(ctx, l.shape()); err != nil {
 		return err
 	}
-	if err := r.merge(l); err != nil {
+	if err := r.merge(ctx, l); err != nil {
 		return err
 	}
 	return r.settleDirection(l, l.hasPairBothWays)
 }
 
 // merge makes one cell of each run of sorted rows that share a place.
-func (r *reader) merge(l *listing) error {
+func (r *reader) merge(ctx context.Context, l *listing) error {
 	if r.Repeats == "" && len(l.leftOut) == 0 && !l.binned && !l.counted && !l.isNetwork() {
-		for first := range l.cells.Repeats() {
-			return fmt.Errorf("there are several rows for %s; say what they mean with --repeats sum, mean, last or max", l.place(first))
+		for first := range l.cells.Repeats(ctx) {
+			return message.Errorf("there are several rows for %s; say what they mean with {repeats} sum, mean, last or max", l.place(first))
 		}
 		return nil
 	}
 	rule, rows := cmp.Or(r.Repeats, Sum), len(l.cells.Values)
 	overflows := false
-	l.cells.Merge(func(values []float64) float64 {
+	l.cells.Merge(ctx, func(values []float64) float64 {
 		v := rule.of(values)
 		overflows = overflows || isInfinite(v)
 		return v
@@ -61,9 +62,9 @@ func (r *reader) merge(l *listing) error {
 	if overflows {
 		return fmt.Errorf("%s: the values add up to more than a number can hold", l.place(slices.IndexFunc(l.cells.Values, isInfinite)))
 	}
-	if merged := team.Total(l.team, rows-len(l.cells.Values)); merged > 0 {
+	if merged := comm.Total(l.comm, rows-len(l.cells.Values)); merged > 0 {
 		r.Merged += merged
-		r.note("several rows for one cell give their %s", rule)
+		r.note("repeats", "several rows for one cell give their %s", rule)
 	}
 	return nil
 }

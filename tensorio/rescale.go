@@ -3,21 +3,21 @@ package tensorio
 import (
 	"context"
 	"errors"
-	"fmt"
 
+	"github.com/tenmix/tenmix/internal/message"
+	"github.com/tenmix/tenmix/internal/store"
 	"github.com/tenmix/tenmix/internal/words"
-	"github.com/tenmix/tenmix/tensor"
 )
 
 // rescaledBytes is the memory that rescaling takes for each cell.
 const rescaledBytes = 16
 
 // rescale applies the transform, and then standardizes. It takes x over.
-func (r *reader) rescale(ctx context.Context, x *tensor.Tensor) (_ *tensor.Tensor, err error) {
+func (r *reader) rescale(ctx context.Context, x *store.Tensor) (_ *store.Tensor, err error) {
 	if r.Transform == "" && r.Standardize == "" {
 		return x, nil
 	}
-	defer func(original *tensor.Tensor) { err = errors.Join(err, original.Close()) }(x)
+	defer func(original *store.Tensor) { err = errors.Join(err, original.Close()) }(x)
 	if err := r.budget.Check(rescaledBytes*float64(x.Held()), "rescaling the cells"); err != nil {
 		return nil, err
 	}
@@ -25,19 +25,16 @@ func (r *reader) rescale(ctx context.Context, x *tensor.Tensor) (_ *tensor.Tenso
 		if x, err = x.Transform(ctx, r.Transform); err != nil {
 			return nil, err
 		}
-		r.note("values transformed by %s", r.Transform)
+		r.note("transformed", "values transformed by %s", r.Transform)
 	}
 	if r.Standardize == "" {
 		return x, nil
 	}
-	names := make([]string, len(x.Modes))
-	for k, mode := range x.Modes {
-		names[k] = mode.Name
-	}
+	names := x.Names()
 	k, err := words.LookUp(r.Standardize, names, "modes")
 	if err != nil {
-		return nil, fmt.Errorf("--standardize: %w", err)
+		return nil, message.Errorf("{standardize}: %w", err)
 	}
-	r.note("each slice of %s scaled to a root mean square of 1", names[k])
+	r.note("standardized", "each slice of %s scaled to a root mean square of 1", names[k])
 	return x.Standardize(ctx, k)
 }

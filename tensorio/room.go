@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/tenmix/tenmix/internal/store"
 	"github.com/tenmix/tenmix/internal/words"
-	"github.com/tenmix/tenmix/tensor"
 )
 
 // checkRoom fails unless there is room to list cells, and for the copy that sorting them takes.
@@ -22,11 +22,11 @@ func (r *reader) checkRoom(order int, cells float64) error {
 
 // checkRoomToBuild fails unless there is room for a tensor of so many distinct cells.
 func (r *reader) checkRoomToBuild(shape []int, cells int) error {
-	return r.budget.Check(tensor.BytesToBuild(shape, cells), "a tensor of "+words.Count(cells, "listed cell"))
+	return r.budget.Check(store.BytesToBuild(shape, cells), "a tensor of "+words.Count(cells, "listed cell"))
 }
 
 // keepsEveryRow reports whether each row of a lone file is sure to be a cell of its own.
 func (r *reader) keepsEveryRow() bool {
 	mayMerge := r.Repeats != "" || len(r.Nodes) > 0 || r.Network || r.Direction != ""
-	return !mayMerge && !r.needsList() && !r.editsCells() && !r.several && r.Team == nil
+	return !mayMerge && !r.needsList() && !r.editsCells() && !r.several && r.Communicator == nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/tenmix/tenmix/internal/delimited"
 	"github.com/tenmix/tenmix/internal/number"
 	"github.com/tenmix/tenmix/internal/table"
 )
@@ -33,8 +34,8 @@ func (r *reader) applyRoster(ctx context.Context, l *listing, modes []int, path 
 	if err != nil {
 		return fmt.Errorf("%s", locate(path, err).Error()) // its line is not one of the edge list's
 	}
-	r.note("labels are from %s", path)
-	r.relabel(l, modes, list.ids)
+	r.note("labels-file", "labels are from %s", path)
+	r.relabel(ctx, l, modes, list.ids)
 	ids := l.modes[modes[0]].Labels
 	labels, uses := slices.Clone(ids), make(map[string]int)
 	for i, id := range ids {
@@ -57,7 +58,7 @@ func (r *reader) applyRoster(ctx context.Context, l *listing, modes []int, path 
 	for _, k := range modes {
 		l.modes[k].Labels = labels
 	}
-	r.relabel(l, modes, nil)
+	r.relabel(ctx, l, modes, nil)
 	return nil
 }
 
@@ -67,7 +68,7 @@ func (r *reader) readRoster(ctx context.Context, path string) (*roster, error) {
 		return nil, err
 	}
 	defer in.close()
-	text, err := r.openText(in, table.Dialect{Separator: table.Spaces})
+	text, err := r.openText(in, delimited.Dialect{Separator: delimited.Spaces})
 	if err != nil {
 		return nil, err
 	}
@@ -104,7 +105,7 @@ func (list *roster) add(row *table.Row) error {
 		latitude, hasLatitude := number.Plain.Parse(fields[list.latitude])
 		longitude, hasLongitude := number.Plain.Parse(fields[list.longitude])
 		if hasLatitude && hasLongitude {
-			list.places[id] = Place{latitude, longitude}
+			list.places[id] = Place{Latitude: latitude, Longitude: longitude}
 		}
 	}
 	return nil

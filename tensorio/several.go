@@ -12,10 +12,10 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/tenmix/tenmix/tensor"
+	"github.com/tenmix/tenmix/internal/store"
 )
 
-func (r *reader) readSeveral(ctx context.Context, sources []source) (*tensor.Tensor, error) {
+func (r *reader) readSeveral(ctx context.Context, sources []source) (*store.Tensor, error) {
 	parts := make([]*listing, len(sources))
 	from, to := r.ownSources(len(sources))
 	if err := r.readParts(ctx, sources[from:to], parts[from:to]); err != nil {

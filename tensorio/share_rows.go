@@ -7,17 +7,17 @@ import (
 	"io"
 	"slices"
 
+	"github.com/tenmix/tenmix/internal/comm"
 	"github.com/tenmix/tenmix/internal/table"
-	"github.com/tenmix/tenmix/internal/team"
 )
 
-// divides reports whether the processes of a team divide the rows of one file.
-func (r *reader) divides() bool { return r.Team != nil && !r.several }
+// divides reports whether several processes divide the rows of one file.
+func (r *reader) divides() bool { return r.Communicator != nil && !r.several }
 
 // ownPart returns about how many of a table's rows this process will list.
 func (r *reader) ownPart(rows float64) float64 {
 	if r.divides() {
-		return rows / float64(r.Team.Size())
+		return rows / float64(r.Communicator.Size())
 	}
 	return rows
 }
@@ -25,7 +25,7 @@ func (r *reader) ownPart(rows float64) float64 {
 // inAll returns the number of a table's rows, given this process's.
 func (r *reader) inAll(rows int) int {
 	if r.divides() {
-		return team.Total(r.Team, rows)
+		return comm.Total(r.Communicator, rows)
 	}
 	return rows
 }
@@ -37,7 +37,7 @@ func (r *reader) largestIndex(index []int32) int {
 		largest = slices.Max(index)
 	}
 	if r.divides() {
-		largest = slices.Max(team.Gather(r.Team, largest))
+		largest = slices.Max(comm.Gather(r.Communicator, largest))
 	}
 	return int(largest)
 }
@@ -62,9 +62,9 @@ func (r *reader) collectOwn(ctx context.Context, t table.Table, p *plan) (*listi
 	r.divided, r.Rows = true, r.inAll(r.Rows)
 	for k, mode := range p.modes {
 		if mode.last == 0 {
-			labels, nodes := r.unite(team.Gather(r.Team, l.modes[k].Labels)...)
+			labels, nodes := r.unite(ctx, comm.Gather(r.Communicator, l.modes[k].Labels)...)
 			l.modes[k].Labels = labels
-			renumber(l.cells.Index[k], nodes[r.Team.Rank()])
+			renumber(ctx, l.cells.Index[k], nodes[r.Communicator.Rank()])
 		}
 	}
 	return l, nil
@@ -81,7 +81,7 @@ func (r *reader) cutText(t table.Table) (bool, error) {
 	if !ok || in.file == nil {
 		return false, nil
 	}
-	start, end := team.Share(r.Team, int(in.size))
+	start, end := comm.Share(r.Communicator, int(in.size))
 	from, errFrom := in.lineStart(int64(start))
 	to, errTo := in.lineStart(int64(end))
 	var own tally
@@ -90,11 +90,11 @@ func (r *reader) cutText(t table.Table) (bool, error) {
 		return false, withoutPath(err)
 	}
 	line := 1
-	for rank, other := range team.Gather(r.Team, own) {
+	for rank, other := range comm.Gather(r.Communicator, own) {
 		if other.Quotes%2 == 1 { // the cut may lie within a field
 			return false, nil
 		}
-		if rank < r.Team.Rank() {
+		if rank < r.Communicator.Rank() {
 			line += other.Lines
 		}
 	}
@@ -130,7 +130,7 @@ func (t *tally) Write(text []byte) (int, error) {
 
 // deal returns the test for this process's rows of a table that all must read in full.
 func (r *reader) deal() func(line int) bool {
-	rank, size := r.Team.Rank(), r.Team.Size()
+	rank, size := r.Communicator.Rank(), r.Communicator.Size()
 	if r.Repeats == Last { // dealing the rows would lose their order
 		size = 1
 	}

@@ -11,15 +11,16 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tenmix/tenmix/internal/team"
-	"github.com/tenmix/tenmix/internal/team/teamtest"
+	"github.com/tenmix/tenmix/internal/comm"
+	"github.com/tenmix/tenmix/internal/comm/commtest"
+	"github.com/tenmix/tenmix/internal/store"
 	"github.com/tenmix/tenmix/tensor"
 	"github.com/tenmix/tenmix/tensorio"
 )
 
-// checkTeam reads files as three processes. Between them they must hold the
+// checkProcesses reads files as three processes. Between them they must hold the
 // tensor once, and each must describe all of it.
-func checkTeam(t *testing.T, paths []string, opts options) {
+func checkProcesses(t *testing.T, paths []string, opts options) {
 	t.Helper()
 	want, about, err := tensorio.Read(t.Context(), paths, opts)
 	if err != nil {
@@ -31,7 +32,7 @@ func checkTeam(t *testing.T, paths []string, opts options) {
 		}
 	}()
 	if census, _ := want.Census(t.Context()); census.Infinite != nil {
-		return // a team that lists an array's cells refuses this at once, and not at the fit
+		return // processes that list an array's cells refuse this at once, and not at the fit
 	}
 	outline := func(x *tensor.Tensor, d *tensorio.Description) string {
 		if d.Rows == 0 { // arrays are not searched for gaps
@@ -40,9 +41,9 @@ func checkTeam(t *testing.T, paths []string, opts options) {
 		return fmt.Sprint(x.Modes, x.Nodes, *d)
 	}
 	wanted, shares := outline(want, about), make([]map[string]uint64, 3)
-	teamtest.Run(len(shares), func(member team.Team) {
+	commtest.Run(len(shares), func(member comm.Communicator) {
 		own := opts
-		own.Team = member
+		own.Communicator = member
 		x, about, err := tensorio.Read(t.Context(), paths, own)
 		if err != nil {
 			panic(err) // the others would wait for ever
@@ -61,7 +62,7 @@ func checkTeam(t *testing.T, paths []string, opts options) {
 		held += len(share)
 	}
 	if cells := byLabels(want); held != len(cells) || !maps.Equal(all, cells) {
-		t.Errorf("the %d cells of a team differ from the %d of one process", held, len(cells))
+		t.Errorf("the %d cells of several processes differ from the %d of one process", held, len(cells))
 	}
 }
 
@@ -72,7 +73,7 @@ func TestTeamsReadEveryFormat(t *testing.T) {
 			if err := f.save(path, randomSample(rand.New(rand.NewPCG(1, 1)), f)); err != nil {
 				t.Fatal(err)
 			}
-			checkTeam(t, []string{path}, f.opts)
+			checkProcesses(t, []string{path}, f.opts)
 		})
 	}
 }
@@ -80,8 +81,8 @@ func TestTeamsReadEveryFormat(t *testing.T) {
 func TestTeamsKeepFieldsWholeAndRowsInOrder(t *testing.T) {
 	text := "a,b,v\n\"x" + strings.Repeat("\ny", 40) + "\",p,1\nz,p,2\nz,p,3\nz,p,4\nz,p,5\n"
 	opts := options{Repeats: tensorio.Last}
-	checkTeam(t, files{"t.csv": text}.save(t), opts)
-	checkTeam(t, files{"t.csv.gz": gzipped(text)}.save(t), opts)
+	checkProcesses(t, files{"t.csv": text}.save(t), opts)
+	checkProcesses(t, files{"t.csv.gz": gzipped(text)}.save(t), opts)
 }
 
 // slicesOf returns n arrays of 40 by 40 whole numbers, no two cells alike.
@@ -110,15 +111,15 @@ func TestArraysTooLargeForMemoryAreStreamed(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if x.Held() > 0 || !slices.Equal(x.Shape(), want.Shape()) || !maps.Equal(byLabels(x), byLabels(want)) {
-			t.Errorf("%d files: %d cells are in memory, or the cells differ", len(paths), x.Held())
+		if (*store.Tensor)(x).Held() > 0 || !slices.Equal(x.Shape(), want.Shape()) || !maps.Equal(byLabels(x), byLabels(want)) {
+			t.Errorf("%d files: %d cells are in memory, or the cells differ", len(paths), (*store.Tensor)(x).Held())
 		}
-		checkTeam(t, paths, opts)
+		checkProcesses(t, paths, opts)
 
 		if err := os.Truncate(paths[0], 1000); err != nil {
 			t.Fatal(err)
 		}
-		if _, err := x.Squares(t.Context()); err == nil || !strings.Contains(err.Error(), "has changed") {
+		if _, err := (*store.Tensor)(x).Squares(t.Context()); err == nil || !strings.Contains(err.Error(), "has changed") {
 			t.Errorf("a file that was cut during a fit gives the error %v", err)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tenmix/tenmix/internal/message"
 	"github.com/tenmix/tenmix/tensor"
 	"github.com/tenmix/tenmix/tensorio"
 )
@@ -43,8 +44,8 @@ func check(t *testing.T, given files, opts options, want string) *tensorio.Descr
 	t.Helper()
 	paths := given.save(t)
 	x, about, err := tensorio.Read(t.Context(), paths, opts)
-	if message, fails := strings.CutPrefix(want, "error: "); err != nil {
-		if !fails || !strings.Contains(err.Error(), message) {
+	if part, fails := strings.CutPrefix(want, "error: "); err != nil {
+		if !fails || !strings.Contains(message.Of(err).Spell(message.AsFlag), part) {
 			t.Fatalf("\n got error: %v\nwant %s", err, want)
 		}
 		return nil
@@ -55,7 +56,7 @@ func check(t *testing.T, given files, opts options, want string) *tensorio.Descr
 	if err := x.Close(); err != nil {
 		t.Error(err)
 	}
-	checkTeam(t, paths, opts)
+	checkProcesses(t, paths, opts)
 	return about
 }
 

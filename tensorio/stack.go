@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenmix/tenmix/internal/comm"
 	"github.com/tenmix/tenmix/internal/dims"
 	"github.com/tenmix/tenmix/internal/npy"
 	"github.com/tenmix/tenmix/internal/parallel"
-	"github.com/tenmix/tenmix/internal/team"
-	"github.com/tenmix/tenmix/tensor"
+	"github.com/tenmix/tenmix/internal/store"
 )
 
 // A stack is one array that lies in .npy files: all of it in one, or a slice in each.
@@ -42,7 +42,7 @@ type arrayFile struct {
 // findStack returns nil unless the files are a stack that can stay an array. The
 // usual way of reading says what is wrong with any others.
 func (r *reader) findStack(ctx context.Context, sources []source) *stack {
-	if r.needsList() || r.Team != nil && r.editsCells() || slices.ContainsFunc(sources, func(src source) bool { return src.stream != nil || !strings.HasSuffix(src.name, ".npy") }) {
+	if r.needsList() || r.Communicator != nil && r.editsCells() || slices.ContainsFunc(sources, func(src source) bool { return src.stream != nil || !strings.HasSuffix(src.name, ".npy") }) {
 		return nil
 	}
 	s, from := &stack{}, 0
@@ -51,19 +51,19 @@ func (r *reader) findStack(ctx context.Context, sources []source) *stack {
 		if err != nil {
 			return nil
 		}
-		labels, nodes := r.unite(names)
+		labels, nodes := r.unite(ctx, names)
 		sorted := make([]source, len(sources))
 		for i, src := range sources {
 			sorted[nodes[0][i]] = src
 		}
 		var to int
-		from, to = team.Share(r.Team, len(sources))
+		from, to = comm.Share(r.Communicator, len(sources))
 		s.labels, sources = labels, sorted[from:to]
 	}
 	forms := make([]form, len(sources))
 	s.files = make([]arrayFile, len(sources))
 	_ = parallel.For(ctx, len(sources), func(i int) { s.files[i], forms[i] = inspect(sources[i].name) }) // the caller checks ctx
-	forms = slices.CompactFunc(slices.Concat(team.Gather(r.Team, slices.CompactFunc(forms, form.equals))...), form.equals)
+	forms = slices.CompactFunc(slices.Concat(comm.Gather(r.Communicator, slices.CompactFunc(forms, form.equals))...), form.equals)
 	if s.form = forms[0]; len(forms) > 1 || len(s.Shape) < 2 {
 		return nil
 	}
@@ -91,7 +91,7 @@ func inspect(path string) (arrayFile, form) {
 
 // axes lists the modes as they lie in the files, the slowest first.
 func (s *stack) axes() []int {
-	axes := tensor.RowMajor.Axes(len(s.Shape))
+	axes := store.AxesOf(store.RowMajor, len(s.Shape))
 	if s.Fortran {
 		slices.Reverse(axes)
 	}
@@ -111,16 +111,16 @@ func (s *stack) cellBytes() float64 {
 }
 
 // readStack returns nil if the usual way of reading serves a stack as well.
-func (r *reader) readStack(ctx context.Context, s *stack) (*tensor.Tensor, error) {
+func (r *reader) readStack(ctx context.Context, s *stack) (*store.Tensor, error) {
 	dense := isDense[float64]
 	if s.Single {
 		dense = isDense[float32]
 	}
 	finish := r.keepArray
 	switch {
-	case r.Team == nil && r.several && r.holds(s, s.cells()*r.copies()) && dense(s):
+	case r.Communicator == nil && r.several && r.holds(s, s.cells()*r.copies()) && dense(s):
 		finish = r.editArray
-	case r.editsCells() || r.Team == nil && !r.outgrows(s):
+	case r.editsCells() || r.Communicator == nil && !r.outgrows(s):
 		return nil, nil
 	}
 	l, err := r.openStack(ctx, s)
@@ -141,7 +141,7 @@ func (r *reader) outgrows(s *stack) bool {
 
 // isDense judges from runs of cells here and there whether a stack is better kept
 // as an array than listed.
-func isDense[T tensor.Float](s *stack) bool {
+func isDense[T store.Float](s *stack) bool {
 	const runs, longest = 32, 4096
 	cells := make([]T, min(longest, int(dims.Volume(s.Shape))))
 	zeros := 0
@@ -156,7 +156,7 @@ func isDense[T tensor.Float](s *stack) bool {
 			}
 		}
 	}
-	return 1-float64(zeros)/float64(runs*len(cells)) >= tensor.SparseFill(len(s.Shape)+1)
+	return 1-float64(zeros)/float64(runs*len(cells)) >= store.SparseFill(len(s.Shape)+1)
 }
 
 // holds reports whether so many of a stack's cells leave enough memory to work in.

@@ -7,9 +7,9 @@ import (
 	"os"
 	"slices"
 
+	"github.com/tenmix/tenmix/internal/comm"
 	"github.com/tenmix/tenmix/internal/dims"
-	"github.com/tenmix/tenmix/internal/team"
-	"github.com/tenmix/tenmix/tensor"
+	"github.com/tenmix/tenmix/internal/store"
 )
 
 // openStack returns the array with this process's slices in memory if they fit,
@@ -20,11 +20,11 @@ func (r *reader) openStack(ctx context.Context, s *stack) (*listing, error) {
 		return nil, err
 	}
 	if r.Missing = -1; s.labels != nil {
-		l.modes = append(l.modes, tensor.Mode{Name: fileMode, Labels: s.labels})
+		l.modes = append(l.modes, store.Mode{Name: fileMode, Labels: s.labels})
 	}
 	k, own := s.axes()[0], slices.Clone(l.modes)
 	n := len(own[k].Labels)
-	from, to := team.Share(r.Team, n)
+	from, to := comm.Share(r.Communicator, n)
 	own[k].Labels = own[k].Labels[from:to]
 	slice := s.cells() / float64(n)
 	held := r.holds(s, slice*float64((to-from)*r.neighbours()))
@@ -33,8 +33,8 @@ func (r *reader) openStack(ctx context.Context, s *stack) (*listing, error) {
 			return nil, fmt.Errorf("%w; save the array with a longer mode as its slowest axis", err)
 		}
 	}
-	if team.Any(r.Team, !held) {
-		r.note("too large for memory, and so read from the disk in every pass")
+	if comm.Any(r.Communicator, !held) {
+		r.note("streamed", "too large for memory, and so read from the disk in every pass")
 	}
 
 	open := openSlices[float64]
@@ -46,16 +46,16 @@ func (r *reader) openStack(ctx context.Context, s *stack) (*listing, error) {
 			return nil, err
 		}
 	}
-	if r.Team != nil {
-		l.array = tensor.Distribute(r.Team, l.modes, k, l.array)
+	if r.Communicator != nil {
+		l.array = store.Distribute(r.Communicator, l.modes, k, l.array)
 	}
 	return l, nil
 }
 
 // openSlices opens the part of a stack that has the given modes and first cell.
-func openSlices[T tensor.Float](ctx context.Context, s *stack, modes []tensor.Mode, first int, held bool) (*tensor.Tensor, error) {
+func openSlices[T store.Float](ctx context.Context, s *stack, modes []store.Mode, first int, held bool) (*store.Tensor, error) {
 	perFile := int(dims.Volume(s.Shape))
-	read := func(cells []T, at int) error {
+	read := func(_ context.Context, cells []T, at int) error {
 		for at += first - s.first; len(cells) > 0; {
 			file, n := s.files[at/perFile], min(len(cells), perFile-at%perFile)
 			if err := file.use(func(f *os.File) error { return readCells(f, file.Header, cells[:n], at%perFile) }); err != nil {
@@ -67,22 +67,22 @@ func openSlices[T tensor.Float](ctx context.Context, s *stack, modes []tensor.Mo
 	}
 	switch file := s.files[0]; {
 	case !held:
-		return tensor.Stream(modes, s.axes(), read)
+		return store.Stream(modes, s.axes(), read)
 	case s.labels == nil && isMappable(file.Header):
 		return mapSlices[T](file, modes, first)
 	}
-	return tensor.Load(modes, s.axes(), func(cells []T, _ int) error { return load(ctx, cells, read) })
+	return store.Load(ctx, modes, s.axes(), func(ctx context.Context, cells []T, _ int) error { return load(ctx, cells, read) })
 }
 
 // mapSlices maps the whole file, of which only the slices will be touched.
-func mapSlices[T tensor.Float](file arrayFile, modes []tensor.Mode, first int) (x *tensor.Tensor, err error) {
+func mapSlices[T store.Float](file arrayFile, modes []store.Mode, first int) (x *store.Tensor, err error) {
 	err = file.use(func(f *os.File) error {
 		values, region, err := mapValues[T](f, file.Header)
 		if err != nil {
 			return err
 		}
 		cells := int((&listing{modes: modes}).volume())
-		if x, err = tensor.FromArray(modes, values[first:][:cells], layoutOf(file.Header)); err != nil {
+		if x, err = store.FromArray(modes, values[first:][:cells], layoutOf(file.Header)); err != nil {
 			return errors.Join(err, region.Close())
 		}
 		x.Backing = &region

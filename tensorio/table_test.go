@@ -8,6 +8,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/tenmix/tenmix/internal/message"
 	"github.com/tenmix/tenmix/tensorio"
 )
 
@@ -223,10 +224,10 @@ func TestWarnings(t *testing.T) {
 		"a[Tea Total tea] b[p]: Tea,p=1 Total,p=1 tea,p=1")
 	want := []string{
 		`--where 'a!=z,zz': no row has "zz"`,
-		`a: if "Total" is a total of the others, leave it out with --where 'a!=Total'`,
-		`a: "Tea" and "tea" differ only in letter case, and are kept apart`,
+		`in a, if "Total" is a total of the others, leave it out with --where 'a!=Total'`,
+		`in a, "Tea" and "tea" differ only in letter case, and are kept apart`,
 	}
-	if !slices.Equal(about.Warnings, want) {
-		t.Errorf("warnings %q, want %q", about.Warnings, want)
+	if !slices.Equal(about.Diagnostics.Spell(message.AsFlag).Warnings(), want) {
+		t.Errorf("warnings %q, want %q", about.Diagnostics.Spell(message.AsFlag).Warnings(), want)
 	}
 }

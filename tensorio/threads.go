@@ -18,7 +18,7 @@ func each(ctx context.Context, sideBySide bool, n int, task func(i int)) error {
 }
 
 // inBlocks runs a task over n cells on all threads, and to the end.
-func inBlocks(n int, task func(from, to int)) {
+func inBlocks(ctx context.Context, n int, task func(from, to int)) {
 	const block = 1 << 16
-	parallel.Shares(n, 1+n/block, func(_, from, to int) { task(from, to) })
+	parallel.Shares(ctx, n, 1+n/block, func(_, from, to int) { task(from, to) })
 }

@@ -4,13 +4,14 @@ import (
 	"context"
 	"errors"
 
+	"github.com/tenmix/tenmix/internal/delimited"
 	"github.com/tenmix/tenmix/internal/table"
 	"github.com/tenmix/tenmix/internal/words"
 )
 
 // readTNS reads a FROSTT file: on each line a cell's indices, from 1, and its value.
 func (r *reader) readTNS(ctx context.Context, in *input) (*listing, error) {
-	text, err := r.openText(in, table.Dialect{Separator: table.Spaces, Comments: "#%"})
+	text, err := r.openText(in, delimited.Dialect{Separator: delimited.Spaces, Comments: "#%"})
 	if err != nil {
 		return nil, err
 	}

@@ -2,9 +2,9 @@ package tensorio
 
 import (
 	"context"
-	"fmt"
 
-	"github.com/tenmix/tenmix/internal/team"
+	"github.com/tenmix/tenmix/internal/comm"
+	"github.com/tenmix/tenmix/internal/message"
 	"github.com/tenmix/tenmix/internal/words"
 )
 
@@ -17,7 +17,7 @@ func (r *reader) trim(ctx context.Context, l *listing) error {
 		for m, least := range r.Min {
 			k, err := l.find(least.Mode)
 			if err != nil {
-				return fmt.Errorf("--min: %w", err)
+				return message.Errorf("{min}: %w", err)
 			}
 			labels, before := l.modes[k].Labels, len(dropped[m])
 			few := make([]bool, len(labels))
@@ -29,9 +29,9 @@ func (r *reader) trim(ctx context.Context, l *listing) error {
 			switch len(dropped[m]) - before {
 			case 0:
 			case len(labels):
-				return fmt.Errorf("--min %s=%d leaves no label; try a smaller number", least.Mode, least.Cells)
+				return message.Errorf("{min=%s=%d} leaves no label; try a smaller number", least.Mode, least.Cells)
 			default:
-				l.dropLabels(l.twins(k), few)
+				l.dropLabels(ctx, l.twins(k), few)
 				again = true
 			}
 		}
@@ -41,7 +41,7 @@ func (r *reader) trim(ctx context.Context, l *listing) error {
 	}
 	for m, least := range r.Min {
 		if len(dropped[m]) > 0 {
-			r.note("--min %s=%d dropped %s: %s", least.Mode, least.Cells, words.Count(len(dropped[m]), "label"), words.List(dropped[m]))
+			r.note("labels-dropped", "{min=%s=%d} dropped %s: %s", least.Mode, least.Cells, words.Count(len(dropped[m]), "label"), words.List(dropped[m]))
 		}
 	}
 	return nil
@@ -60,5 +60,5 @@ func (l *listing) countNonzero(modes []int) []int {
 			counts[second[cell]]++
 		}
 	}
-	return team.Totals(l.team, counts)
+	return comm.Totals(l.comm, counts)
 }

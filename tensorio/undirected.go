@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tenmix/tenmix/internal/comm"
 	"github.com/tenmix/tenmix/internal/memory"
-	"github.com/tenmix/tenmix/internal/team"
 )
 
 // holdsBothWays reports whether a cell of an undirected network stands for two.
@@ -35,23 +35,23 @@ func (r *reader) fold(ctx context.Context, l *listing) error {
 	l.cells.Index, turned = l.cells.Index[:order], l.cells.Index[order]
 
 	m := mirrors{values: l.cells.Values, is: make([]bool, len(turned))}
-	for first, end := range l.cells.Repeats() {
+	for first, end := range l.cells.Repeats(ctx) {
 		m.ways[0], m.ways[1] = m.ways[0][:0], m.ways[1][:0]
 		for cell := first; cell < end; cell++ {
 			m.ways[turned[cell]] = append(m.ways[turned[cell]], cell)
 		}
 		m.match()
 	}
-	m.equal, m.unequal = team.Total(l.team, m.equal), team.Total(l.team, m.unequal)
+	m.equal, m.unequal = comm.Total(l.comm, m.equal), comm.Total(l.comm, m.unequal)
 	// Where the two ways differ, rows that agree may do so by chance.
 	if m.equal == 0 || m.unequal > 0 && r.Repeats == Sum {
 		return nil
 	}
-	l.cells.Drop(m.is)
+	l.cells.Drop(ctx, m.is)
 	r.Merged += m.equal
-	r.note("equal rows listed both ways count once (%d)", m.equal)
+	r.note("mirrored-rows", "equal rows listed both ways count once (%d)", m.equal)
 	if m.unequal > 0 && r.Repeats == "" {
-		r.warn("of the pairs listed both ways, %d are equal and count once, and %d differ and add up; --repeats sum adds them all", m.equal, m.unequal)
+		r.warn("unequal-mirrors", "of the pairs listed both ways, %d are equal and count once, and %d differ and add up; {repeats=sum} adds them all", m.equal, m.unequal)
 	}
 	return nil
 }
@@ -102,16 +102,16 @@ func nearlyEqual(v, w float64) bool {
 }
 
 // unfold lists each pair of an undirected network both ways.
-func (r *reader) unfold(l *listing) error {
+func (r *reader) unfold(ctx context.Context, l *listing) error {
 	if l.direction != Undirected || r.halfWillDo(l) {
 		return nil
 	}
 	if err := r.checkRoom(len(l.modes), 2*float64(len(l.cells.Values))); err != nil {
 		return err
 	}
-	l.addMirrors(l.nodes, l.holdsBothWays)
+	l.addMirrors(ctx, l.nodes, l.holdsBothWays)
 	if l.oneWayLayers == nil {
-		r.note("each pair of nodes holds both ways")
+		r.note("undirected", "each pair of nodes holds both ways")
 	}
 	return nil
 }
@@ -119,7 +119,7 @@ func (r *reader) unfold(l *listing) error {
 // halfWillDo reports whether the caller's A + A' gives the same network from
 // each pair one way: the other way must be 0, and a self-loop would be doubled.
 func (r *reader) halfWillDo(l *listing) bool {
-	return r.Network && l.kind != fromMatrix && r.Absent != AbsentMissing && l.oneWayLayers == nil && !team.Any(l.team, l.hasLoop())
+	return r.Network && l.kind != fromMatrix && r.Absent != AbsentMissing && l.oneWayLayers == nil && !comm.Any(l.comm, l.hasLoop())
 }
 
 func (l *listing) hasLoop() bool {

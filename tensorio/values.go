@@ -1,17 +1,16 @@
 package tensorio
 
 import (
-	"errors"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
 
+	"github.com/tenmix/tenmix/internal/message"
 	"github.com/tenmix/tenmix/internal/number"
 	"github.com/tenmix/tenmix/internal/table"
 )
 
-var errInfinite = errors.New("the value is infinite; on a diagonal, give --diagonal missing or --diagonal zero")
+var errInfinite = message.Errorf("the value is infinite; on a diagonal, give {diagonal=missing} or {diagonal=zero}")
 
 // parseValues reads the values of a batch, row after row. NaN is a missing one.
 func (p *plan) parseValues(b *table.Batch, values []float64) error {
@@ -42,9 +41,9 @@ func (p *plan) parseValues(b *table.Batch, values []float64) error {
 
 func notANumber(field string) error {
 	if number.Is(field) && strings.ContainsAny(field, ".,") {
-		return fmt.Errorf("%q is not written like the numbers above it; %s", field, askDecimal)
+		return message.Errorf("%q is not written like the numbers above it; %s", field, askDecimal)
 	}
-	return fmt.Errorf("%.40q is not a number; if it marks a missing value, give it to --na", field)
+	return message.Errorf("%.40q is not a number; if it marks a missing value, give it to {na}", field)
 }
 
 // setStyle decides how the plan's values are written.
@@ -61,15 +60,15 @@ func (r *reader) setStyle(p *plan, g *grid) error {
 	}
 	var doubt string
 	if p.style, doubt = r.style(sample, g.semicolons); doubt != "" {
-		return fmt.Errorf("%q may have a decimal mark or a thousands mark; %s", doubt, askDecimal)
+		return message.Errorf("%q may have a decimal mark or a thousands mark; %s", doubt, askDecimal)
 	}
 	if p.style == number.Comma {
-		r.note("numbers have a decimal comma")
+		r.note("decimal-comma", "numbers have a decimal comma")
 	}
 	return nil
 }
 
-const askDecimal = "name the decimal mark with --decimal . or --decimal ,"
+var askDecimal = message.Sprintf("name the decimal mark with {decimal=.} or {decimal=,}")
 
 func (o *Options) style(sample []string, semicolons bool) (style number.Style, doubt string) {
 	switch o.Decimal {

@@ -2,6 +2,7 @@ package tensorio
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/tenmix/tenmix/internal/label"
+	"github.com/tenmix/tenmix/internal/message"
 	"github.com/tenmix/tenmix/internal/number"
 )
 
@@ -46,7 +48,7 @@ func (c Condition) check() error {
 			return nil
 		}
 	}
-	return fmt.Errorf("--where '%s': give = or != and a list, or <, <=, > or >= and one number or date", c)
+	return message.Errorf("{where=%s}: give = or != and a list, or <, <=, > or >= and one number or date", c)
 }
 
 // A where is a condition in use.
@@ -73,7 +75,7 @@ func (w *where) test(sample []string, r *reader) (func(field string) (bool, erro
 	}
 	bound, measure, err := w.scale(slices.DeleteFunc(slices.Clone(sample), r.na.isMissing), r)
 	if err != nil {
-		return nil, fmt.Errorf("--where '%s': %w", w, err)
+		return nil, message.Errorf("{where=%s}: %w", w, err)
 	}
 	return func(field string) (bool, error) {
 		v, ok := measure(field)
@@ -81,7 +83,7 @@ func (w *where) test(sample []string, r *reader) (func(field string) (bool, erro
 			return false, nil
 		}
 		if !ok {
-			return false, fmt.Errorf("--where '%s' cannot compare %q with %s", w, field, w.Values[0])
+			return false, message.Errorf("{where=%s} cannot compare %q with %s", w, field, w.Values[0])
 		}
 		return strings.IndexByte(string(w.Op), "<=>"[1+cmp.Compare(v, bound)]) >= 0, nil
 	}, nil
@@ -115,7 +117,7 @@ func (w *where) scale(sample []string, r *reader) (bound float64, measure func(f
 	if bound, ok := number.Plain.Parse(w.Values[0]); ok {
 		style, doubt := r.style(sample, false)
 		if doubt != "" {
-			return 0, nil, fmt.Errorf("%q can be read in two ways; %s", doubt, askDecimal)
+			return 0, nil, message.Errorf("%q can be read in two ways; %s", doubt, askDecimal)
 		}
 		return bound, style.Parse, nil
 	}
@@ -132,29 +134,29 @@ func (w *where) scale(sample []string, r *reader) (bound float64, measure func(f
 
 // filterModes applies the conditions that no column of a table has served, and
 // tells of values that matched nothing.
-func (r *reader) filterModes(l *listing) error {
+func (r *reader) filterModes(ctx context.Context, l *listing) error {
 	for _, w := range r.wheres {
 		if !w.applied.Load() {
-			if err := r.filterMode(l, w); err != nil {
+			if err := r.filterMode(ctx, l, w); err != nil {
 				return err
 			}
 		}
 		for i, value := range w.Values {
 			if (w.Op == Equal || w.Op == NotEqual) && !w.found[i].Load() {
-				r.warn("--where '%s': no row has %q", w, value)
+				r.warn("unmatched-filter", "{where=%s}: no row has %q", w, value)
 			}
 		}
 	}
 	if len(r.wheres) > 0 && l.rows() == 0 {
-		return fmt.Errorf("no row passes --where %q", r.Where)
+		return message.Errorf("no row passes {where} %q", r.Where)
 	}
 	return nil
 }
 
-func (r *reader) filterMode(l *listing, w *where) error {
+func (r *reader) filterMode(ctx context.Context, l *listing, w *where) error {
 	k, err := l.find(w.Column)
 	if err != nil {
-		return fmt.Errorf("--where: %w", err)
+		return message.Errorf("{where}: %w", err)
 	}
 	labels := l.modes[k].Labels
 	keeps, err := w.test(labels, r)
@@ -169,6 +171,6 @@ func (r *reader) filterMode(l *listing, w *where) error {
 		}
 		dropped[i] = !keep
 	}
-	l.dropLabels(l.twins(k), dropped)
+	l.dropLabels(ctx, l.twins(k), dropped)
 	return nil
 }

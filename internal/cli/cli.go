@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tenmix/tenmix"
+	"github.com/tenmix/tenmix/internal/message"
 )
 
 // Main runs the command line of this process, and exits.
@@ -35,8 +36,11 @@ func (t *terminal) run(ctx context.Context, args []string) int {
 	// Cobra checks commands, flags and arguments before it gets here.
 	parsed := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
-		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups(), useThreads(cmd), t.checkTeam(cmd))
+		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups(), t.checkProcesses(cmd))
 		parsed = err == nil
+		if t.threads > 0 { // the process is the command's own, so its collector keeps to the limit too
+			runtime.GOMAXPROCS(int(t.threads))
+		}
 		return err
 	}
 	stop := t.showProgress()
@@ -50,13 +54,16 @@ func (t *terminal) run(ctx context.Context, args []string) int {
 		t.complain("tenmix: interrupted")
 		return 1
 	case !parsed || errors.As(err, new(usageError)) || errors.As(err, new(tenmix.OptionError)):
-		t.complain(fmt.Sprintf("tenmix: %v\nRun '%s --help' for usage.", err, cmd.CommandPath()))
+		t.complain(fmt.Sprintf("tenmix: %s\nRun '%s --help' for usage.", withFlags(err), cmd.CommandPath()))
 		return 2
 	default:
-		t.complain(fmt.Sprintf("tenmix: %v", err))
+		t.complain("tenmix: " + withFlags(err))
 		return 1
 	}
 }
+
+// withFlags words an error of the library for the command line.
+func withFlags(err error) string { return message.Of(err).Spell(message.AsFlag) }
 
 // A usageError is a wrong call, whatever the data hold.
 type usageError struct{ err error }
@@ -77,7 +84,7 @@ func newRootCommand(t *terminal) *cobra.Command {
 	}
 	root.SetVersionTemplate("{{.Version}}\n")
 	root.PersistentFlags().BoolVar(&t.quiet, "quiet", false, "print only errors, warnings and what --json asks for")
-	root.PersistentFlags().Uint16("threads", 0, "the `number` of threads (default: all cores)")
+	root.PersistentFlags().Uint16Var(&t.threads, "threads", 0, "the `number` of threads (default: all cores)")
 	root.AddCommand(
 		newDemoCommand(t),
 		newMixedCommand(t),
@@ -94,12 +101,4 @@ func newRootCommand(t *terminal) *cobra.Command {
 	)
 	complete(root)
 	return root
-}
-
-func useThreads(cmd *cobra.Command) error {
-	threads, err := cmd.Flags().GetUint16("threads")
-	if threads > 0 {
-		runtime.GOMAXPROCS(int(threads))
-	}
-	return err
 }

@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tenmix/tenmix/internal/comm"
 	"github.com/tenmix/tenmix/internal/mpi"
-	"github.com/tenmix/tenmix/internal/team"
 )
 
 // runProcess runs the command line alone, or as one of the processes of an MPI job.
@@ -27,7 +27,7 @@ func runProcess(ctx context.Context, args []string) int {
 		return t.run(ctx, args)
 	}
 	var last lastWords
-	if t.team = job; !team.Leads(job) {
+	if t.comm = job; !comm.Leads(job) {
 		t.out, t.err = io.Discard, &last
 	}
 	status := t.run(ctx, args)
@@ -37,7 +37,7 @@ func runProcess(ctx context.Context, args []string) int {
 	}
 	// The others may be waiting for this process, so it ends them all. Most errors
 	// reach the first process too, which is given time to be the only one to speak.
-	if !team.Leads(job) {
+	if !comm.Leads(job) {
 		time.Sleep(2 * time.Second)
 		_, _ = os.Stderr.Write(last)
 	}
@@ -53,16 +53,16 @@ func (w *lastWords) Write(words []byte) (int, error) {
 	return len(words), nil
 }
 
-// checkTeam fails unless the processes, if there are several, can work as one.
-func (t *terminal) checkTeam(cmd *cobra.Command) error {
-	if t.team == nil {
+// checkProcesses fails unless the processes, if there are several, can work as one.
+func (t *terminal) checkProcesses(cmd *cobra.Command) error {
+	if t.comm == nil {
 		return nil
 	}
 	if !slices.Contains([]string{"mixed", "tucker", "blocks", "communities", "ranks", "info"}, cmd.Name()) {
 		return errors.New(cmd.CommandPath() + " runs as one process; start it without mpirun")
 	}
 	// Each process takes the small steps between passes for itself, and all must round alike.
-	builds := team.Gather(t.team, build())
+	builds := comm.Gather(t.comm, build())
 	if odd := slices.IndexFunc(builds, func(b string) bool { return b != builds[0] }); odd >= 0 {
 		return fmt.Errorf("process 0 is %s, but process %d is %s; ask for machines of one kind", builds[0], odd, builds[odd])
 	}

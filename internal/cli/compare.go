@@ -35,8 +35,8 @@ DIR is a result of 'tenmix mixed'. Put -- before labels that start with a minus 
 			if err != nil {
 				return err
 			}
-			if slices.Contains(r.Fit.Notes, tenmix.MisfitNote) {
-				t.warn("the fit's residuals hold more structure, not only noise, so this p-value is too small")
+			if r.Fit.Diagnostics.Has(tenmix.Misfit) {
+				t.warnf(tenmix.Misfit, "the fit's residuals hold more structure, not only noise, so this p-value is too small")
 			}
 			if asJSON {
 				return printJSON(t, c)

@@ -4,13 +4,15 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
 
 	"github.com/tenmix/tenmix"
-	"github.com/tenmix/tenmix/internal/team"
+	"github.com/tenmix/tenmix/internal/comm"
+	"github.com/tenmix/tenmix/internal/message"
 	"github.com/tenmix/tenmix/result"
 	"github.com/tenmix/tenmix/tensor"
 )
@@ -73,14 +75,13 @@ func (f *fitting) run(ctx context.Context, t *terminal, inputs []string, open fu
 	defer func() { f.saving.end(err == nil) }()
 	fit, err := f.estimate(ctx, f.saving.begin(x, f.out), f.Options)
 	seconds := result.Seconds{Read: opened.Sub(began).Seconds(), Fit: time.Since(opened).Seconds()}
-	if err = errors.Join(err, x.Close()); err != nil || !team.Leads(t.team) {
+	if err = errors.Join(err, x.Close()); err != nil || !comm.Leads(t.comm) {
 		return err
 	}
 
-	for _, warning := range fit.Warnings {
-		t.warn(warning)
-	}
-	fit.Warnings = t.warnings // with those about the input
+	own := fit.Diagnostics.Spell(message.AsFlag)
+	fit.Diagnostics = slices.Concat(t.warnings, own) // with those about the input
+	t.warn(own...)
 
 	seconds.Errors = fit.ErrorsTook.Seconds()
 	seconds.Fit -= seconds.Errors

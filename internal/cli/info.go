@@ -20,7 +20,7 @@ func newInfoCommand(t *terminal) *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "info FILE...",
-		Short: "Show how the input is read: modes, sizes, cells, gaps, repeats",
+		Short: "Show how the input is read: modes, sizes, missing cells, repeats",
 		Example: `  tenmix info flights.csv
   tenmix info subjects/*.csv --matrix --nodes row,column --diagonal missing`,
 		Args: cobra.MinimumNArgs(1),

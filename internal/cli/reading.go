@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tenmix/tenmix/internal/message"
 	"github.com/tenmix/tenmix/tensor"
 	"github.com/tenmix/tenmix/tensorio"
 )
@@ -32,7 +33,7 @@ func (r *reading) read(ctx context.Context, t *terminal, paths []string) (*tenso
 	if err := opts.Check(); err != nil {
 		return nil, usageError{err}
 	}
-	opts.Stdin, opts.Team = t.in, t.team
+	opts.Stdin, opts.Communicator = t.in, t.comm
 	opts.Progress = func(done, total int64) { t.progress("reading", int(done>>10), int(total>>10)) }
 	x, about, err := tensorio.Read(ctx, paths, opts)
 	if err != nil {
@@ -67,10 +68,8 @@ func tellReading(t *terminal, name string, x *tensor.Tensor, about *tensorio.Des
 		facts = append(facts, "taken as it is; a NaN cell is missing")
 	}
 	t.note("  " + strings.Join(facts, "; "))
-	for _, note := range about.Notes {
+	for _, note := range about.Diagnostics.Spell(message.AsFlag).Notes() {
 		t.note("  " + note)
 	}
-	for _, warning := range about.Warnings {
-		t.warn(warning)
-	}
+	t.warn(about.Diagnostics...)
 }

@@ -27,7 +27,7 @@ func (r *reading) register(flags *pflag.FlagSet) {
 	flags.StringVar((*string)(&o.Absent), "absent", "", "what a combination with no row is: `zero|missing`")
 	flags.StringVar((*string)(&o.Repeats), "repeats", "", "what several rows for one cell give: `sum|mean|last|max`")
 	flags.StringVar((*string)(&o.Diagonal), "diagonal", "", "the cells that pair a node with itself: `keep|zero|missing`")
-	flags.StringVar((*string)(&o.Transform), "transform", "", "tame heavy tails, keeping the sign: `log1p|sqrt|binary`")
+	flags.StringVar((*string)(&o.Transform), "transform", "", "shorten heavy tails, keeping the sign: `log1p|sqrt|binary`")
 	flags.StringVar(&o.Standardize, "standardize", "", "scale each slice of this `mode` to a root mean square of 1")
 	flags.StringVar(&o.Encoding, "encoding", "", "the `name` of the text's encoding, such as windows-1252 (default: UTF-8)")
 	flags.Func("separator", "the `mark` between fields: one character, tab or space", r.setSeparator)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -53,7 +54,7 @@ func whereToLook(dir string) string {
 
 // reportFile draws r, and records in it how long that took.
 func reportFile(r *result.Result) result.File {
-	return result.File{Name: report.Name, Write: func(w io.Writer) error {
+	return result.File{Name: report.Name, Write: func(_ context.Context, w io.Writer) error {
 		began := time.Now()
 		err := report.Write(w, r)
 		r.Run.Seconds.Report = time.Since(began).Seconds()

@@ -13,13 +13,14 @@ import (
 	"github.com/spf13/pflag"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/tenmix/tenmix/internal/comm"
 	"github.com/tenmix/tenmix/internal/journal"
 	"github.com/tenmix/tenmix/internal/kernel"
-	"github.com/tenmix/tenmix/internal/team"
+	"github.com/tenmix/tenmix/internal/store"
 	"github.com/tenmix/tenmix/tensor"
 )
 
-// saving is the [tensor.Journal] of a command. In a team the first process keeps
+// saving is the [store.Journal] of a command. Among several processes, the first process keeps
 // the file, and tells the others what it recalls.
 type saving struct {
 	after time.Duration
@@ -44,8 +45,8 @@ func (s *saving) begin(x *tensor.Tensor, folder string) *tensor.Tensor {
 	if s.due = s.from; s.call != "" {
 		s.open(x, folder)
 	}
-	s.resuming = team.Any(s.team, s.file != nil && s.file.Len() > 0)
-	return x.Journaled(s)
+	s.resuming = comm.Any(s.comm, s.file != nil && s.file.Len() > 0)
+	return (*tensor.Tensor)((*store.Tensor)(x).Journaled(s))
 }
 
 func (s *saving) open(x *tensor.Tensor, folder string) {
@@ -92,8 +93,8 @@ func (s *saving) end(finished bool) {
 	}
 }
 
-// RecallState implements [tensor.Journal].
-func (s *saving) RecallState(key func() tensor.Key) []byte {
+// RecallState implements [store.Journal].
+func (s *saving) RecallState(key func() store.Key) []byte {
 	if !s.resuming {
 		return nil
 	}
@@ -101,11 +102,11 @@ func (s *saving) RecallState(key func() tensor.Key) []byte {
 	if s.file != nil {
 		record = s.file.Get(key())
 	}
-	return team.Gather(s.team, record)[0]
+	return comm.Gather(s.comm, record)[0]
 }
 
-// Recall implements [tensor.Journal].
-func (s *saving) Recall(key func() tensor.Key) []*mat.Dense {
+// Recall implements [store.Journal].
+func (s *saving) Recall(key func() store.Key) []*mat.Dense {
 	var matrices []kernel.Matrix
 	if record := s.RecallState(key); len(record) == 0 || gob.NewDecoder(bytes.NewReader(record)).Decode(&matrices) != nil {
 		return nil
@@ -119,8 +120,8 @@ func (s *saving) Recall(key func() tensor.Key) []*mat.Dense {
 	return result
 }
 
-// Record implements [tensor.Journal].
-func (s *saving) Record(key func() tensor.Key, result []*mat.Dense) {
+// Record implements [store.Journal].
+func (s *saving) Record(key func() store.Key, result []*mat.Dense) {
 	if !s.saves() {
 		return
 	}
@@ -137,20 +138,20 @@ func (s *saving) Record(key func() tensor.Key, result []*mat.Dense) {
 	s.put(key, func(w io.Writer) error { return gob.NewEncoder(w).Encode(matrices) })
 }
 
-// RecordState implements [tensor.Journal].
-func (s *saving) RecordState(key func() tensor.Key, write func(io.Writer) error) {
+// RecordState implements [store.Journal].
+func (s *saving) RecordState(key func() store.Key, write func(io.Writer) error) {
 	if s.saves() {
 		s.put(key, write)
 		s.due = time.Now().Add(s.after)
 	}
 }
 
-// Due implements [tensor.Journal]. While every pass is saved, no more is needed.
+// Due implements [store.Journal]. While every pass is saved, no more is needed.
 func (s *saving) Due() bool { return s.dropped && !time.Now().Before(s.due) }
 
 func (s *saving) saves() bool { return s.file != nil && !s.failed && !time.Now().Before(s.from) }
 
-func (s *saving) put(key func() tensor.Key, write func(io.Writer) error) {
+func (s *saving) put(key func() store.Key, write func(io.Writer) error) {
 	var record bytes.Buffer
 	err := write(&record)
 	if err == nil {

@@ -5,12 +5,12 @@ import (
 	"os"
 	"strings"
 
-	"github.com/tenmix/tenmix/internal/team"
+	"github.com/tenmix/tenmix/internal/comm"
 )
 
 // identify notes the command line and the state of the inputs, before they are read.
 func (s *saving) identify(t *terminal, inputs []string) {
-	if s.terminal = t; !team.Leads(t.team) || len(inputs) == 0 {
+	if s.terminal = t; !comm.Leads(t.comm) || len(inputs) == 0 {
 		return
 	}
 	var call strings.Builder

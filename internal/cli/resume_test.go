@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tenmix/tenmix"
+	"github.com/tenmix/tenmix/internal/store"
 	"github.com/tenmix/tenmix/tensor"
 )
 
@@ -115,7 +116,7 @@ func TestAnInterruptedFitCarriesOn(t *testing.T) {
 func TestAResumedFitDoesNotRepeatItsPasses(t *testing.T) {
 	const p = 20
 	passes := 0
-	x, _ := tensor.Stream(tensor.Axes(p, p, p), []int{0, 1, 2}, func(cells []float64, first int) error {
+	x, _ := store.Stream(tensor.Axes(p, p, p), []int{0, 1, 2}, func(_ context.Context, cells []float64, first int) error {
 		for c := range cells {
 			cells[c] = math.Sin(float64((first + c) * (first + c)))
 		}
@@ -128,7 +129,7 @@ func TestAResumedFitDoesNotRepeatItsPasses(t *testing.T) {
 	for range 2 {
 		s := saving{terminal: &terminal{quiet: true, err: os.Stderr}, call: "the same"}
 		passes = 0
-		if _, err := tenmix.Tucker(t.Context(), s.begin(x, folder), tenmix.Options{Ranks: []int{2}, MaxSweeps: 5}); err != nil {
+		if _, err := tenmix.Tucker(t.Context(), s.begin((*tensor.Tensor)(x), folder), tenmix.Options{Ranks: []int{2}, MaxSweeps: 5}); err != nil {
 			t.Fatal(err)
 		}
 		s.end(false)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"io"
 
@@ -44,7 +45,7 @@ func newSimulateNetworkCommand(t *terminal) *cobra.Command {
 		if err := errors.Join(err, refuseZeros(cmd, "layers", "ranks", "degree", "contrast")); err != nil {
 			return usageError{err}
 		}
-		data := result.File{Name: "data.csv", Write: func(w io.Writer) error { return m.WriteCSV(cmd.Context(), w) }}
+		data := result.File{Name: "data.csv", Write: func(ctx context.Context, w io.Writer) error { return m.WriteCSV(ctx, w) }}
 		return s.write(cmd.Context(), t, networkTruth(m), data)
 	}
 	return cmd

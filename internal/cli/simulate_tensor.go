@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -68,9 +69,9 @@ func newSimulateTensorCommand(t *terminal, name, short string, model tenmix.Mode
 		if single {
 			precision = simulate.Float32
 		}
-		data := result.File{Name: "data.npy", Write: func(w io.Writer) error { return m.WriteNPY(cmd.Context(), w, precision) }}
+		data := result.File{Name: "data.npy", Write: func(ctx context.Context, w io.Writer) error { return m.WriteNPY(ctx, w, precision) }}
 		if csv || d.Cells > 0 {
-			data = result.File{Name: "data.csv", Write: func(w io.Writer) error { return m.WriteCSV(cmd.Context(), w) }}
+			data = result.File{Name: "data.csv", Write: func(ctx context.Context, w io.Writer) error { return m.WriteCSV(ctx, w) }}
 		}
 		return s.write(cmd.Context(), t, tensorTruth(m, model), data)
 	}

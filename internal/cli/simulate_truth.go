@@ -43,7 +43,7 @@ func networkTruth(m *simulate.NetworkModel) *tenmix.Fit {
 		}
 	}
 	return &tenmix.Fit{
-		Model: tenmix.CommunitiesModel, Method: truthMethod, Converged: true, Core: core,
+		Model: tenmix.CommunitiesModel, Method: truthMethod, Converged: true, Core: core, Nodes: []int{1, 2},
 		Modes: []tenmix.ModeFit{{Name: nodes.Name, Labels: nodes.Labels, Rank: d.Communities, Communities: m.Communities, Confidence: certainty(d.Nodes)}},
 	}
 }

@@ -32,8 +32,8 @@ func summary(fit *tenmix.Fit, dir string) string {
 		fmt.Fprintf(&text, "%s: %s, rank %d\n", plain(m.Name), words.Count(len(m.Labels), "node"), m.Rank)
 		fmt.Fprintln(&text, columns(rows))
 	}
-	for _, note := range fit.Notes {
-		fmt.Fprintln(&text, note)
+	for _, note := range fit.Diagnostics.Notes() {
+		fmt.Fprintln(&text, words.Sentence(note))
 	}
 	if fit.Explained > 0 {
 		fmt.Fprintf(&text, "The fit explains %.1f%% of the sum of squares. ", 100*fit.Explained)

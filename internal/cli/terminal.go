@@ -4,11 +4,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 
 	"github.com/tenmix/tenmix"
-	"github.com/tenmix/tenmix/internal/team"
+	"github.com/tenmix/tenmix/internal/comm"
+	"github.com/tenmix/tenmix/internal/message"
 )
 
 // A terminal is where a command reads and speaks. Answers go to out; how the
@@ -17,10 +19,11 @@ type terminal struct {
 	in       io.Reader
 	out, err io.Writer
 	quiet    bool
-	team     team.Team // nil unless this is one of several processes
-	call     []string  // the command line
-	warnings []string  // so far
-	notes    []string  // said so far
+	comm     comm.Communicator // nil unless this is one of several processes
+	call     []string          // the command line
+	threads  uint16
+	warnings tenmix.Diagnostics // so far
+	notes    []string           // said so far
 
 	mu     sync.Mutex
 	status string // what is being done now
@@ -59,10 +62,18 @@ func (t *terminal) note(line string) {
 	}
 }
 
-// warn tells of a doubt, which the result keeps.
-func (t *terminal) warn(doubt string) {
-	t.warnings = append(t.warnings, doubt)
-	t.complain("warning: " + doubt)
+// warn tells of the warnings among some diagnostics. The result keeps them.
+func (t *terminal) warn(all ...tenmix.Diagnostic) {
+	warnings := slices.DeleteFunc(tenmix.Diagnostics(all).Spell(message.AsFlag), func(d tenmix.Diagnostic) bool { return d.Level != tenmix.Warning })
+	t.warnings.Add(warnings...)
+	for _, line := range warnings.Warnings() {
+		t.complain("warning: " + line)
+	}
+}
+
+// warnf is warn for a doubt of the command's own.
+func (t *terminal) warnf(code tenmix.Code, format string, args ...any) {
+	t.warn(tenmix.Diagnostic{Code: code, Level: tenmix.Warning, Message: message.Sprintf(format, args...)})
 }
 
 // complain writes a line that even a quiet run must show.

@@ -1,6 +1,8 @@
 // Package dims measures the shapes of tensors.
 package dims
 
+import "slices"
+
 // Volume counts the cells of a shape, which in a sparse tensor can overflow an int.
 func Volume(shape []int) float64 {
 	n := 1.0
@@ -8,4 +10,18 @@ func Volume(shape []int) float64 {
 		n *= float64(p)
 	}
 	return n
+}
+
+// Within reports whether an index is that of a cell of the shape.
+func Within(index, shape []int) bool {
+	return len(shape) > 0 && slices.EqualFunc(index, shape, func(i, size int) bool { return 0 <= i && i < size })
+}
+
+// Strides returns the step from a cell to the next along each mode, where the last runs fastest.
+func Strides(shape []int) []int {
+	strides, stride := make([]int, len(shape)), 1
+	for k, size := range slices.Backward(shape) {
+		strides[k], stride = stride, stride*size
+	}
+	return strides
 }

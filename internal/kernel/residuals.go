@@ -7,7 +7,7 @@ import (
 
 // A Loss says what becomes of a residual e. A NaN always becomes 0.
 type Loss struct {
-	// Width, if not 0, softens e to e / sqrt(1 + (e/Width)^2).
+	// Width, if not 0, takes e to the pseudo-Huber score e / sqrt(1 + (e/Width)^2).
 	Width float64
 	// Square squares the outcome.
 	Square bool

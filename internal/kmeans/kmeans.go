@@ -23,8 +23,8 @@ type Problem struct {
 	K        int
 	Restarts int // 0 for the default
 	Seed     uint64
-	// Rough keeps the centres that a sample gives, and only labels the other points.
-	Rough bool
+	// Initial keeps the centres that a sample gives, and only labels the other points.
+	Initial bool
 }
 
 // A Partition puts each point in a cluster.
@@ -57,7 +57,7 @@ func Cluster(ctx context.Context, points kernel.Matrix, p Problem) (Partition, e
 	best := slices.MinFunc(tries, func(a, b Partition) int { return cmp.Compare(a.Loss, b.Loss) })
 	switch {
 	case few == all:
-	case p.Rough:
+	case p.Initial:
 		best = all.lloyd(ctx, best.Centres, 1)
 	default:
 		best = all.lloyd(ctx, best.Centres, maxSteps)

@@ -1,7 +1,6 @@
 package label
 
 import (
-	"fmt"
 	"math"
 	"regexp"
 	"strings"
@@ -9,6 +8,7 @@ import (
 
 	"github.com/itchyny/timefmt-go"
 
+	"github.com/tenmix/tenmix/internal/message"
 	"github.com/tenmix/tenmix/internal/number"
 )
 
@@ -58,12 +58,12 @@ func ParseDates(labels []string, format string) ([]time.Time, Calendar, error) {
 		}
 		for i := 0; len(others) == len(labels) && i < len(labels); i++ {
 			if !others[i].Equal(dates[i]) {
-				return nil, c, fmt.Errorf("%q may have its day or its month first; say which with --date-format, such as %%d/%%m/%%Y or %%m/%%d/%%Y", labels[i])
+				return nil, c, message.Errorf("%q may have its day or its month first; say which with {date-format}, such as %%d/%%m/%%Y or %%m/%%d/%%Y", labels[i])
 			}
 		}
 	}
 	if len(dates) < len(labels) {
-		return nil, best, fmt.Errorf("%q is not a date in a known form; give its form with --date-format, such as %%d/%%m/%%Y, unix or excel", labels[len(dates)])
+		return nil, best, message.Errorf("%q is not a date in a known form; give its form with {date-format}, such as %%d/%%m/%%Y, unix or excel", labels[len(dates)])
 	}
 	return dates, best, nil
 }

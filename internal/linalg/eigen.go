@@ -47,14 +47,14 @@ type workspace struct {
 }
 
 // NewSolver returns a solver at its first block.
-func NewSolver(p Eigenproblem) *Solver {
+func NewSolver(ctx context.Context, p Eigenproblem) *Solver {
 	s := new(Solver)
-	s.Reset(p)
+	s.Reset(ctx, p)
 	return s
 }
 
 // Reset puts the solver at the first block of another problem, on its old memory.
-func (s *Solver) Reset(p Eigenproblem) {
+func (s *Solver) Reset(ctx context.Context, p Eigenproblem) {
 	*s = Solver{Eigenproblem: p, workspace: s.workspace, width: min(p.Count+1, p.Size)}
 	if p.Size <= 2*s.width { // one step on the whole space is cheaper than several
 		s.width = p.Size
@@ -67,15 +67,15 @@ func (s *Solver) Reset(p Eigenproblem) {
 	for i := range guessed {
 		copy(s.basis.Row(i), p.Guess.Row(i))
 	}
-	complete(s.basis, extend(s.basis, 0, guessed), s.width, p.Seed)
+	complete(ctx, s.basis, extend(ctx, s.basis, 0, guessed), s.width, p.Seed)
 	s.next = s.width
 }
 
 // Solve runs a solver to its end. apply returns the image of each row of its block.
 func Solve(ctx context.Context, p Eigenproblem, apply func(block Matrix) Matrix) (*Solver, error) {
-	s := NewSolver(p)
+	s := NewSolver(ctx, p)
 	for !s.Done() && ctx.Err() == nil {
-		s.Step(apply(s.Block()))
+		s.Step(ctx, apply(s.Block()))
 	}
 	return s, ctx.Err()
 }
@@ -87,10 +87,10 @@ func (s *Solver) Done() bool { return s.Converged || s.steps >= s.MaxSteps }
 func (s *Solver) Block() Matrix { return s.basis.Part(s.known, 0, s.next-s.known, s.Size) }
 
 // Step takes the image of the last block.
-func (s *Solver) Step(images Matrix) {
+func (s *Solver) Step(ctx context.Context, images Matrix) {
 	s.steps++
 	n := s.next
-	products := Dots(images, head(s.basis, n))
+	products := Dots(ctx, images, head(s.basis, n))
 	for i := s.known; i < n; i++ {
 		copy(s.image.Row(i), images.Row(i-s.known))
 		for j, v := range products.Row(i - s.known)[:i+1] {
@@ -131,7 +131,7 @@ func (s *Solver) Step(images Matrix) {
 		}
 	}
 	if open {
-		s.known, s.next = n, min(extend(s.basis, n, end), s.image.Rows)
+		s.known, s.next = n, min(extend(ctx, s.basis, n, end), s.image.Rows)
 	}
 	s.Converged = !open || s.next == n
 }

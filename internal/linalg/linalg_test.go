@@ -1,6 +1,7 @@
 package linalg
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"testing"
@@ -13,7 +14,7 @@ import (
 
 func orthonormal(rows, cols int, seed uint64) Matrix {
 	m := kernel.NewMatrix(rows, cols)
-	complete(m, 0, rows, seed)
+	complete(context.Background(), m, 0, rows, seed)
 	return m
 }
 
@@ -23,7 +24,7 @@ func compose(left Matrix, values []float64, right Matrix) Matrix {
 	for i, v := range values {
 		floats.Scale(v, scaled.Row(i))
 	}
-	return MulT(scaled, right)
+	return MulT(context.Background(), scaled, right)
 }
 
 func TestSolverFindsKnownPairs(t *testing.T) {
@@ -36,11 +37,11 @@ func TestSolverFindsKnownPairs(t *testing.T) {
 		vectors := orthonormal(n, n, 7)
 		a := compose(vectors, values, vectors)
 		p := Eigenproblem{Size: n, Count: 3, Tolerance: 1e-10, MaxSteps: 200}
-		s, err := Solve(t.Context(), p, func(block Matrix) Matrix { return Mul(block, a) })
+		s, err := Solve(t.Context(), p, func(block Matrix) Matrix { return Mul(t.Context(), block, a) })
 		if err != nil || !s.Converged || !floats.EqualApprox(s.Values, values[1:4], 1e-9) {
 			t.Errorf("size %d: values %v, converged %t, error %v; want %v", n, s.Values, s.Converged, err, values[1:4])
 		}
-		if d := Sines(s.Vectors.Transposed(), vectors.Part(1, 0, p.Count, n).Transposed()); d > 1e-8 {
+		if d := Sines(t.Context(), s.Vectors.Transposed(), vectors.Part(1, 0, p.Count, n).Transposed()); d > 1e-8 {
 			t.Errorf("size %d: vectors are %g from the truth", n, d)
 		}
 	}
@@ -56,11 +57,11 @@ func TestLeadingResolvesWideRangesAndLowRanks(t *testing.T) {
 				if err != nil || floats.Distance(got, values[:4], 2) > rounding {
 					t.Fatalf("values %v, error %v", got, err)
 				}
-				if !mat.EqualApprox(MulT(u, u).Dense(), mat.NewDiagDense(4, []float64{1, 1, 1, 1}), 1e-13) {
+				if !mat.EqualApprox(MulT(t.Context(), u, u).Dense(), mat.NewDiagDense(4, []float64{1, 1, 1, 1}), 1e-13) {
 					t.Error("the vectors are not orthonormal")
 				}
 				for i, v := range values[:4] {
-					if d := Sines(left.Part(i, 0, 1, size[0]).Transposed(), u); v > 0 && d > 1e-9+rounding/v {
+					if d := Sines(t.Context(), left.Part(i, 0, 1, size[0]).Transposed(), u); v > 0 && d > 1e-9+rounding/v {
 						t.Errorf("vector %d is %g from the truth", i, d)
 					}
 				}
@@ -81,8 +82,8 @@ func TestProductsCutAlongAnySideMatchGonum(t *testing.T) {
 		a, b, used := draw(size[0], size[1]), draw(size[1], size[2]), draw(size[0], size[2])
 		var want mat.Dense
 		want.Mul(a.Dense(), b.Dense())
-		SetMul(&used, a, b)
-		for name, got := range map[string]Matrix{"SetMul": used, "MulT": MulT(a.Transposed(), b), "Dots": Dots(a, b.Transposed())} {
+		SetMul(t.Context(), &used, a, b)
+		for name, got := range map[string]Matrix{"SetMul": used, "MulT": MulT(t.Context(), a.Transposed(), b), "Dots": Dots(t.Context(), a, b.Transposed())} {
 			if !mat.Equal(got.Dense(), &want) {
 				t.Errorf("%s of the sizes %v is wrong", name, size)
 			}

@@ -1,6 +1,7 @@
 package linalg
 
 import (
+	"context"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -10,40 +11,40 @@ import (
 )
 
 // Mul returns a b.
-func Mul(a, b Matrix) (c Matrix) {
-	SetMul(&c, a, b)
+func Mul(ctx context.Context, a, b Matrix) (c Matrix) {
+	SetMul(ctx, &c, a, b)
 	return c
 }
 
 // SetMul sets c to a b, on its old memory if that is large enough.
-func SetMul(c *Matrix, a, b Matrix) {
+func SetMul(ctx context.Context, c *Matrix, a, b Matrix) {
 	c.Resize(a.Rows, b.Cols)
-	multiply(*c, a.Cols, func(c Matrix, rows, terms, cols span) {
+	multiply(ctx, *c, a.Cols, func(c Matrix, rows, terms, cols span) {
 		c.Clear() // here, where it stays in cache
 		kernel.Mul(c, part(a, rows, terms), part(b, terms, cols).Tile())
 	})
 }
 
 // AddMul adds a b to c.
-func AddMul(c, a, b Matrix) {
-	multiply(c, a.Cols, func(c Matrix, rows, terms, cols span) {
+func AddMul(ctx context.Context, c, a, b Matrix) {
+	multiply(ctx, c, a.Cols, func(c Matrix, rows, terms, cols span) {
 		kernel.Mul(c, part(a, rows, terms), part(b, terms, cols).Tile())
 	})
 }
 
 // MulT returns a' b.
-func MulT(a, b Matrix) Matrix {
+func MulT(ctx context.Context, a, b Matrix) Matrix {
 	c := kernel.NewMatrix(a.Cols, b.Cols)
-	multiply(c, a.Rows, func(c Matrix, rows, terms, cols span) {
+	multiply(ctx, c, a.Rows, func(c Matrix, rows, terms, cols span) {
 		kernel.MulT(c, part(a, terms, rows), part(b, terms, cols).Tile())
 	})
 	return c
 }
 
 // Dots returns a b'.
-func Dots(a, b Matrix) Matrix {
+func Dots(ctx context.Context, a, b Matrix) Matrix {
 	c := kernel.NewMatrix(a.Rows, b.Rows)
-	multiply(c, a.Cols, func(c Matrix, rows, terms, cols span) {
+	multiply(ctx, c, a.Cols, func(c Matrix, rows, terms, cols span) {
 		kernel.Dots(c, part(a, rows, terms), part(b, cols, terms).Tile())
 	})
 	return c
@@ -56,7 +57,7 @@ func part(m Matrix, rows, cols span) Matrix { return m.Part(rows.from, cols.from
 
 // multiply has add put a product into c. A large one is cut along its longest
 // side into bands, which threads share.
-func multiply(c Matrix, terms int, add func(c Matrix, rows, terms, cols span)) {
+func multiply(ctx context.Context, c Matrix, terms int, add func(c Matrix, rows, terms, cols span)) {
 	sides := []int{c.Rows, c.Cols, terms}
 	longest := slices.Index(sides, slices.Max(sides))
 	bands := countBands(sides[longest], c.Rows*c.Cols*terms)
@@ -65,7 +66,7 @@ func multiply(c Matrix, terms int, add func(c Matrix, rows, terms, cols span)) {
 		return
 	}
 	sums := make([]Matrix, bands) // if the terms are cut
-	parallel.Shares(sides[longest], bands, func(i, from, to int) {
+	parallel.Shares(ctx, sides[longest], bands, func(i, from, to int) {
 		cut := [...]span{{0, c.Rows}, {0, c.Cols}, {0, terms}}
 		cut[longest] = span{from, to - from}
 		own := part(c, cut[0], cut[1])

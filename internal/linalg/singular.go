@@ -15,9 +15,9 @@ import (
 // A Subspace asks for the leading left singular vectors of a matrix.
 type Subspace struct {
 	Rank int
-	// Anchor, if set, is a unit vector that must come first. The others are then
-	// the leading ones of the matrix with the anchor projected out.
-	Anchor []float64
+	// Intercept, if set, is a unit vector that must come first. The others are then
+	// the leading ones of the matrix with the intercept projected out.
+	Intercept []float64
 	// Guess may hold columns near the answer.
 	Guess Matrix
 	// Tolerance bounds the residuals as a share of the values; 0 for 1e-12.
@@ -27,13 +27,13 @@ type Subspace struct {
 // Leading returns the vectors that s asks for, as columns with fixed signs, and
 // their singular values. Past the rank of y the values are 0 and the vectors arbitrary.
 func Leading(ctx context.Context, y Matrix, s Subspace) (Matrix, []float64, error) {
-	mix, values, ok := s.fromColumns(y)
+	mix, values, ok := s.fromColumns(ctx, y)
 	if !ok {
 		return s.inRounds(ctx, y)
 	}
-	u := Mul(y, head(mix, y.Cols))
-	if s.Anchor != nil {
-		AddMul(u, kernel.Over(s.Anchor, y.Rows, 1), mix.Part(y.Cols, 0, 1, s.Rank))
+	u := Mul(ctx, y, head(mix, y.Cols))
+	if s.Intercept != nil {
+		AddMul(ctx, u, kernel.Over(s.Intercept, y.Rows, 1), mix.Part(y.Cols, 0, 1, s.Rank))
 	}
 	FixColumnSigns(u)
 	return u, values, ctx.Err()
@@ -41,7 +41,7 @@ func Leading(ctx context.Context, y Matrix, s Subspace) (Matrix, []float64, erro
 
 // Values is [Leading] for the values alone.
 func Values(ctx context.Context, y Matrix, s Subspace) (values []float64, err error) {
-	_, values, ok := s.fromColumns(y)
+	_, values, ok := s.fromColumns(ctx, y)
 	if !ok {
 		_, values, err = s.inRounds(ctx, y)
 	}
@@ -51,17 +51,17 @@ func Values(ctx context.Context, y Matrix, s Subspace) (values []float64, err er
 func (s Subspace) tolerance() float64 { return cmp.Or(s.Tolerance, 1e-12) }
 
 // fromColumns serves a tall y without a copy. It returns the mix of y's columns,
-// and in a last row of the anchor, that gives the vectors. It works through y' y,
+// and in a last row of the intercept, that gives the vectors. It works through y' y,
 // which squares their rounding, and gives up if that would exceed the tolerance.
-func (s Subspace) fromColumns(y Matrix) (mix Matrix, values []float64, ok bool) {
+func (s Subspace) fromColumns(ctx context.Context, y Matrix) (mix Matrix, values []float64, ok bool) {
 	if y.Rows <= y.Cols || y.Cols < s.Rank || iterates(y, s.Rank) {
 		return Matrix{}, nil, false
 	}
-	gram, mix, parts := MulT(y, y), kernel.NewMatrix(y.Cols+1, s.Rank), kernel.NewMatrix(1, y.Cols)
+	gram, mix, parts := MulT(ctx, y, y), kernel.NewMatrix(y.Cols+1, s.Rank), kernel.NewMatrix(1, y.Cols)
 	floor := mat.Trace(gram.Dense()) * 1e-15 / min(s.tolerance(), 1e-9)
-	if s.Anchor != nil {
-		parts = MulT(kernel.Over(s.Anchor, y.Rows, 1), y)
-		floats.Sub(gram.Data, MulT(parts, parts).Data)
+	if s.Intercept != nil {
+		parts = MulT(ctx, kernel.Over(s.Intercept, y.Rows, 1), y)
+		floats.Sub(gram.Data, MulT(ctx, parts, parts).Data)
 		values, mix.Row(y.Cols)[0] = []float64{Norm(parts.Data)}, 1
 	}
 	squares, vectors := symmetricEigen(gram)
@@ -83,17 +83,17 @@ func (s Subspace) fromColumns(y Matrix) (mix Matrix, values []float64, ok bool) 
 func (s Subspace) inRounds(ctx context.Context, y Matrix) (Matrix, []float64, error) {
 	u, values, guess := kernel.NewMatrix(s.Rank, y.Rows), make([]float64, s.Rank), s.Guess.Transposed()
 	found := 0
-	if s.Anchor != nil {
+	if s.Intercept != nil {
 		found = 1
-		copy(u.Row(0), s.Anchor)
-		values[0] = Norm(Mul(head(u, 1), y).Data)
+		copy(u.Row(0), s.Intercept)
+		values[0] = Norm(Mul(ctx, head(u, 1), y).Data)
 	}
 	for most := min(s.Rank, found+y.Cols); found < most; {
 		if found > 0 {
-			parts := Mul(head(u, found), y)
+			parts := Mul(ctx, head(u, found), y)
 			floats.Scale(-1, parts.Data)
 			y = clone(y)
-			AddMul(y, head(u, found).Transposed(), parts)
+			AddMul(ctx, y, head(u, found).Transposed(), parts)
 		}
 		problem := Eigenproblem{
 			Size: y.Rows, Count: most - found, Tolerance: s.tolerance(), MaxSteps: 200,
@@ -111,13 +111,13 @@ func (s Subspace) inRounds(ctx context.Context, y Matrix) (Matrix, []float64, er
 				end++
 			}
 		}
-		if end = extend(u, found, end); end == found {
+		if end = extend(ctx, u, found, end); end == found {
 			break
 		}
 		found = end
 	}
 	clear(values[found:])
-	complete(u, found, s.Rank, 0)
+	complete(ctx, u, found, s.Rank, 0)
 	FixSigns(u)
 	return u.Transposed(), values, nil
 }
@@ -127,14 +127,14 @@ func (s Subspace) inRounds(ctx context.Context, y Matrix) (Matrix, []float64, er
 func gramEigen(ctx context.Context, y Matrix, p Eigenproblem) ([]float64, Matrix, error) {
 	switch r := min(p.Count, y.Cols); {
 	case iterates(y, r):
-		s, err := Solve(ctx, p, func(block Matrix) Matrix { return Dots(Mul(block, y), y) })
+		s, err := Solve(ctx, p, func(block Matrix) Matrix { return Dots(ctx, Mul(ctx, block, y), y) })
 		return s.Values, s.Vectors, err
 	case y.Rows <= y.Cols:
-		values, vectors := symmetricEigen(Dots(y, y))
+		values, vectors := symmetricEigen(Dots(ctx, y, y))
 		return values[:r], head(vectors, r), ctx.Err()
 	default:
-		values, vectors := symmetricEigen(MulT(y, y))
-		return values[:r], Dots(head(vectors, r), y), ctx.Err()
+		values, vectors := symmetricEigen(MulT(ctx, y, y))
+		return values[:r], Dots(ctx, head(vectors, r), y), ctx.Err()
 	}
 }
 
@@ -146,10 +146,10 @@ func iterates(y Matrix, rank int) bool {
 
 // Completed returns the orthonormal columns of u, which may be none, followed by
 // random ones up to the given rank.
-func Completed(u Matrix, rank int, seed uint64) Matrix {
+func Completed(ctx context.Context, u Matrix, rank int, seed uint64) Matrix {
 	rows := kernel.NewMatrix(rank, u.Rows)
 	copy(rows.Data, u.Transposed().Data)
-	complete(rows, min(u.Cols, rank), rank, seed)
+	complete(ctx, rows, min(u.Cols, rank), rank, seed)
 	return rows.Transposed()
 }
 

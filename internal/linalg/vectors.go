@@ -3,6 +3,7 @@
 package linalg
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 
@@ -48,15 +49,15 @@ func clone(m Matrix) Matrix {
 }
 
 // reject removes from each row of v its part in the span of the orthonormal rows of basis.
-func reject(v, basis Matrix) {
-	parts := Dots(v, basis)
+func reject(ctx context.Context, v, basis Matrix) {
+	parts := Dots(ctx, v, basis)
 	floats.Scale(-1, parts.Data)
-	AddMul(v, parts, basis)
+	AddMul(ctx, v, parts, basis)
 }
 
 // extend makes rows n to end of m orthonormal to all before them, dropping those
 // that add nothing to the span, and returns the number of orthonormal rows.
-func extend(m Matrix, n, end int) int {
+func extend(ctx context.Context, m Matrix, n, end int) int {
 	for i := n; i < end; i++ {
 		if norm := Norm(m.Row(i)); norm > 0 {
 			floats.Scale(1/norm, m.Row(i))
@@ -64,10 +65,10 @@ func extend(m Matrix, n, end int) int {
 	}
 	for range 2 { // Gram-Schmidt twice is orthogonal to rounding
 		cancelled := false
-		reject(m.Part(n, 0, end-n, m.Cols), head(m, n))
+		reject(ctx, m.Part(n, 0, end-n, m.Cols), head(m, n))
 		kept := n
 		for i := n; i < end; i++ {
-			reject(m.Part(i, 0, 1, m.Cols), m.Part(n, 0, kept-n, m.Cols))
+			reject(ctx, m.Part(i, 0, 1, m.Cols), m.Part(n, 0, kept-n, m.Cols))
 			if norm := Norm(m.Row(i)); norm > 1e-10 {
 				floats.ScaleTo(m.Row(kept), 1/norm, m.Row(i))
 				kept, cancelled = kept+1, cancelled || norm < 0.25
@@ -81,7 +82,7 @@ func extend(m Matrix, n, end int) int {
 }
 
 // complete fills rows n to end of m with random directions, orthonormal to all before them.
-func complete(m Matrix, n, end int, seed uint64) {
+func complete(ctx context.Context, m Matrix, n, end int, seed uint64) {
 	random := rand.New(rand.NewPCG(seed, uint64(m.Cols)))
 	for n < end {
 		for i := n; i < end; i++ {
@@ -90,7 +91,7 @@ func complete(m Matrix, n, end int, seed uint64) {
 				row[j] = random.Float64() - 0.5
 			}
 		}
-		n = extend(m, n, end)
+		n = extend(ctx, m, n, end)
 	}
 }
 
@@ -128,11 +129,11 @@ func Largest(values []float64, step int) int {
 
 // Sines returns the Frobenius norm of the sines of the angles between the
 // orthonormal columns of u and the span of the orthonormal columns of v.
-func Sines(u, v Matrix) float64 {
+func Sines(ctx context.Context, u, v Matrix) float64 {
 	const run = 256 // rows
-	parts, bands := MulT(v, u), countBands(u.Rows, u.Rows*u.Cols*v.Cols)
+	parts, bands := MulT(ctx, v, u), countBands(u.Rows, u.Rows*u.Cols*v.Cols)
 	squares := make([]float64, bands)
-	parallel.Shares(u.Rows, bands, func(i, from, end int) {
+	parallel.Shares(ctx, u.Rows, bands, func(i, from, end int) {
 		var rest Matrix
 		for ; from < end; from += run {
 			n := min(run, end-from)
@@ -142,4 +143,21 @@ func Sines(u, v Matrix) float64 {
 		}
 	})
 	return math.Sqrt(Sum(squares))
+}
+
+// SumOfSquares adds up the squares of the values.
+func SumOfSquares(values []float64) float64 { return floats.Dot(values, values) }
+
+// ScaledRows returns a copy of m with each row times its scale.
+func ScaledRows(m Matrix, by []float64) Matrix {
+	scaled := kernel.NewMatrix(m.Rows, m.Cols)
+	ScaleRows(scaled, by, m)
+	return scaled
+}
+
+// Blank fills a row with NaN, which marks a node without data.
+func Blank(row []float64) {
+	for j := range row {
+		row[j] = math.NaN()
+	}
 }

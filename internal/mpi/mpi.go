@@ -6,12 +6,12 @@ import (
 	"os"
 	"strconv"
 
-	"github.com/tenmix/tenmix/internal/team"
+	"github.com/tenmix/tenmix/internal/comm"
 )
 
-// A Job is the team of all the processes that were started together.
+// A Job is the processes of all the processes that were started together.
 type Job interface {
-	team.Team
+	comm.Communicator
 	// Leave waits for the others, and ends this process's part.
 	Leave()
 	// Abort ends every process, with the given exit status.

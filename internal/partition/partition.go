@@ -6,6 +6,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/tenmix/tenmix/internal/kernel"
 )
 
 // Sizes counts the nodes in each community.
@@ -57,4 +59,15 @@ func Softmax(odds []float64) {
 	for c := range odds {
 		odds[c] *= scale
 	}
+}
+
+// Indicators has a row for each label, with a 1 in that label's column.
+func Indicators(labels []int, count int) kernel.Matrix {
+	z := kernel.NewMatrix(len(labels), count)
+	for i, label := range labels {
+		if label >= 0 {
+			z.Row(i)[label] = 1
+		}
+	}
+	return z
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/tenmix/tenmix/internal/delimited"
 	"github.com/tenmix/tenmix/internal/words"
 )
 
@@ -55,7 +56,7 @@ func (b *Batch) Keep(test func(row int) bool) {
 // Whatever is refused afterwards thus comes earlier in the file.
 func (b *Batch) Refuse(row int, err error) error {
 	defer b.cut(row)
-	return &LineError{b.Lines[row], err}
+	return &delimited.LineError{Line: b.Lines[row], Err: err}
 }
 
 func (b *Batch) cut(rows int) { b.Lines, b.Fields = b.Lines[:rows], b.Fields[:rows*b.Width] }
@@ -69,8 +70,8 @@ func (b *Batch) Add(line int, fields []string, sink Sink) error {
 
 // endRow makes a row of the fields that follow the last one. It may have empty ones to spare.
 func (b *Batch) endRow(line int, sink Sink) error {
-	if row := b.Fields[len(b.Lines)*b.Width:]; len(row) < b.Width || Extent(row[b.Width:]) > 0 {
-		return b.Pour(sink, &LineError{line, fmt.Errorf("this row has %s, but the table has %s", words.Count(len(row), "field"), words.Count(b.Width, "column"))})
+	if row := b.Fields[len(b.Lines)*b.Width:]; len(row) < b.Width || delimited.Extent(row[b.Width:]) > 0 {
+		return b.Pour(sink, &delimited.LineError{Line: line, Err: fmt.Errorf("this row has %s, but the table has %s", words.Count(len(row), "field"), words.Count(b.Width, "column"))})
 	}
 	b.Lines = append(b.Lines, line)
 	if b.cut(len(b.Lines)); len(b.Fields) >= batchFields {

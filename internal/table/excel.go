@@ -12,6 +12,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
+	"github.com/tenmix/tenmix/internal/delimited"
 	"github.com/tenmix/tenmix/internal/number"
 )
 
@@ -131,7 +132,7 @@ func (s *Sheet) walk(raw bool, visit func(Row) (more bool, err error)) (err erro
 	for line := 1; rows.Next(); line++ {
 		fields, err := rows.Columns(excelize.Options{RawCellValue: raw})
 		if err != nil {
-			return &LineError{line, err}
+			return &delimited.LineError{Line: line, Err: err}
 		}
 		for c, field := range fields {
 			fields[c] = strings.TrimSpace(field)

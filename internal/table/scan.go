@@ -3,8 +3,9 @@ package table
 import (
 	"cmp"
 	"context"
-	"runtime"
 	"sync"
+
+	"github.com/tenmix/tenmix/internal/parallel"
 )
 
 // A worker holds one thread's share of a scan.
@@ -23,7 +24,6 @@ func scan(ctx context.Context, short bool, newWorker func() worker, newSink func
 		turn         sync.Mutex
 		runs, failed int
 		first        error
-		threads      sync.WaitGroup
 	)
 	work := func(w worker, sink Sink) {
 		defer w.close()
@@ -34,20 +34,24 @@ func scan(ctx context.Context, short bool, newWorker func() worker, newSink func
 			runs++
 			var err error
 			if ok, err = w.take(); ok {
-				turn.Unlock()
-				err = w.pour(sink)
-				turn.Lock()
+				err = unlocked(&turn, func() error { return w.pour(sink) })
 			}
 			if err != nil && (first == nil || run < failed) {
 				first, failed = err, run
 			}
 		}
 	}
-	for helpers := runtime.GOMAXPROCS(0) - 1; helpers > 0 && !short; helpers-- {
-		w, sink := newWorker(), newSink()
-		threads.Go(func() { work(w, sink) })
+	workers, sinks := []worker{newWorker()}, []Sink{newSink()}
+	for len(workers) < parallel.Threads(ctx) && !short {
+		workers, sinks = append(workers, newWorker()), append(sinks, newSink())
 	}
-	work(newWorker(), newSink())
-	threads.Wait()
+	parallel.Shares(ctx, len(workers), len(workers), func(i, _, _ int) { work(workers[i], sinks[i]) })
 	return cmp.Or(first, ctx.Err())
+}
+
+// unlocked lets go of a lock for as long as some work takes, however that ends.
+func unlocked(lock sync.Locker, work func() error) error {
+	lock.Unlock()
+	defer lock.Lock()
+	return work()
 }

@@ -4,8 +4,10 @@ package table
 
 import (
 	"context"
-	"fmt"
 	"strings"
+
+	"github.com/tenmix/tenmix/internal/delimited"
+	"github.com/tenmix/tenmix/internal/message"
 )
 
 // headRows is how many rows a table shows before it is scanned.
@@ -42,18 +44,9 @@ const (
 // is reused once the sink returns.
 type Sink func(*Batch) error
 
-// A LineError is an error and the line or row that caused it.
-type LineError struct {
-	Line int
-	Err  error
-}
-
-func (e *LineError) Error() string { return fmt.Sprintf("line %d: %v", e.Line, e.Err) }
-func (e *LineError) Unwrap() error { return e.Err }
-
 // Errorf returns an error at the row's line.
 func (r *Row) Errorf(format string, args ...any) error {
-	return &LineError{r.Line, fmt.Errorf(format, args...)}
+	return &delimited.LineError{Line: r.Line, Err: message.Errorf(format, args...)}
 }
 
 // Field returns field c, or "" if the row is too short to have one.
@@ -71,15 +64,6 @@ func (r *Row) Filled() int {
 		if field != "" {
 			n++
 		}
-	}
-	return n
-}
-
-// Extent counts fields up to the last that is not empty.
-func Extent(fields []string) int {
-	n := len(fields)
-	for n > 0 && fields[n-1] == "" {
-		n--
 	}
 	return n
 }

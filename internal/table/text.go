@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync"
 	"unsafe"
+
+	"github.com/tenmix/tenmix/internal/delimited"
 )
 
 const (
@@ -23,7 +25,7 @@ const (
 // Text is a table of delimited UTF-8 text. It is read in chunks of whole rows,
 // one after another, and the chunks are split in parallel.
 type Text struct {
-	Dialect
+	delimited.Dialect
 	source io.Reader
 	chunk  int
 	ended  bool
@@ -34,11 +36,11 @@ type Text struct {
 
 // OpenText reads the head of a text. A dialect with no separator is given the
 // one that splits the head most evenly.
-func OpenText(source io.Reader, dialect Dialect) (*Text, error) {
+func OpenText(source io.Reader, dialect delimited.Dialect) (*Text, error) {
 	return openText(source, dialect, chunkBytes)
 }
 
-func openText(source io.Reader, dialect Dialect, chunk int) (*Text, error) {
+func openText(source io.Reader, dialect delimited.Dialect, chunk int) (*Text, error) {
 	t := &Text{Dialect: dialect, source: source, chunk: chunk, line: 1}
 	// The head needs a few rows to be of use, however long they are.
 	const fewRows = 8
@@ -56,28 +58,28 @@ func openText(source io.Reader, dialect Dialect, chunk int) (*Text, error) {
 			t.Separator = likelySeparator(text)
 		}
 		if !t.ended {
-			text = text[:t.wholeRows(text)]
+			text = text[:t.WholeRows(text)]
 		}
-		if t.head, err = t.rows(text, headRows); err != nil {
+		if t.head, err = splitRows(t.Dialect, text, headRows); err != nil {
 			return nil, err
 		}
 		switch {
 		case t.ended || len(t.head) >= fewRows || len(text) > MaxLine:
 			return t, nil
 		case size-len(text) >= MaxLine:
-			return nil, tooLong(1 + countLines(text))
+			return nil, tooLong(1 + delimited.CountLines(text))
 		}
 		size = min(4*size, len(text)+MaxLine)
 	}
 }
 
-// rows splits up to n rows off a text.
-func (d *Dialect) rows(text string, n int) ([]Row, error) {
-	n = min(n, 1+countLines(text))
-	rows, s := make([]Row, 0, n), newSplitter(*d, text, 1)
+// splitRows splits up to n rows off a text.
+func splitRows(d delimited.Dialect, text string, n int) ([]Row, error) {
+	n = min(n, 1+delimited.CountLines(text))
+	rows, s := make([]Row, 0, n), delimited.NewSplitter(d, text, 1)
 	var free []string // of an array that many rows share
 	for len(rows) < n {
-		fields, line := s.next(free)
+		fields, line := s.Next(free)
 		if line == 0 {
 			break
 		}
@@ -86,7 +88,7 @@ func (d *Dialect) rows(text string, n int) ([]Row, error) {
 			free = make([]string, 0, min(batchFields, width*(n-len(rows))))
 		}
 	}
-	return rows, s.err
+	return rows, s.Err()
 }
 
 // likelySeparator picks the separator that gives the most rows of one width.
@@ -94,17 +96,17 @@ func (d *Dialect) rows(text string, n int) ([]Row, error) {
 // so those must do plainly better.
 func likelySeparator(text string) byte {
 	for strings.HasPrefix(text, "# ") || strings.HasPrefix(text, "% ") {
-		text = strings.TrimLeft(text[lineEnd(text, 0):], "\r\n")
+		text = strings.TrimLeft(text[delimited.LineEnd(text, 0):], "\r\n")
 	}
 	best, bestWidth, bestCount := byte(','), 0, 0
-	for _, separator := range []byte{'\t', ';', '|', ',', Spaces} {
+	for _, separator := range []byte{'\t', ';', '|', ',', delimited.Spaces} {
 		const sampled = 100
-		if separator != Spaces && strings.IndexByte(text, separator) < 0 {
+		if separator != delimited.Spaces && strings.IndexByte(text, separator) < 0 {
 			continue
 		}
-		rows, _ := (&Dialect{Separator: separator}).rows(text, sampled) // a wrong one may well fail
+		rows, _ := splitRows(delimited.Dialect{Separator: separator}, text, sampled) // a wrong one may well fail
 		width, count := CommonWidth(rows)
-		if count > bestCount && (separator != Spaces || width > bestWidth || count > 2*bestCount) {
+		if count > bestCount && (separator != delimited.Spaces || width > bestWidth || count > 2*bestCount) {
 			best, bestWidth, bestCount = separator, width, count
 		}
 	}
@@ -163,7 +165,7 @@ func (t *Text) Each(ctx context.Context, add func(*Row) error, release func() er
 			return err
 		}
 		for err == nil {
-			if row.Fields, row.Line = w.rows.next(row.Fields[:0]); row.Line == 0 {
+			if row.Fields, row.Line = w.rows.Next(row.Fields[:0]); row.Line == 0 {
 				break
 			}
 			err = add(&row)
@@ -171,7 +173,7 @@ func (t *Text) Each(ctx context.Context, add func(*Row) error, release func() er
 		if release != nil {
 			err = cmp.Or(release(), err)
 		}
-		if err := cmp.Or(err, w.rows.err); err != nil {
+		if err := cmp.Or(err, w.rows.Err()); err != nil {
 			return err
 		}
 	}
@@ -195,14 +197,14 @@ func (t *Text) fill(buffer []byte, size int) ([]byte, error) {
 }
 
 func tooLong(line int) error {
-	return &LineError{line, fmt.Errorf("a row is longer than the limit of %d MiB; is a quote left open?", MaxLine>>20)}
+	return &delimited.LineError{Line: line, Err: fmt.Errorf("a row is longer than the limit of %d MiB; is a quote left open?", MaxLine>>20)}
 }
 
 type textWorker struct {
 	table  *Text
 	from   int // the first line wanted
 	buffer []byte
-	rows   splitter
+	rows   delimited.Splitter
 	batch  Batch
 	_      [128]byte // keeps the next thread's worker off this one's cache lines
 }
@@ -225,11 +227,11 @@ func (w *textWorker) take() (ok bool, err error) {
 		// Sinks do not keep fields, so the buffer can pass for a string until the next take.
 		text := unsafe.String(unsafe.SliceData(w.buffer), len(w.buffer))
 		if !t.ended {
-			text = text[:t.wholeRows(text)]
+			text = text[:t.WholeRows(text)]
 		}
 		if text != "" || t.ended {
-			w.rows = newSplitter(t.Dialect, text, t.line)
-			t.rest, t.line = append(t.rest[:0], w.buffer[len(text):]...), t.line+countLines(text)
+			w.rows = delimited.NewSplitter(t.Dialect, text, t.line)
+			t.rest, t.line = append(t.rest[:0], w.buffer[len(text):]...), t.line+delimited.CountLines(text)
 			return true, nil
 		}
 	}
@@ -238,9 +240,9 @@ func (w *textWorker) take() (ok bool, err error) {
 
 func (w *textWorker) pour(sink Sink) error {
 	for b := &w.batch; ; {
-		fields, line := w.rows.next(b.Fields)
+		fields, line := w.rows.Next(b.Fields)
 		if line == 0 {
-			return b.Pour(sink, w.rows.err)
+			return b.Pour(sink, w.rows.Err())
 		}
 		if line < w.from {
 			continue

@@ -11,10 +11,12 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/tenmix/tenmix/internal/delimited"
 )
 
 // scanAll reads a text in chunks of a given size.
-func scanAll(text string, dialect Dialect, chunk int) ([]Row, error) {
+func scanAll(text string, dialect delimited.Dialect, chunk int) ([]Row, error) {
 	t := &Text{Dialect: dialect, source: strings.NewReader(text), chunk: chunk, line: 1}
 	var rows []Row
 	err := t.Each(context.Background(), func(row *Row) error {
@@ -26,20 +28,20 @@ func scanAll(text string, dialect Dialect, chunk int) ([]Row, error) {
 
 var splits = []struct {
 	name, text string
-	dialect    Dialect
+	dialect    delimited.Dialect
 	want       string
 }{
-	{"plain", "a,b\n1,2", Dialect{Separator: ','}, `1["a" "b"] 2["1" "2"]`},
-	{"line ends", "a,b\r\nc,d\re,f\n\ng,\n", Dialect{Separator: ','}, `1["a" "b"] 2["c" "d"] 3["e" "f"] 5["g" ""]`},
-	{"quotes", "\"a,\"\"b\"\"\", \"c\nd\" \n5\" disk,e", Dialect{Separator: ','}, `1["a,\"b\"" "c\nd"] 3["5\" disk" "e"]`},
-	{"padding", " a \t; b c \n;\n  \n;d", Dialect{Separator: ';'}, `1["a" "b c"] 4["" "d"]`},
-	{"tabs", "a\t\t b\n", Dialect{Separator: '\t'}, `1["a" "" "b"]`},
-	{"spaces", "  1   2\t3 \n\"a b\" c\n", Dialect{Separator: Spaces}, `1["1" "2" "3"] 2["a b" "c"]`},
-	{"comments", "# \"open\n1 2\n% \"x\n3 #4", Dialect{Separator: Spaces, Comments: "#%"}, `2["1" "2"] 4["3" "#4"]`},
-	{"long fields", "a label of many bytes\x01 and more,Zürich-Flughafen\n", Dialect{Separator: ','}, `1["a label of many bytes\x01 and more" "Zürich-Flughafen"]`},
-	{"past a window", strings.Repeat("-1,", 30) + `"` + strings.Repeat("é,", 40) + "\",\x8c\xac", Dialect{Separator: ','}, "1[" + strings.Repeat(`"-1" `, 30) + `"` + strings.Repeat("é,", 40) + `" "\x8c\xac"]`},
-	{"open quote", "a,b\nc,\"d\ne,f\n", Dialect{Separator: ','}, "line 2: " + errOpenQuote.Error()},
-	{"text after a quote", "a,b\n\"c\"d,e\n", Dialect{Separator: ','}, "line 2: " + errAfterQuote.Error()},
+	{"plain", "a,b\n1,2", delimited.Dialect{Separator: ','}, `1["a" "b"] 2["1" "2"]`},
+	{"line ends", "a,b\r\nc,d\re,f\n\ng,\n", delimited.Dialect{Separator: ','}, `1["a" "b"] 2["c" "d"] 3["e" "f"] 5["g" ""]`},
+	{"quotes", "\"a,\"\"b\"\"\", \"c\nd\" \n5\" disk,e", delimited.Dialect{Separator: ','}, `1["a,\"b\"" "c\nd"] 3["5\" disk" "e"]`},
+	{"padding", " a \t; b c \n;\n  \n;d", delimited.Dialect{Separator: ';'}, `1["a" "b c"] 4["" "d"]`},
+	{"tabs", "a\t\t b\n", delimited.Dialect{Separator: '\t'}, `1["a" "" "b"]`},
+	{"spaces", "  1   2\t3 \n\"a b\" c\n", delimited.Dialect{Separator: delimited.Spaces}, `1["1" "2" "3"] 2["a b" "c"]`},
+	{"comments", "# \"open\n1 2\n% \"x\n3 #4", delimited.Dialect{Separator: delimited.Spaces, Comments: "#%"}, `2["1" "2"] 4["3" "#4"]`},
+	{"long fields", "a label of many bytes\x01 and more,Zürich-Flughafen\n", delimited.Dialect{Separator: ','}, `1["a label of many bytes\x01 and more" "Zürich-Flughafen"]`},
+	{"past a window", strings.Repeat("-1,", 30) + `"` + strings.Repeat("é,", 40) + "\",\x8c\xac", delimited.Dialect{Separator: ','}, "1[" + strings.Repeat(`"-1" `, 30) + `"` + strings.Repeat("é,", 40) + `" "\x8c\xac"]`},
+	{"open quote", "a,b\nc,\"d\ne,f\n", delimited.Dialect{Separator: ','}, "line 2: a quote opens here and is never closed"},
+	{"text after a quote", "a,b\n\"c\"d,e\n", delimited.Dialect{Separator: ','}, `line 2: text follows a closing quote; a quote inside quotes is written ""`},
 }
 
 func show(rows []Row, err error) string {
@@ -69,7 +71,7 @@ func TestScanGivesEachRowOnceWithItsLine(t *testing.T) {
 	for line := 1; line <= rows; line++ {
 		fmt.Fprintf(&text, "%d,\"%[1]d\"%s\n", line, strings.Repeat(",", line%3))
 	}
-	table, seen := &Text{Dialect: Dialect{Separator: ','}, source: strings.NewReader(text.String()), chunk: 30_000, line: 1}, make([]int, 1+rows)
+	table, seen := &Text{Dialect: delimited.Dialect{Separator: ','}, source: strings.NewReader(text.String()), chunk: 30_000, line: 1}, make([]int, 1+rows)
 	err := table.Scan(t.Context(), 3, []Use{AsText, AsText}, func() Sink {
 		return func(b *Batch) error {
 			for i, line := range b.Lines {
@@ -92,11 +94,11 @@ func TestLikelySeparator(t *testing.T) {
 		"x;y;1,5\nx;z;2,5\n":                            ';',
 		"a\tb\nWashington, D.C.\t1\n":                   '\t',
 		"a|b|c\nx|y|1\n":                                '|',
-		"1 2 3\n4  5 6\n":                               Spaces,
-		"a b c\nx y 1,5\nx z 2,5\n":                     Spaces,
-		"\"a\" \"b\"\n\"x, y\" 1\n":                     Spaces,
+		"1 2 3\n4  5 6\n":                               delimited.Spaces,
+		"a b c\nx y 1,5\nx z 2,5\n":                     delimited.Spaces,
+		"\"a\" \"b\"\n\"x, y\" 1\n":                     delimited.Spaces,
 		"Units sold\na,b,c\nNew York,x,1\nLa Paz,y,2\n": ',',
-		"# one, two\n# three, four\n# five, six\n1 2\n": Spaces,
+		"# one, two\n# three, four\n# five, six\n1 2\n": delimited.Spaces,
 		"sep=;\na;b;c\nx;y;1\n":                         ';',
 	} {
 		if got := likelySeparator(text); got != want {
@@ -113,16 +115,16 @@ func (b endless) Read(p []byte) (int, error) {
 }
 
 func TestEndlessLineIsRefused(t *testing.T) {
-	text := &Text{Dialect: Dialect{Separator: ','}, source: io.MultiReader(strings.NewReader("a,b\n"), endless('x')), chunk: MaxLine / 2, line: 1}
+	text := &Text{Dialect: delimited.Dialect{Separator: ','}, source: io.MultiReader(strings.NewReader("a,b\n"), endless('x')), chunk: MaxLine / 2, line: 1}
 	err := text.Each(t.Context(), func(*Row) error { return nil }, nil)
-	if at, ok := errors.AsType[*LineError](err); !ok || at.Line != 2 || !strings.Contains(err.Error(), "64 MiB") {
+	if at, ok := errors.AsType[*delimited.LineError](err); !ok || at.Line != 2 || !strings.Contains(err.Error(), "64 MiB") {
 		t.Errorf("got %v, want the limit at line 2", err)
 	}
 }
 
 func TestQuoteLeftOpenInTheHeadOfALargeFile(t *testing.T) {
-	_, err := openText(io.MultiReader(strings.NewReader("a,b\n\"c"), endless('x')), Dialect{Separator: ','}, MaxLine)
-	if at, ok := errors.AsType[*LineError](err); !ok || at.Line != 2 || !strings.Contains(err.Error(), "quote") {
+	_, err := openText(io.MultiReader(strings.NewReader("a,b\n\"c"), endless('x')), delimited.Dialect{Separator: ','}, MaxLine)
+	if at, ok := errors.AsType[*delimited.LineError](err); !ok || at.Line != 2 || !strings.Contains(err.Error(), "quote") {
 		t.Errorf("got %v, want the limit at line 2", err)
 	}
 }
@@ -134,18 +136,18 @@ func FuzzText(f *testing.F) {
 		f.Add(c.text, c.dialect.Separator, c.dialect.Comments != "", uint8(3))
 	}
 	f.Fuzz(func(t *testing.T, text string, separator byte, comments bool, chunk uint8) {
-		dialect := Dialect{Separator: separator}
+		dialect := delimited.Dialect{Separator: separator}
 		if !slices.Contains([]byte(",; \t|"), separator) {
 			dialect.Separator = likelySeparator(text)
 		}
 		if comments {
 			dialect.Comments = "#%"
 		}
-		rows, err := dialect.rows(text, len(text))
+		rows, err := splitRows(dialect, text, len(text))
 		if got, want := show(scanAll(text, dialect, 1+int(chunk))), show(rows, err); got != want {
 			t.Fatalf("in chunks: %s\nwhole: %s", got, want)
 		}
-		if dialect == (Dialect{Separator: ','}) && !strings.ContainsAny(text, "\r") {
+		if dialect == (delimited.Dialect{Separator: ','}) && !strings.ContainsAny(text, "\r") {
 			compareWithCSV(t, text, rows, err)
 		}
 	})

@@ -91,16 +91,16 @@ func (s isa) shape(i, version int) {
 		VCMPPD(U8(ordered), e, e, s.vector(s.own(first)))
 		VANDPD(s.vector(s.own(first)), kept, e)
 	}
-	if version&signature.Soften != 0 {
-		s.soften(i)
+	if version&signature.PseudoHuber != 0 {
+		s.pseudoHuber(i)
 	}
 	if version&signature.Square != 0 {
 		VMULPD(e, e, e)
 	}
 }
 
-// soften divides e, in vector i, by the root of a = 1 + (e / width)^2.
-func (s isa) soften(i int) {
+// pseudoHuber divides e, in vector i, by the root of a = 1 + (e / width)^2.
+func (s isa) pseudoHuber(i int) {
 	e, a, y, t := s.vector(i), s.vector(s.own(first)), s.vector(s.own(second)), s.vector(s.own(third))
 	VMULPD(s.vector(s.own(inverseWidth)), e, a)
 	VFMADD213PD(s.vector(s.own(one)), a, a)

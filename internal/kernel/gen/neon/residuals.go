@@ -46,7 +46,7 @@ func (l loss) shape(e vector, version int) {
 	}
 	equal(present, e, e) // true unless NaN
 	and(e, kept, present)
-	if version&signature.Soften != 0 { // e / sqrt(1 + (e / width)^2)
+	if version&signature.PseudoHuber != 0 { // e / sqrt(1 + (e / width)^2)
 		scaled, divisor := newVector(), newVector()
 		multiply(scaled, e, l.inverseWidth)
 		move(divisor, l.one)

@@ -17,7 +17,7 @@ const (
 
 // The bits of the height that picks a version of the residual loop.
 const (
-	Soften = 1 << iota
+	PseudoHuber = 1 << iota
 	Square
 	Presence
 )

@@ -1,0 +1,77 @@
+package store
+
+import "math/rand/v2"
+
+// A Split puts each cell into one of two halves at random. The choice depends
+// on the cell's index alone, so it is the same for all storages and threads.
+type Split struct {
+	Weights [2]float64
+	keys    [][]uint64 // by mode and node
+}
+
+// NewSplit draws a split. If mirrored holds two modes, swapping a cell's nodes
+// in them keeps it in its half.
+func NewSplit(shape, mirrored []int, seed uint64) Split {
+	random, s := rand.New(rand.NewPCG(seed, 1)), Split{keys: make([][]uint64, len(shape))}
+	for k, p := range shape {
+		s.keys[k] = make([]uint64, p)
+		for i := range p {
+			s.keys[k][i] = random.Uint64()
+		}
+	}
+	if mirrored != nil {
+		s.keys[mirrored[1]] = s.keys[mirrored[0]]
+	}
+	return s
+}
+
+// Weighed returns the same split with the given weights.
+func (s Split) Weighed(first, second float64) *Split {
+	s.Weights = [2]float64{first, second}
+	return &s
+}
+
+// scramble turns the sum of a cell's keys into a uniform number. The sum alone
+// would not do: its top bit has a pattern of low rank.
+func scramble(key uint64) uint64 { return key * (key + 1) }
+
+func (s *Split) weight(key uint64) float64 { return s.Weights[scramble(key)>>63] }
+
+// sums returns the sum of the keys for each combination of the modes' nodes.
+func (s *Split) sums(modes []int) []uint64 {
+	sums := []uint64{0}
+	for _, k := range modes {
+		longer := make([]uint64, 0, len(sums)*len(s.keys[k]))
+		for _, sum := range sums {
+			for _, key := range s.keys[k] {
+				longer = append(longer, sum+key)
+			}
+		}
+		sums = longer
+	}
+	return sums
+}
+
+func (s *Split) weigh(row []float64, key uint64, keys []uint64) {
+	for j, other := range keys[:len(row)] {
+		row[j] *= s.weight(key + other)
+	}
+}
+
+// weighCells multiplies each listed cell by its weight, or by the square of that.
+func (s *Split) weighCells(values []float64, index [][]int32, square bool) {
+	var sums [256]uint64
+	if square {
+		s = s.Weighed(s.Weights[0]*s.Weights[0], s.Weights[1]*s.Weights[1])
+	}
+	for from := 0; from < len(values); from += len(sums) {
+		n := min(len(sums), len(values)-from)
+		clear(sums[:])
+		for k, keys := range s.keys {
+			for c, node := range index[k][from:][:n] {
+				sums[c] += keys[node]
+			}
+		}
+		s.weigh(values[from:][:n], 0, sums[:])
+	}
+}
