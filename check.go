@@ -32,13 +32,21 @@ func (m *ModeFit) check() error {
 	}
 	n := len(m.Labels)
 	sound := 1 <= m.Rank && m.Rank <= n && hasShape(m.Memberships, n, m.Rank) && hasShape(m.Errors, n, m.Rank) &&
-		hasShape(m.Loadings, n, m.Rank) && hasShape(m.Covariances, n, pairing.Count(m.Rank)) &&
+		hasShape(m.Loadings, n, m.loadingColumns()) && hasShape(m.Covariances, n, pairing.Count(m.Rank)) &&
 		(m.Pure == nil || len(m.Pure) == m.Rank) && (m.Scales == nil || len(m.Scales) == n) &&
 		(m.Communities == nil || len(m.Communities) == n && len(m.Confidence) == n && slices.Max(m.Communities) < m.Rank)
 	if !sound {
 		return fmt.Errorf("the parts of mode %q do not suit its %d labels and its rank of %d", m.Name, n, m.Rank)
 	}
 	return nil
+}
+
+// loadingColumns is the rank, except that a network of many communities keeps only its leading loadings.
+func (m *ModeFit) loadingColumns() int {
+	if m.Communities != nil && m.Loadings != nil {
+		return min(m.Rank, m.Loadings.RawMatrix().Cols)
+	}
+	return m.Rank
 }
 
 // hasShape passes a part that is left out.

@@ -11,6 +11,14 @@ import (
 	"github.com/tenmix/tenmix/tensor"
 )
 
+// The codes of the diagnostics that only [Communities] gives.
+const (
+	RankLikelihood  Code = "rank-likelihood"
+	NegativeWeights Code = "negative-weights"
+	BestStart       Code = "best-start"
+	RankAtLimit     Code = "rank-at-limit"
+)
+
 // Communities finds the communities that the layers of a network share. Each
 // layer has its own affinities between them, and its own degree for each node.
 //

@@ -32,18 +32,15 @@ type Code = message.Code
 
 // The codes of notes.
 const (
-	RankHeldOut     Code = "rank-held-out"
-	RankElbow       Code = "rank-elbow"
-	RankFloor       Code = "rank-floor"
-	RankLikelihood  Code = "rank-likelihood"
-	OneCommunity    Code = "one-community"
-	MissingCells    Code = "missing-cells"
-	OneScale        Code = "one-scale"
-	ManyScales      Code = "many-scales"
-	LeastSquares    Code = "least-squares"
-	RobustLoss      Code = "robust-loss"
-	NegativeWeights Code = "negative-weights"
-	BestStart       Code = "best-start"
+	RankHeldOut  Code = "rank-held-out"
+	RankElbow    Code = "rank-elbow"
+	RankFloor    Code = "rank-floor"
+	OneCommunity Code = "one-community"
+	MissingCells Code = "missing-cells"
+	OneScale     Code = "one-scale"
+	ManyScales   Code = "many-scales"
+	LeastSquares Code = "least-squares"
+	RobustLoss   Code = "robust-loss"
 	// Misfit says that the residuals hold structure, so standard errors are not to be taken at face value.
 	Misfit Code = "misfit"
 )
@@ -55,7 +52,6 @@ const (
 	DominantSlice Code = "dominant-slice"
 	LoneCorner    Code = "lone-corner"
 	BlocksBySize  Code = "blocks-by-size"
-	RankAtLimit   Code = "rank-at-limit"
 	// EmptyNodes and CutOffNodes name nodes whose rows are NaN.
 	EmptyNodes   Code = "empty-nodes"
 	CutOffNodes  Code = "cut-off-nodes"

@@ -78,10 +78,11 @@ func WithThreads(ctx context.Context, n int) context.Context { return parallel.W
 
 // run checks what every estimator needs, and calls one with the defaults filled in.
 func run[T any](ctx context.Context, x *tensor.Tensor, opts Options, estimate func(context.Context, *store.Tensor, Options) (T, error)) (_ T, err error) {
-	defer parallel.Recover(&err)
 	cells := (*store.Tensor)(x)
 	if err := cmp.Or(opts.Check(), cells.Check()); err != nil {
 		return *new(T), err
 	}
+	defer func() { err = cmp.Or(cells.Err(), err) }() // a file that failed explains whatever followed
+	defer parallel.Recover(&err)
 	return estimate(WithThreads(ctx, opts.Threads), cells, opts.withDefaults())
 }

@@ -8,21 +8,25 @@ import (
 
 const coreName = "core.csv"
 
-func coreFile(core tenmix.Core) File {
-	return (&table{core.Modes, []string{"value"}, core.Values}).file(coreName)
+func coreFiles(fit *tenmix.Fit) []File {
+	if fit.Core.Values == nil {
+		return nil
+	}
+	return []File{(&table{fit.Core.Modes, []string{"value"}, fit.Core.Values}).file(coreName)}
 }
 
 // readCore takes the modes' names from the index if that lists them, as the header may have changed one.
-func (f folder) readCore(ctx context.Context, names []string) (tenmix.Core, error) {
-	t, err := f.readTable(ctx, coreName, layout{modes: len(names)})
+func (f folder) readCore(ctx context.Context, ix *index, fit *tenmix.Fit) error {
+	t, err := f.readTable(ctx, coreName, layout{modes: len(ix.CoreModes)})
 	if t == nil {
-		return tenmix.Core{}, err
+		return err
 	}
 	if t.rows() == 0 || len(t.columns) != 1 {
-		return tenmix.Core{}, f.altered(coreName)
+		return f.altered(coreName)
 	}
-	for k, name := range names {
+	for k, name := range ix.CoreModes {
 		t.modes[k].Name = name
 	}
-	return tenmix.Core{Modes: t.modes, Values: t.values}, nil
+	fit.Core = tenmix.Core{Modes: t.modes, Values: t.values}
+	return nil
 }

@@ -15,7 +15,7 @@ const Uncoded tenmix.Code = "uncoded"
 
 // migrate gives a fit what the index of format 1 left unsaid.
 func migrate(ix *index, fit *tenmix.Fit) {
-	if ix.Diagnostics != nil {
+	if ix.Format > 1 {
 		return
 	}
 	for _, note := range ix.Notes {

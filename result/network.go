@@ -32,18 +32,19 @@ func adjacencyTable(network *tenmix.NetworkFit) *table {
 	return &table{oneMode("bin", names), append([]string{"community", "nodes"}, names...), values}
 }
 
-// readNetwork returns nil if the result is not that of a network.
-func (f folder) readNetwork(ctx context.Context, nodes *tenmix.ModeFit) (*tenmix.NetworkFit, error) {
+// readNetwork does nothing if the result is not that of a network.
+func (f folder) readNetwork(ctx context.Context, fit *tenmix.Fit) error {
+	nodes := &fit.Modes[0]
 	t, err := f.readTable(ctx, degreesName, layout{2, nodes.Labels})
 	if t == nil {
-		return nil, err
+		return err
 	}
 	if nodes.Labels == nil || len(t.columns) != 1 {
-		return nil, f.altered(degreesName)
+		return f.altered(degreesName)
 	}
 	layers := t.modes[1].Labels
-	network := &tenmix.NetworkFit{Layers: layers, Degrees: mat.NewDense(len(nodes.Labels), len(layers), t.values)}
-	return network, f.readAdjacency(ctx, network, nodes)
+	fit.Network = &tenmix.NetworkFit{Layers: layers, Degrees: mat.NewDense(len(nodes.Labels), len(layers), t.values)}
+	return f.readAdjacency(ctx, fit.Network, nodes)
 }
 
 func (f folder) readAdjacency(ctx context.Context, network *tenmix.NetworkFit, nodes *tenmix.ModeFit) error {

@@ -46,8 +46,14 @@ func matrixPart(name string, columns func(*tenmix.ModeFit) []string, field func(
 	}
 }
 
-func pureNames(m *tenmix.ModeFit) []string    { return m.Pure }
-func loadingNames(m *tenmix.ModeFit) []string { return tenmix.LoadingNames(m.Rank) }
+func pureNames(m *tenmix.ModeFit) []string { return m.Pure }
+
+func loadingNames(m *tenmix.ModeFit) []string {
+	if m.Loadings != nil {
+		return tenmix.LoadingNames(min(m.Rank, m.Loadings.RawMatrix().Cols))
+	}
+	return tenmix.LoadingNames(m.Rank)
+}
 
 // pairNames numbers the entries of a packed covariance: v1_1, v1_2, v2_2, v1_3, ...
 func pairNames(m *tenmix.ModeFit) []string {
@@ -117,11 +123,18 @@ func (f folder) readMode(ctx context.Context, m *tenmix.ModeFit, stem string, si
 		} else if t == nil {
 			continue
 		}
-		if size == 0 || t.rows() != size || m.Rank > size || !slices.Equal(t.columns, p.columns(m)) {
+		if size == 0 || t.rows() != size || m.Rank > size {
 			return f.altered(p.file(stem))
 		}
 		m.Labels = t.modes[0].Labels
-		p.set(m, mat.NewDense(size, len(t.columns), t.values))
+		values := mat.NewDense(size, len(t.columns), t.values)
+		if p.name == "loadings" { // a network's may stop short of its rank
+			m.Loadings = values
+		}
+		if !slices.Equal(t.columns, p.columns(m)) {
+			return f.altered(p.file(stem))
+		}
+		p.set(m, values)
 	}
 	return nil
 }

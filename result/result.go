@@ -12,7 +12,7 @@ import (
 )
 
 // Format is the version of the folder's layout.
-const Format = 1
+const Format = 2
 
 // A Result is a fit and how it came about.
 type Result struct {
@@ -82,12 +82,10 @@ func Write(ctx context.Context, dir string, r *Result, more ...File) (text []byt
 		})
 		files = append(files, modeFiles(m, stem)...)
 	}
-	if fit.Core.Values != nil {
-		for _, mode := range fit.Core.Modes {
-			ix.CoreModes = append(ix.CoreModes, mode.Name)
-		}
-		files = append(files, coreFile(fit.Core))
+	for _, mode := range fit.Core.Modes {
+		ix.CoreModes = append(ix.CoreModes, mode.Name)
 	}
+	files = append(files, coreFiles(fit)...)
 	if fit.Network != nil {
 		files = append(files, networkFiles(fit)...)
 	}
@@ -133,13 +131,16 @@ func ReadContext(ctx context.Context, dir string) (_ *Result, err error) {
 		}
 		fit.Modes = append(fit.Modes, m)
 	}
-	if fit.Core, err = from.readCore(ctx, ix.CoreModes); err != nil {
+	if err := from.readCore(ctx, ix, fit); err != nil {
 		return nil, err
 	}
-	if fit.Network, err = from.readNetwork(ctx, &fit.Modes[0]); err != nil {
+	if err := from.readNetwork(ctx, fit); err != nil {
 		return nil, err
 	}
 	migrate(ix, fit)
+	if err := from.validate(fit); err != nil {
+		return nil, err
+	}
 	places, err := from.readPlaces(ctx)
 	if err != nil {
 		return nil, err

@@ -154,7 +154,7 @@ func TestAFailedWriteLeavesTheEarlierResultWhole(t *testing.T) {
 func TestAnEditedResultIsRefused(t *testing.T) {
 	for name, text := range map[string]string{
 		"memberships_a.csv": "a,x,y\n1,0,1\n", "loadings_b.csv": "", "core.csv": "a,b,value\nx,y,1\ny,x,2\n",
-		"result.json": `{"format": 2, "command": "mixed", "modes": [{}]}`,
+		"result.json": `{"format": 3, "command": "mixed", "modes": [{}]}`,
 	} {
 		dir := filepath.Join(t.TempDir(), "out")
 		write(t, dir, sample("a", "b"))

@@ -18,7 +18,10 @@ const shown = 5
 // summary tells a person what a fit found.
 func summary(fit *tenmix.Fit, dir string) string {
 	var text strings.Builder
-	for k := range fit.Modes {
+	if fit.Network != nil {
+		text.WriteString(networkSummary(fit))
+	}
+	for k := 0; k < len(fit.Modes) && fit.Network == nil; k++ {
 		m := &fit.Modes[k]
 		var rows [][]string
 		switch {
