@@ -8,12 +8,13 @@ import (
 	"github.com/tenmix/tenmix/internal/store"
 )
 
-// A Transform shortens heavy tails. Each keeps the sign, and 0 as 0.
+// A Transform shortens heavy tails. All but Log keep the sign, and 0 as 0.
 type Transform = store.Transform
 
 // The transforms.
 const (
 	Log1p  = store.Log1p
+	Log    = store.Log // of positive values only
 	Sqrt   = store.Sqrt
 	Binary = store.Binary
 )
@@ -21,6 +22,15 @@ const (
 // Transform returns a tensor with every cell transformed.
 func (x *Tensor) Transform(ctx context.Context, t Transform) (*Tensor, error) {
 	return x.derive(0, func() (*store.Tensor, error) { return x.inner().Transform(ctx, t) })
+}
+
+// Center returns a tensor in which the observed cells of each slice of mode k have
+// a mean of 0. A sparse tensor whose absent cells are 0 becomes dense, if memory allows.
+func (x *Tensor) Center(ctx context.Context, k int) (*Tensor, error) {
+	return x.derive(k, func() (*store.Tensor, error) {
+		y, _, err := x.inner().Center(ctx, k, 0)
+		return y, err
+	})
 }
 
 // Standardize returns a tensor in which the observed cells of each slice of mode k

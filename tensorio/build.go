@@ -18,7 +18,7 @@ func (r *reader) build(ctx context.Context, l *listing) (*store.Tensor, error) {
 	if err := r.settleModes(ctx, l); err != nil {
 		return nil, err
 	}
-	r.Value = l.value
+	r.Value, r.columns = l.value, l.columns
 	if len(l.leftOut) > 0 {
 		r.note("columns-left-out", "columns left out: %s", words.List(l.leftOut))
 	}

@@ -24,6 +24,8 @@ type Description struct {
 	Diagnostics message.Diagnostics
 	// Places holds the coordinates that came with a network's nodes, by label.
 	Places map[string]Place
+	// Rescaling says what was done to the values, so that it can be undone.
+	Rescaling Rescaling
 }
 
 // add takes in the description of more files.

@@ -2,7 +2,6 @@ package tensorio
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strconv"
 
@@ -111,13 +110,7 @@ func (l *listing) place(cell int) string {
 	return l.placeAt(at)
 }
 
-func (l *listing) placeAt(at []int) string {
-	parts := make([]string, len(l.modes))
-	for k, mode := range l.modes {
-		parts[k] = fmt.Sprintf("%s %q", mode.Name, mode.Labels[at[k]])
-	}
-	return words.List(parts)
-}
+func (l *listing) placeAt(at []int) string { return store.Place(l.modes, at) }
 
 // keep drops the cells that fail a test.
 func (l *listing) keep(ctx context.Context, test func(cell int) bool) {

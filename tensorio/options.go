@@ -45,9 +45,12 @@ type Options struct {
 	Repeats  Repeats
 	Diagonal Diagonal
 
-	// Transform is applied once repeats are merged. Then each slice of the mode
-	// named by Standardize is scaled to a root mean square of 1.
+	// Transform is applied once repeats are merged, to the values that Transforms
+	// does not name. Then each slice of the mode named by Center loses its mean, and
+	// each slice of the mode named by Standardize is scaled to a root mean square of 1.
 	Transform   tensor.Transform
+	Transforms  []ColumnTransform
+	Center      string
 	Standardize string
 
 	Encoding   string // a WHATWG name; UTF-8 by default. A byte-order mark overrides it
@@ -74,6 +77,14 @@ type Options struct {
 // A Bin groups the labels of a mode: numbers by a width such as "86400", and
 // dates by "hour", "day", "week", "month", "quarter" or "year".
 type Bin struct{ Mode, Width string }
+
+// A ColumnTransform transforms one value column alone.
+type ColumnTransform struct {
+	Column    string
+	Transform tensor.Transform
+}
+
+var transforms = []tensor.Transform{tensor.Log1p, tensor.Log, tensor.Sqrt, tensor.Binary}
 
 // A Minimum drops the labels of a mode that have fewer non-zero cells than Cells.
 type Minimum struct {
@@ -155,7 +166,7 @@ func (o *Options) Check() error {
 		oneOf("{absent}", o.Absent, AbsentZero, AbsentMissing),
 		oneOf("{repeats}", o.Repeats, Sum, Mean, Last, Max),
 		oneOf("{diagonal}", o.Diagonal, DiagonalKeep, DiagonalZero, DiagonalMissing),
-		oneOf("{transform}", o.Transform, tensor.Log1p, tensor.Sqrt, tensor.Binary),
+		oneOf("{transform}", o.Transform, transforms...),
 		oneOf("{header}", o.Header, WithHeader, NoHeader),
 		oneOf("{decimal}", o.Decimal, DecimalPoint, DecimalComma),
 	}
@@ -176,6 +187,9 @@ func (o *Options) Check() error {
 	for _, bin := range o.Bins {
 		err := label.CheckWidth(bin.Width)
 		refuse(err != nil, "{bin=%s}: %w", bin.Mode, err)
+	}
+	for _, t := range o.Transforms {
+		refuse(!slices.Contains(transforms, t.Transform), "{transform} of column %q is %q, but must be one of %q", t.Column, t.Transform, transforms)
 	}
 	for _, least := range o.Min {
 		refuse(least.Cells < 1, "{min=%s=%d}: the number must be 1 or more", least.Mode, least.Cells)

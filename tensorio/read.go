@@ -56,7 +56,8 @@ func ReadFrom(ctx context.Context, name string, stream io.Reader, opts Options) 
 type reader struct {
 	*job
 	Description
-	divided bool // only this process's rows of a lone file were listed
+	columns []string // of the table, once it is being built
+	divided bool     // only this process's rows of a lone file were listed
 }
 
 // A job is what the readers of all files share.

@@ -162,7 +162,7 @@ func isDense[T store.Float](s *stack) bool {
 // holds reports whether so many of a stack's cells leave enough memory to work in.
 func (r *reader) holds(s *stack, cells float64) bool {
 	bytes := 1.25 * s.cellBytes()
-	if r.Transform != "" || r.Standardize != "" {
+	if r.rescales() {
 		bytes = rescaledBytes
 	}
 	return r.budget.Check(bytes*cells, "") == nil

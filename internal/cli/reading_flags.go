@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/tenmix/tenmix/tensor"
 	"github.com/tenmix/tenmix/tensorio"
 )
 
@@ -27,7 +28,8 @@ func (r *reading) register(flags *pflag.FlagSet) {
 	flags.StringVar((*string)(&o.Absent), "absent", "", "what a combination with no row is: `zero|missing`")
 	flags.StringVar((*string)(&o.Repeats), "repeats", "", "what several rows for one cell give: `sum|mean|last|max`")
 	flags.StringVar((*string)(&o.Diagonal), "diagonal", "", "the cells that pair a node with itself: `keep|zero|missing`")
-	flags.StringVar((*string)(&o.Transform), "transform", "", "shorten heavy tails, keeping the sign: `log1p|sqrt|binary`")
+	flags.Func("transform", "shorten heavy tails: `log1p|log|sqrt|binary`, or COLUMN=log1p for one value column; may be repeated", r.addTransform)
+	flags.StringVar(&o.Center, "center", "", "take the mean out of each slice of this `mode`")
 	flags.StringVar(&o.Standardize, "standardize", "", "scale each slice of this `mode` to a root mean square of 1")
 	flags.StringVar(&o.Encoding, "encoding", "", "the `name` of the text's encoding, such as windows-1252 (default: UTF-8)")
 	flags.Func("separator", "the `mark` between fields: one character, tab or space", r.setSeparator)
@@ -51,6 +53,16 @@ func cutSetting(arg string) (mode, setting string, err error) {
 func (r *reading) addBin(arg string) error {
 	mode, width, err := cutSetting(arg)
 	r.options.Bins = append(r.options.Bins, tensorio.Bin{Mode: mode, Width: strings.ToLower(width)})
+	return err
+}
+
+func (r *reading) addTransform(arg string) error {
+	if !strings.Contains(arg, "=") {
+		r.options.Transform = tensor.Transform(arg)
+		return nil
+	}
+	column, name, err := cutSetting(arg)
+	r.options.Transforms = append(r.options.Transforms, tensorio.ColumnTransform{Column: column, Transform: tensor.Transform(name)})
 	return err
 }
 

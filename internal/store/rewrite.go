@@ -10,7 +10,8 @@ import (
 )
 
 // Rewrite returns a tensor with f applied to every cell: in memory, unless x is
-// streamed. f is told the cell's node in mode k, and must keep 0 as 0 and NaN as NaN.
+// streamed. f is told the cell's node in mode k, and must keep NaN as NaN.
+// A zero that is not stored stays 0.
 func (x *Tensor) Rewrite(ctx context.Context, k int, f func(node int, v float64) float64) (*Tensor, error) {
 	cells, err := x.cells.rewrite(ctx, k, f)
 	if err != nil {

@@ -1,26 +1,34 @@
 package store
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
+	"slices"
+
+	"github.com/tenmix/tenmix/internal/comm"
+	"github.com/tenmix/tenmix/internal/words"
 )
 
-// A Transform shortens heavy tails. Each keeps the sign, and 0 as 0.
+// A Transform shortens heavy tails. All but Log keep the sign, and 0 as 0.
 type Transform string
 
 // The transforms.
 const (
 	Log1p  Transform = "log1p"
+	Log    Transform = "log" // of positive values only
 	Sqrt   Transform = "sqrt"
 	Binary Transform = "binary"
 )
 
-// transforms are told the node of a cell, to suit [Tensor.Rewrite], and need none.
-var transforms = map[Transform]func(_ int, v float64) float64{
-	Log1p: func(_ int, v float64) float64 { return math.Copysign(math.Log1p(math.Abs(v)), v) },
-	Sqrt:  func(_ int, v float64) float64 { return math.Copysign(math.Sqrt(math.Abs(v)), v) },
-	Binary: func(_ int, v float64) float64 {
+var transforms = map[Transform]func(v float64) float64{
+	"":    func(v float64) float64 { return v },
+	Log1p: func(v float64) float64 { return math.Copysign(math.Log1p(math.Abs(v)), v) },
+	Log:   math.Log,
+	Sqrt:  func(v float64) float64 { return math.Copysign(math.Sqrt(math.Abs(v)), v) },
+	Binary: func(v float64) float64 {
 		if v == 0 || math.IsNaN(v) {
 			return v
 		}
@@ -28,34 +36,62 @@ var transforms = map[Transform]func(_ int, v float64) float64{
 	},
 }
 
-// Transform returns a tensor in memory with every cell transformed.
+// Transform returns a tensor with every cell transformed.
 func (x *Tensor) Transform(ctx context.Context, t Transform) (*Tensor, error) {
-	f := transforms[t]
-	if f == nil {
-		return nil, fmt.Errorf("unknown transform %q; choose %s, %s or %s", t, Log1p, Sqrt, Binary)
+	if t == "" {
+		return nil, unknownTransform(t)
 	}
-	return x.Rewrite(ctx, 0, f)
+	k := slices.Index(x.Shape(), slices.Min(x.Shape()))
+	return x.TransformSlices(ctx, k, slices.Repeat([]Transform{t}, len(x.Modes[k].Labels)))
 }
 
-// Standardize returns a tensor in memory in which the observed cells of each
-// slice of mode k have a root mean square of 1. A slice of zeros stays as it is.
-func (x *Tensor) Standardize(ctx context.Context, k int) (*Tensor, error) {
-	squares, err := x.View(ctx, View{}).Squares(ctx)
-	if err != nil {
-		return nil, err
-	}
-	counts, err := x.View(ctx, View{Presence: true}).Squares(ctx)
-	if err != nil {
-		return nil, err
-	}
-	scales := squares[k]
-	for i, square := range scales {
-		if math.IsInf(square, 0) || math.IsNaN(square) {
-			return nil, fmt.Errorf("%s %q has cells too large to standardize", x.Modes[k].Name, x.Modes[k].Labels[i])
-		}
-		if scales[i] = 1; square > 0 {
-			scales[i] = math.Sqrt(counts[k][i] / square)
+// TransformSlices gives each slice of mode k its own transform. An empty one changes nothing.
+func (x *Tensor) TransformSlices(ctx context.Context, k int, bySlice []Transform) (*Tensor, error) {
+	maps := make([]func(float64) float64, len(bySlice))
+	for node, t := range bySlice {
+		if maps[node] = transforms[t]; maps[node] == nil {
+			return nil, unknownTransform(t)
 		}
 	}
-	return x.Rewrite(ctx, k, func(node int, v float64) float64 { return v * scales[node] })
+	if slices.Contains(bySlice, Log) {
+		if err := x.checkPositive(k, bySlice); err != nil {
+			return nil, err
+		}
+	}
+	return x.Rewrite(ctx, k, func(node int, v float64) float64 { return maps[node](v) })
+}
+
+func unknownTransform(t Transform) error {
+	return fmt.Errorf("unknown transform %q; choose %s, %s, %s or %s", t, Log1p, Log, Sqrt, Binary)
+}
+
+// checkPositive fails, in every process, if a slice that is to take logarithms has a cell of 0 or less.
+func (x *Tensor) checkPositive(k int, bySlice []Transform) error {
+	stored, fault := make([]int, len(bySlice)), ""
+	for at, v := range x.Stored() {
+		if stored[at[k]]++; v <= 0 && bySlice[at[k]] == Log {
+			fault = fmt.Sprintf("the value at %s is %g", Place(x.Modes, at), v)
+			break
+		}
+	}
+	holders, _ := x.Division()
+	fault = cmp.Or(comm.Gather(holders, fault)...)
+	for node, n := range comm.Totals(holders, stored) {
+		if fault == "" && bySlice[node] == Log && x.Absent() == Zero && float64(n) < x.Size()/float64(len(bySlice)) {
+			fault = fmt.Sprintf("%s %q has cells that are 0", x.Modes[k].Name, x.Modes[k].Labels[node])
+		}
+	}
+	if err := x.Err(); err != nil || fault == "" {
+		return err
+	}
+	return errors.New("log needs positive values, and " + fault + "; log1p takes any value")
+}
+
+// Place names a cell for a message.
+func Place(modes []Mode, at []int) string {
+	parts := make([]string, len(modes))
+	for k, mode := range modes {
+		parts[k] = fmt.Sprintf("%s %q", mode.Name, mode.Labels[at[k]])
+	}
+	return words.List(parts)
 }
