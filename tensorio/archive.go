@@ -13,6 +13,7 @@ import (
 
 	"github.com/tenmix/tenmix/internal/memory"
 	"github.com/tenmix/tenmix/internal/message"
+	"github.com/tenmix/tenmix/internal/npy"
 	"github.com/tenmix/tenmix/internal/table"
 	"github.com/tenmix/tenmix/internal/words"
 )
@@ -35,6 +36,9 @@ func (r *reader) readArchive(ctx context.Context, in *input) (*listing, error) {
 			return nil, err
 		}
 		return r.readWorkbook(ctx, file)
+	}
+	if npy.IsSparse(archive) {
+		return r.readSparseArray(ctx, archive)
 	}
 	members := slices.DeleteFunc(slices.Clone(archive.File), isPackaging)
 	names := make([]string, len(members))
@@ -112,7 +116,7 @@ func (r *reader) readWorkbook(ctx context.Context, file io.Reader) (_ *listing, 
 	all := len(names)
 	if r.Sheet == "" && all > 1 {
 		for _, name := range names {
-			if sheets[name], err = book.Sheet(name); err != nil {
+			if sheets[name], err = book.Sheet(ctx, name); err != nil {
 				return nil, err
 			}
 		}
@@ -130,7 +134,7 @@ func (r *reader) readWorkbook(ctx context.Context, file io.Reader) (_ *listing, 
 	}
 	sheet := sheets[names[chosen]]
 	if sheet == nil {
-		if sheet, err = book.Sheet(names[chosen]); err != nil {
+		if sheet, err = book.Sheet(ctx, names[chosen]); err != nil {
 			return nil, err
 		}
 	}

@@ -14,8 +14,8 @@ import (
 )
 
 // arrayListing returns a listing without cells, whose modes are mode1, mode2, ...
-// and whose labels count up from first.
-func (r *reader) arrayListing(shape []int, first int) (*listing, error) {
+// and whose labels count up from first: one for all, or one for each.
+func (r *reader) arrayListing(shape []int, first ...int) (*listing, error) {
 	const labelBytes = 32
 	labels := 0.0
 	for _, n := range shape {
@@ -40,7 +40,7 @@ func (r *reader) arrayListing(shape []int, first int) (*listing, error) {
 	}
 	l := &listing{kind: fromArray}
 	for k, name := range names {
-		l.modes = append(l.modes, store.Numbered(name, shape[k], first))
+		l.modes = append(l.modes, store.Numbered(name, shape[k], first[k%len(first)]))
 	}
 	return l, nil
 }

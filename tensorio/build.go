@@ -93,8 +93,7 @@ func (r *reader) nameModes(l *listing) error {
 	case l.kind == fromTable:
 		for to, ref := range r.Modes {
 			if from := slices.IndexFunc(l.names(), words.Named(ref)); from > to {
-				l.modes = moved(l.modes, from, to)
-				l.cells.Index = moved(l.cells.Index, from, to)
+				l.move(from, to)
 			}
 		}
 	case n == len(l.modes) || n == len(l.modes)-1 && r.several:
@@ -117,7 +116,17 @@ func (r *reader) nameModes(l *listing) error {
 	return nil
 }
 
-func moved[T store.Mode | []int32](s []T, from, to int) []T {
+// move puts a mode in another place.
+func (l *listing) move(from, to int) {
+	l.modes, l.cells.Index = moved(l.modes, from, to), moved(l.cells.Index, from, to)
+	if len(l.nodes) > 0 {
+		order := moved(store.AxesOf(store.RowMajor, len(l.modes)), from, to)
+		l.nodes = []int{slices.Index(order, l.nodes[0]), slices.Index(order, l.nodes[1])}
+		slices.Sort(l.nodes)
+	}
+}
+
+func moved[T store.Mode | []int32 | int](s []T, from, to int) []T {
 	item := s[from]
 	return slices.Insert(slices.Delete(s, from, from+1), to, item)
 }

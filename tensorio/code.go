@@ -27,7 +27,7 @@ func (c *collector) code(b *table.Batch, k int, codes []int32) error {
 	} else {
 		dictionary.Code(codes, labels, step)
 	}
-	for row := 0; next < len(dictionary.Labels); next++ {
+	for row := 0; next < len(dictionary.Labels) && !mode.unchecked; next++ {
 		row += slices.Index(codes[row:], int32(next))
 		if err := c.checkLabel(b.Row(row), mode); err != nil {
 			return b.Refuse(row, err)
@@ -85,7 +85,7 @@ func (p *plan) checkLabel(fields []string, mode *modePlan) error {
 		field := fields[column]
 		err := checkText(field)
 		if field == "" {
-			err = message.Errorf("the label is empty; to leave out such rows, give {where=%s!=}", p.names[column])
+			err = p.emptyLabel(column)
 		}
 		if err == nil && mode.check != nil {
 			err = mode.check(field)
@@ -95,4 +95,19 @@ func (p *plan) checkLabel(fields []string, mode *modePlan) error {
 		}
 	}
 	return nil
+}
+
+// emptyLabel does not advise dropping rows if that would drop many.
+func (p *plan) emptyLabel(column int) error {
+	empty := 0
+	for _, row := range p.sample {
+		if row.Field(column) == "" {
+			empty++
+		}
+	}
+	if empty > 1 && 4*empty > len(p.sample) {
+		return message.Errorf("the label is empty, as in %d of the first %d rows; if it stands for the one above it, fill the column down, and if those rows are not wanted, give {where=%s!=}",
+			empty, len(p.sample), p.names[column])
+	}
+	return message.Errorf("the label is empty; to leave out such rows, give {where=%s!=}", p.names[column])
 }

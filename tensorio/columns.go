@@ -17,27 +17,30 @@ type chooser struct {
 	*plan
 	grid   *grid
 	taken  []bool // is a mode or a value
+	edges  bool   // the rows are those of a network
 	pinned []bool // holds one label in all the rows that are kept
 }
 
-func (r *reader) planColumns(g *grid) (*plan, error) {
+// planColumns infers whichever of the modes and the values are not given.
+func (r *reader) planColumns(g *grid, modes, values []string) (*plan, error) {
 	c := chooser{plan: newPlan(g), grid: g, taken: make([]bool, g.width), pinned: make([]bool, g.width)}
+	c.edges = len(r.Nodes) > 0 || r.Network || namedEnds(c.names) != nil
 	if err := c.addFilters(r); err != nil {
 		return nil, err
 	}
-	for _, ref := range r.Modes {
+	for _, ref := range modes {
 		if err := c.addMode(ref, r.several); err != nil {
 			return nil, message.Errorf("{modes}: %w", err)
 		}
 	}
-	if err := c.addValues(r.Values); err != nil {
+	if err := c.addValues(values); err != nil {
 		return nil, message.Errorf("{value}: %w", err)
 	}
 	var err error
 	switch {
-	case len(r.Modes) == 0:
+	case len(modes) == 0:
 		err = c.inferModes(r)
-	case len(r.Values) == 0:
+	case len(values) == 0:
 		err = c.inferValue()
 	}
 	if err != nil {
@@ -130,7 +133,7 @@ func (c *chooser) addValues(refs []string) error {
 	for _, ref := range refs {
 		first, err := c.find(ref)
 		last := first
-		if err != nil && len(refs) == 1 && words.Named(ref)(count) {
+		if ref == countRows || err != nil && len(refs) == 1 && words.Named(ref)(count) {
 			return nil
 		}
 		if from, to, isRange := strings.Cut(ref, ":"); err != nil && isRange {

@@ -1,18 +1,24 @@
 package tensorio
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
+	"regexp"
 
 	"github.com/tenmix/tenmix/internal/delimited"
+	"github.com/tenmix/tenmix/internal/graph"
+	"github.com/tenmix/tenmix/internal/npy"
 	"github.com/tenmix/tenmix/internal/table"
 )
 
 // readSource reads one file, in the format that its first bytes or its
 // extension give.
 func (r *reader) readSource(ctx context.Context, src source) (*listing, error) {
+	if src.parts != nil {
+		return r.readPartitions(ctx, src)
+	}
 	in, err := r.open(src)
 	if err != nil {
 		return nil, err
@@ -24,13 +30,28 @@ func (r *reader) readSource(ctx context.Context, src source) (*listing, error) {
 		return nil, withoutPath(err)
 	}
 	_, extension := splitExtension(src.name)
-	if advice, foreign := exports[extension]; foreign {
-		return nil, fmt.Errorf("tenmix does not read this format; %s", advice(src.name))
+	start := in.start()
+	switch root := xmlRoot(start); {
+	case root == "graphml":
+		return r.readGraph(ctx, in, graph.ReadGraphML)
+	case root == "gexf":
+		return r.readGraph(ctx, in, graph.ReadGEXF)
+	case gmlStart.Match(start):
+		return r.readGraph(ctx, in, graph.ReadGML)
+	}
+	if err := cmp.Or(foreignByContent(src.name, start), foreignByName(src.name)); err != nil {
+		return nil, err
 	}
 	switch {
-	case in.startsWith("\x93NUMPY") || extension == ".npy":
+	case extension == ".graphml" || extension == ".graphmlz":
+		return r.readGraph(ctx, in, graph.ReadGraphML)
+	case extension == ".gexf":
+		return r.readGraph(ctx, in, graph.ReadGEXF)
+	case extension == ".gml":
+		return r.readGraph(ctx, in, graph.ReadGML)
+	case in.startsWith(npy.Magic) || extension == ".npy":
 		return r.readArray(ctx, in)
-	case in.startsWith("PAR1") && extension != ".csv" || extension == ".parquet":
+	case in.startsWith(parquetMagic) && extension != ".csv" || extension == ".parquet":
 		return r.readParquet(ctx, in)
 	case in.startsWith("PK\x03\x04") || extension == ".npz" || extension == ".xlsx":
 		return r.readArchive(ctx, in)
@@ -50,12 +71,29 @@ func (r *reader) readSource(ctx context.Context, src source) (*listing, error) {
 	return r.readTable(ctx, text)
 }
 
+var (
+	xmlStart = regexp.MustCompile(`^\s*(?:(?s:<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>]*>)\s*)*<(?:\w+:)?(\w+)`)
+	gmlStart = regexp.MustCompile(`^\s*(?:(?:#.*|(?i:creator|version|comment)\s+(?:"[^"]*"|\S+))\s+)*graph\s*\[`)
+)
+
+// xmlRoot returns the name of the first element, if a text starts as XML does.
+func xmlRoot(start []byte) string {
+	if found := xmlStart.FindSubmatch(start); found != nil {
+		return string(found[1])
+	}
+	return ""
+}
+
 func (r *reader) readParquet(ctx context.Context, in *input) (*listing, error) {
 	file, err := r.randomAccess(in)
 	if err != nil {
 		return nil, err
 	}
-	t, err := table.OpenParquet(file)
+	return r.readParquetParts(ctx, table.Part{File: file})
+}
+
+func (r *reader) readParquetParts(ctx context.Context, parts ...table.Part) (*listing, error) {
+	t, err := table.OpenParquet(parts...)
 	if err != nil {
 		return nil, err
 	}
@@ -77,33 +115,9 @@ func (r *reader) readTable(ctx context.Context, t table.Table) (*listing, error)
 	if err != nil {
 		return nil, err
 	}
-	p, err := r.planColumns(g)
+	p, err := r.planColumns(g, r.Modes, r.Values)
 	if err != nil {
 		return nil, err
 	}
 	return r.collectOwn(ctx, t, p)
-}
-
-// exports holds, by extension, how to get a file's data into a form that tenmix reads.
-var exports = map[string]func(path string) string{
-	".rds":   func(path string) string { return fromR(fmt.Sprintf("x <- readRDS(%q)", path)) },
-	".rdata": fromRData,
-	".rda":   fromRData,
-	".mat": func(path string) string {
-		return fmt.Sprintf("export its array X in MATLAB with\n  load('%s'); s = cell(1, ndims(X)); [s{:}] = ind2sub(size(X), (1:numel(X))'); "+
-			"writematrix([s{:}, double(X(:))], 'data.tns', 'FileType', 'text', 'Delimiter', ' ')", path)
-	},
-	".xls": fromOffice, ".ods": fromOffice,
-	".bz2": fromArchive, ".xz": fromArchive, ".7z": fromArchive, ".tar": fromArchive, ".tgz": fromArchive,
-	".h5": fromProgram, ".nc": fromProgram, ".feather": fromProgram, ".pkl": fromProgram, ".dta": fromProgram, ".sav": fromProgram,
-}
-
-func fromOffice(string) string  { return "save it as .xlsx or as CSV" }
-func fromArchive(string) string { return "unpack it first" }
-func fromProgram(string) string { return "export it as CSV, Parquet or .npy" }
-
-func fromRData(path string) string { return fromR(fmt.Sprintf("x <- get(load(%q)[1])", path)) }
-
-func fromR(load string) string {
-	return "export it in R with\n  " + load + `; write.csv(if (is.array(x)) as.data.frame.table(x) else x, "data.csv", row.names = FALSE)`
 }

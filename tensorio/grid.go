@@ -25,6 +25,7 @@ type grid struct {
 	sample     []table.Row // the first rows of data; never empty
 	width      int         // without the empty columns on the right
 	semicolons bool
+	plain      bool // its format writes numbers as programs do
 	naMarks
 }
 
@@ -61,7 +62,7 @@ func (r *reader) findGrid(t table.Table, judge func(top []string, below *grid) H
 	}
 	g.setSample(rows[1:])
 	header := r.Header
-	if typed {
+	if sheet, ok := t.(*table.Sheet); typed || ok && top.Line == sheet.HeaderLine {
 		header = WithHeader
 	} else if header == "" {
 		header = judge(g.aligned(top.Fields), g)

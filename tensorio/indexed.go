@@ -4,19 +4,21 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/tenmix/tenmix/internal/number"
 	"github.com/tenmix/tenmix/internal/table"
 	"github.com/tenmix/tenmix/internal/words"
 )
 
-// An indexed list holds cells by their indices from 1.
+// An indexed list holds cells by their indices.
 type indexed struct {
-	first   int   // line
-	order   int   // of the tensor
-	shape   []int // nil if the largest indices give it
-	cells   int   // -1 if not stated
-	pattern bool  // no values are listed, and all are 1
+	first    int   // line
+	order    int   // of the tensor
+	shape    []int // nil if the largest indices give it
+	cells    int   // -1 if not stated
+	fromZero bool  // the indices of a mode may count from 0, and not only from 1
+	pattern  bool  // no values are listed, and all are 1
 }
 
 func wholeNumbers(row *table.Row) ([]int, error) {
@@ -44,8 +46,8 @@ func (m *modePlan) parseIndices(b *table.Batch, nodes []int32) error {
 	for row := range nodes {
 		field := b.Fields[row*b.Width+m.columns[0]]
 		i, ok := parseIndex(field)
-		if !ok || i < 1 || i > m.last {
-			return b.Refuse(row, fmt.Errorf("%s: %.40q is not an index from 1 to %d", m.name, field, m.last))
+		if !ok || i < m.first || i > m.last {
+			return b.Refuse(row, fmt.Errorf("%s: %.40q is not an index from %d to %d", m.name, field, m.first, m.last))
 		}
 		nodes[row] = int32(i - 1)
 	}
@@ -64,6 +66,9 @@ func (r *reader) readIndexed(ctx context.Context, text *table.Text, list indexed
 	}
 	p := r.numbersIn(list.first, axisNames(list.order))
 	for k := range p.modes {
+		if !list.fromZero {
+			p.modes[k].first = 1
+		}
 		if p.modes[k].last = math.MaxInt32; list.shape != nil {
 			p.modes[k].last = max(1, list.shape[k])
 		}
@@ -78,16 +83,50 @@ func (r *reader) readIndexed(ctx context.Context, text *table.Text, list indexed
 	if n := r.inAll(len(listed.cells.Values)); list.cells >= 0 && n != list.cells {
 		return nil, fmt.Errorf("the header promises %s, and the file has %d; is it cut short?", words.Count(list.cells, "cell"), n)
 	}
-	shape := list.shape
-	if shape == nil {
-		for _, index := range listed.cells.Index {
-			shape = append(shape, 1+r.largestIndex(index))
-		}
-	}
-	l, err := r.arrayListing(shape, 1)
+	shape, firsts, err := r.spanOf(list, listed.cells.Index)
 	if err != nil {
 		return nil, err
 	}
+	l, err := r.arrayListing(shape, firsts...)
+	if err != nil {
+		return nil, err
+	}
+	for k, index := range listed.cells.Index {
+		shift(index, int32(1-firsts[k]))
+	}
 	l.cells, l.unsized = listed.cells, list.shape == nil
 	return l, nil
+}
+
+// spanOf returns the size of each mode, and its first index, given the indices less 1. As in SPLATT,
+// a mode counts from 0 if it has a 0. Under a header, so do the others, unless they reach their size.
+func (r *reader) spanOf(list indexed, index [][]int32) (shape, firsts []int, err error) {
+	var lasts []int
+	for _, nodes := range index {
+		least, largest := r.extremes(nodes)
+		firsts, lasts = append(firsts, least+1), append(lasts, largest+1)
+	}
+	anyZero := slices.Contains(firsts, 0)
+	for k, last := range lasts {
+		switch {
+		case list.shape == nil:
+			shape = append(shape, last+1-firsts[k])
+		case firsts[k] == 0 && last == list.shape[k]:
+			return nil, nil, fmt.Errorf("mode%d has the indices 0 and %d, but the header gives it only %d", k+1, last, last)
+		default:
+			if shape = append(shape, list.shape[k]); anyZero && last < list.shape[k] {
+				firsts[k] = 0
+			}
+		}
+	}
+	if anyZero {
+		r.note("zero-based", "indices count from 0")
+	}
+	return shape, firsts, nil
+}
+
+func shift(index []int32, by int32) {
+	for cell := 0; by != 0 && cell < len(index); cell++ {
+		index[cell] += by
+	}
 }

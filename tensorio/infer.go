@@ -26,6 +26,9 @@ var coordinateName = regexp.MustCompile(`(?i:(^|[^a-z])(year|yr|quarter|month|we
 
 // inferValue finds the value among the columns that --modes left over.
 func (c *chooser) inferValue() error {
+	if c.takeWeight() {
+		return nil
+	}
 	var numeric, blank []int
 	for _, column := range c.free() {
 		if numbers, words := c.grid.tally(column); numbers+words == 0 {
@@ -48,10 +51,21 @@ func (c *chooser) inferValue() error {
 	return message.Errorf("it is not plain what the value is; give {value} one or more of %s, or count for one a row", words.List(names))
 }
 
+// takeWeight makes the column named weight the value, wherever it stands, if the rows are edges.
+func (c *chooser) takeWeight() bool {
+	column := slices.IndexFunc(c.names, isWeight)
+	if !c.edges || !slices.Contains(c.free(), column) {
+		return false
+	}
+	c.values, c.taken[column] = []int{column}, true
+	return true
+}
+
 // inferModes makes modes of all the columns but the value.
 func (c *chooser) inferModes(r *reader) error {
+	weighted := len(r.Values) == 0 && c.takeWeight()
 	free := c.free()
-	if len(r.Values) == 0 && len(free) > 2 {
+	if len(r.Values) == 0 && !weighted && len(free) > 2 {
 		last := free[len(free)-1]
 		switch isValue, err := c.lastIsValue(free, r); {
 		case err != nil:
@@ -68,6 +82,9 @@ func (c *chooser) inferModes(r *reader) error {
 			}
 			if fields := c.grid.column(column); len(free) > 2 && len(fields) >= 20 && counts(fields) {
 				return c.askModes(fmt.Errorf("column %q only numbers the rows", mode.name))
+			}
+			if weighted && column > c.values[0] && !coordinateName.MatchString(mode.name) {
+				return c.askModes(fmt.Errorf("column %q holds numbers: it may be a mode or another value", mode.name))
 			}
 			mode.check = c.refuseFractions
 		}
@@ -95,8 +112,11 @@ func (c *chooser) lastIsValue(free []int, r *reader) (bool, error) {
 	return true, nil
 }
 
-// isFlagged reports whether an option treats the column as a mode.
+// isFlagged reports whether an option, or its name in a list of edges, makes the column a mode.
 func (c *chooser) isFlagged(column int, r *reader) bool {
+	if slices.Contains(namedEnds(c.names), column) || c.edges && layerName.MatchString(c.names[column]) {
+		return true
+	}
 	refs := slices.Clone(r.Nodes)
 	for _, bin := range r.Bins {
 		refs = append(refs, bin.Mode)

@@ -14,13 +14,8 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
-	"golang.org/x/text/encoding/htmlindex"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
-	"github.com/tenmix/tenmix/internal/delimited"
 	"github.com/tenmix/tenmix/internal/memory"
-	"github.com/tenmix/tenmix/internal/table"
 )
 
 // maxUnpacked is the most bytes that a compressed file may hold.
@@ -30,7 +25,8 @@ const maxUnpacked = 1e12
 type source struct {
 	name   string
 	stream io.Reader
-	member bool // of an archive, whose bytes are counted as it is read
+	parts  []string // the Parquet files of one table, if the name is that of their folder
+	member bool     // of an archive, whose bytes are counted as it is read
 }
 
 func standardInput(stream io.Reader) source {
@@ -62,7 +58,7 @@ func (r *reader) open(src source) (*input, error) {
 			in.file, in.size = file, info.Size()
 		} else if err == nil && info.IsDir() {
 			in.close()
-			return nil, fmt.Errorf("this is a folder; name the files in it, as in %s", filepath.Join(src.name, "*.csv"))
+			return nil, errors.New("this is a folder; name a file in it")
 		}
 	}
 	if !src.member {
@@ -93,7 +89,7 @@ func (in *input) decompress() error {
 			return damaged(err)
 		}
 		stream = unzipped
-	case in.startsWith("\x28\xb5\x2f\xfd"):
+	case in.startsWith("\x28\xb5\x2f\xfd") || in.startsWithSkippableFrame():
 		decoder, err := zstd.NewReader(in.Reader)
 		if err != nil {
 			return damaged(err)
@@ -137,6 +133,12 @@ func (in *input) startsWith(magic string) bool {
 	return string(start) == magic
 }
 
+// startsWithSkippableFrame knows the frames in which pzstd and others put their own notes.
+func (in *input) startsWithSkippableFrame() bool {
+	start, _ := in.Peek(4)
+	return len(start) == 4 && start[0]>>4 == 5 && string(start[1:]) == "\x2a\x4d\x18"
+}
+
 // splitExtension returns a name without its extensions, and in lower case the
 // one that tells its format.
 func splitExtension(name string) (stem, extension string) {
@@ -148,41 +150,13 @@ func splitExtension(name string) (stem, extension string) {
 	return stem, extension
 }
 
-// openText reads the input as delimited text.
-func (r *reader) openText(in *input, dialect delimited.Dialect) (*table.Text, error) {
-	decoder := transform.Transformer(transform.Nop)
-	if r.Encoding != "" {
-		encoding, err := htmlindex.Get(r.Encoding)
-		if err != nil {
-			return nil, err
-		}
-		if encoding != unicode.UTF8 { // whose decoder would hide bad bytes
-			decoder = encoding.NewDecoder()
-		}
-	}
-	// Text that starts in ASCII has no byte-order mark, and is spared a copy.
-	if start, _ := in.Peek(1); decoder == transform.Nop && len(start) == 1 && start[0] < 0x80 {
-		return table.OpenText(in, dialect)
-	}
-	return table.OpenText(transform.NewReader(in, unicode.BOMOverride(decoder)), dialect)
-}
-
 // randomAccess serves the formats that are read from their end. It holds a
 // stream in memory.
 func (r *reader) randomAccess(in *input) (*io.SectionReader, error) {
 	if in.file != nil {
 		return io.NewSectionReader(r.meter.file(in.file), 0, in.size), nil
 	}
-	var whole bytes.Buffer
-	for {
-		const step = 16 << 20
-		if _, err := io.CopyN(&whole, in, step); errors.Is(err, io.EOF) {
-			return io.NewSectionReader(bytes.NewReader(whole.Bytes()), 0, int64(whole.Len())), nil
-		} else if err != nil {
-			return nil, err
-		}
-		if err := r.budget.Check(3*float64(whole.Len()), "holding this stream"); err != nil {
-			return nil, fmt.Errorf("%w; save it as a file, unpacked", err)
-		}
-	}
+	const copies = 2 // while the buffer grows
+	whole, err := r.whole(in, 0, copies)
+	return io.NewSectionReader(bytes.NewReader(whole), 0, int64(len(whole))), err
 }

@@ -80,7 +80,7 @@ func (l *listing) conform(model *listing) error {
 			return message.Errorf("its modes are %s, not %s; choose some that both have with {modes}", words.List(l.names()), words.List(model.names()))
 		}
 		if from > to {
-			l.modes, l.cells.Index = moved(l.modes, from, to), moved(l.cells.Index, from, to)
+			l.move(from, to)
 		}
 	}
 	return nil

@@ -25,6 +25,7 @@ type listing struct {
 	leftOut []string // columns that tell apart the rows of one cell
 	value   string
 	counted bool
+	adds    bool // the format says that the rows of one cell add up
 	binned  bool
 	unsized bool // an array whose shape is only that of its largest indices
 
@@ -42,6 +43,12 @@ const (
 	variableMode = "variable"
 	nodeMode     = "node"
 )
+
+// countRows is count, even in a table that has a column of that name.
+const countRows = "\x00count"
+
+// weightColumn is the name of an edge's value.
+const weightColumn = "weight"
 
 // A kind is what a listing was read from.
 type kind int

@@ -28,7 +28,7 @@ func (r *reader) readMatrix(ctx context.Context, t table.Table) (*listing, error
 	}
 	p := newPlan(g)
 	p.modes, p.across = []modePlan{{name: rowMode}}, columnMode
-	if g.namesRows(first) {
+	if frame, ok := t.(*table.Parquet); ok && frame.Indexed || g.namesRows(first) {
 		p.modes[0].columns = []int{first}
 		first++
 	}

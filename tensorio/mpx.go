@@ -1,10 +1,12 @@
 package tensorio
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -35,20 +37,23 @@ type multinet struct {
 // readMultinet reads the format of the multinet library. Layers are undirected
 // unless they are declared otherwise.
 func (r *reader) readMultinet(ctx context.Context, in *input) (*listing, error) {
-	text, err := r.openText(in, delimited.Dialect{Separator: cmp.Or(r.Separator, ',')})
+	const copies = 2 // the text, and its edges
+	text, err := r.wholeText(in, copies)
 	if err != nil {
 		return nil, err
 	}
 	p := r.numbersIn(1, networkModes)
 	edges := r.newCollector(p)
-	m := &multinet{edges: table.Batch{Width: p.width}, sink: edges.add, section: "EDGES", weight: "weight", oneWay: make(map[string]bool), own: make(map[string][]string)}
+	m := &multinet{edges: table.Batch{Width: p.width}, sink: edges.add, weight: weightColumn, oneWay: make(map[string]bool), own: make(map[string][]string)}
 	if len(r.Values) > 1 {
 		return nil, message.Errorf("{value}: the value of an edge is one of its attributes, or count")
 	} else if len(r.Values) == 1 {
 		m.weight = r.Values[0]
 	}
 	p.names[len(networkModes)] = m.weight
-	if err := text.Each(ctx, m.add, func() error { return m.edges.Pour(m.sink, nil) }); err != nil {
+	// What is declared holds for the edges above it too, so the declarations are read first.
+	dialect := delimited.Dialect{Separator: cmp.Or(r.Separator, ',')}
+	if err := cmp.Or(m.walk(ctx, withoutLastEdges(text), dialect, m.addDeclaration), m.walk(ctx, text, dialect, m.addEdge)); err != nil {
 		return nil, err
 	}
 	l, err := r.gather(ctx, p, []*collector{edges})
@@ -72,19 +77,43 @@ func (r *reader) readMultinet(ctx context.Context, in *input) (*listing, error) 
 	return l, nil
 }
 
-func (m *multinet) add(row *table.Row) error {
-	first := row.Fields[0]
-	switch {
-	case strings.HasPrefix(first, "--"):
-		return nil
-	case strings.HasPrefix(first, "#") && row.Filled() == 1:
-		m.section = strings.Clone(strings.ToUpper(strings.TrimSpace(first[1:])))
-		if word, kind, _ := strings.Cut(m.section, " "); word == "TYPE" || word == "VERSION" {
-			m.section, m.multilayer = word, m.multilayer || strings.TrimSpace(kind) == "MULTILAYER"
+// edgesSection is the one in which a file starts.
+const edgesSection = "EDGES"
+
+// withoutLastEdges cuts off the last section if it is the edges, as it mostly is.
+func withoutLastEdges(text []byte) []byte {
+	last := bytes.LastIndexByte(text, '#')
+	if last < 0 || bytes.HasPrefix(text[last+1:], []byte(edgesSection)) {
+		return text[:max(last, 0)]
+	}
+	return text
+}
+
+// walk visits the rows that are neither comments nor the titles of sections.
+func (m *multinet) walk(ctx context.Context, text []byte, dialect delimited.Dialect, visit func(*table.Row) error) error {
+	rows, err := table.OpenText(bytes.NewReader(text), dialect)
+	if err != nil {
+		return err
+	}
+	m.section = edgesSection
+	return rows.Each(ctx, func(row *table.Row) error {
+		switch first := row.Fields[0]; {
+		case strings.HasPrefix(first, "--"):
+		case strings.HasPrefix(first, "#") && row.Filled() == 1:
+			m.section = strings.Clone(strings.ToUpper(strings.TrimSpace(first[1:])))
+			if word, kind, _ := strings.Cut(m.section, " "); word == "TYPE" || word == "VERSION" {
+				m.section, m.multilayer = word, m.multilayer || strings.TrimSpace(kind) == "MULTILAYER"
+			}
+		default:
+			return visit(row)
 		}
 		return nil
-	case m.section == "EDGES":
-		return m.addEdge(row)
+	}, func() error { return m.edges.Pour(m.sink, nil) })
+}
+
+func (m *multinet) addDeclaration(row *table.Row) error {
+	if m.section == edgesSection {
+		return nil
 	}
 	fields := make([]string, delimited.Extent(row.Fields))
 	for i := range fields {
@@ -102,6 +131,8 @@ func (m *multinet) add(row *table.Row) error {
 	return nil
 }
 
+var layerFlag = regexp.MustCompile(`(?i)^((un)?directed|(no[ _]?)?loops|(un)?weighted)?$`)
+
 // declare takes a line from any section but that of the edges.
 func (m *multinet) declare(fields []string) error {
 	switch m.section {
@@ -116,13 +147,14 @@ func (m *multinet) declare(fields []string) error {
 		}
 		m.actors, m.layers = append(m.actors, fields[0]), append(m.layers, fields[1])
 	case "LAYERS":
-		direction := slices.IndexFunc(fields[1:], words.Named("directed"))
+		// The flags come in any order, after one layer or after the two that edges join.
 		m.layers = append(m.layers, fields[0])
-		if direction == 0 || direction == 1 && fields[0] == fields[1] {
+		if slices.ContainsFunc(fields[1:], words.Named("directed")) && (fields[1] == fields[0] || layerFlag.MatchString(fields[1])) {
 			m.oneWay[fields[0]] = true
 		}
 	case "EDGE ATTRIBUTES":
 		switch n := len(fields); {
+		case n == 2 && slices.Contains(m.common, m.spelled(fields[0])): // declared again
 		case n == 2:
 			m.common = append(m.common, m.spelled(fields[0]))
 		case n == 3 || n == 4 && fields[0] == fields[1]:
@@ -135,6 +167,9 @@ func (m *multinet) declare(fields []string) error {
 }
 
 func (m *multinet) addEdge(row *table.Row) error {
+	if m.section != edgesSection {
+		return nil
+	}
 	ends, fixed := [3]int{0, 1, 2}, 3
 	if m.multilayer {
 		ends, fixed = [3]int{0, 2, 1}, 4

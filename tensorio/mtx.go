@@ -43,7 +43,7 @@ func (r *reader) readMatrixMarket(ctx context.Context, in *input) (*listing, err
 	case len(sizes) >= 2 && mirror != 0 && sizes[0] != sizes[1]:
 		err = sizeLine.Errorf("a %s matrix must be square", symmetry)
 	case layout == "coordinate" && len(sizes) == 3:
-		l, err = r.readIndexed(ctx, text, indexed{sizeLine.Line + 1, 2, sizes[:2], sizes[2], field == "pattern"})
+		l, err = r.readIndexed(ctx, text, indexed{first: sizeLine.Line + 1, order: 2, shape: sizes[:2], cells: sizes[2], pattern: field == "pattern"})
 	case layout == "array" && len(sizes) == 2:
 		l, err = r.readColumns(ctx, text, sizeLine.Line+1, sizes, mirror)
 	default:

@@ -39,6 +39,19 @@ func TestNodes(t *testing.T) {
 	})
 }
 
+func TestColumnsNamedForEdges(t *testing.T) {
+	network := options{Network: true}
+	run(t, []example{
+		{"numbers in every column", csv("layer,source,target,weight / 0,1,2,5"), network, "layer[0] *source[1 2] *target[1 2]: 0,1,2=5"},
+		{"the weight first", csv("Weight,From,To,layer / 5,1,2,0"), network, "*From[1 2] *To[1 2] layer[0]: 1,2,0=5"},
+		{"no weight", csv("layer,from,to / 0,1,2"), network, "layer[0] *from[1 2] *to[1 2]: 0,1,2=1"},
+		{"a numbered layer last", csv("from,to,layer / 1,2,3"), network, "*from[1 2] *to[1 2] layer[3]: 1,2,3=1"},
+		{"among other numbers", csv("from,to,km,weight,age / x,y,9,5,1"), options{Network: true, Modes: list("from to")}, "*from[x y] *to[x y]: x,y=5"},
+		{"a second number", csv("from,to,weight,km / x,y,5,9"), network, `error: column "km" holds numbers`},
+		{"no network", csv("weight,a,b / 5,x,y"), options{}, `error: column "weight" holds numbers`},
+	})
+}
+
 func TestEdges(t *testing.T) {
 	undirected := options{Direction: "undirected"}
 	network := files{
@@ -52,12 +65,25 @@ func TestEdges(t *testing.T) {
 	if got := about.Places["New York"]; got != (tensorio.Place{Latitude: 40.7, Longitude: -74}) {
 		t.Errorf("New York is at %v", got)
 	}
+	const two = "*source[1 2] *target[1 2] "
 	run(t, []example{
 		{"ids", files{"n.edges": lines("1 1 2 1 / 1 2 1 3")}, options{}, "*source[1 2] *target[1 2] layer[1]: 1,2,1=1 2,1,1=3"},
 		{"no labels", files{"n.edges": lines("1 1 1"), "n_layers.txt": lines("layerID / 1"), "n_nodes.txt": lines("nodeID / 1 / 2")}, undirected, "*source[1 2] *target[1 2] layer[1]: 1,1,1=1"},
 		{"one way", network, options{}, "error: --undirected"},
 		{"a plain edge list", files{"n.edges": lines("% a comment / 1 2")}, undirected, "*column1[1 2] *column2[1 2]: 1,2=1 2,1=1"},
 		{"between layers", files{"n.edges": lines("1 1 2 2 1")}, undirected, "error: edges between layers"},
+		{"five columns", files{"n.edges": lines("1 7 2 7 3 / 2 8 1 8 4")}, options{Direction: "directed"}, two + "layer[7 8]: 1,2,7=3 2,1,8=4"},
+		{"node, layer, node, layer", files{"n.edges": lines("1 7 2 7 / 2 8 1 8")}, options{Direction: "directed"}, two + "layer[7 8]: 1,2,7=1 2,1,8=1"},
+		{"coupled layers", files{"n.edges": lines("1 1 2 1 / 3 1 4 1 / 2 2 3 2 / 4 2 1 2 / 1 1 1 2")}, undirected, "error: from node 1 in layer 1 to node 1 in layer 2"},
+		{"a hub above the head", files{"n.edges": strings.Repeat("5 1 2 1\n", 1500) + "5 2 1 3\n"}, options{}, two + "layer[5]: 1,2,5=1500 2,1,5=3"},
+		{
+			"a file for each layer", files{"n_a.edges": lines("1 2 5 / 3 1 1"), "n_b.edges": lines("3 2 0.5"), "n_layers.txt": lines("layerID layerLabel / 1 a / 2 b"), "n_layout.txt": lines("nodeLabel nodeID / x 1 / y 2 / z 3")},
+			options{Direction: "directed"}, "*source[x y z] *target[x y z] file[n_a n_b]: x,y,n_a=5 z,x,n_a=1 z,y,n_b=0.5",
+		},
+		{"a weight or a node", files{"n.edges": lines("1 2 1 / 2 3 7 / 3 1 9 / 3 2 8"), "n_layers.txt": lines("1 a / 2 b / 3 c")}, undirected, "error: for node, node, weight, give --modes 1,2 --nodes 1,2 --value 3"},
+		{"node, node, weight, time", files{"n.edges": lines("1 2 1 900 / 2 3 1 901 / 3 1 1 902")}, undirected, "error: it is not plain what the columns are"},
+		{"a header", files{"n.edges": lines("from to weight layer / 1 2 3 7")}, options{Direction: "directed"}, two + "layer[7]: 1,2,7=3"},
+		{"a bar is no node", files{"n.edges": lines("1 | 2 3 / 2 | 1 4")}, options{Separator: ' '}, "error: it is not plain what the columns are"},
 		{"a bad roster", files{"n.edges": lines("1 1 2 1"), "n_nodes.txt": lines("1 A / 2 \xff")}, undirected, "error: n_nodes.txt:2:"},
 	})
 }
@@ -75,6 +101,8 @@ func TestMultinet(t *testing.T) {
 		{"an unknown attribute", weighted, options{Values: list("size")}, `error: no edge has the attribute "size"`},
 		{"multilayer", mpx("#TYPE multilayer / #LAYERS / l,l,DIRECTED / #EDGES / b,l,a,l"), options{}, nodes + "layer[l]: b,a,l=1"},
 		{"between layers", mpx("#TYPE multilayer / #EDGES / a,l,b,m"), options{}, "error: n.mpx:3: this edge joins two layers"},
+		{"declarations last", mpx("#EDGES / b,l,a,l,5 / #EDGE ATTRIBUTES / weight,numeric / #TYPE / multilayer / #LAYERS / l,DIRECTED"), options{}, nodes + "layer[l]: b,a,l=5"},
+		{"flags in another order", mpx("#LAYERS / l,NO LOOPS,DIRECTED / m,l,DIRECTED / #EDGES / b,a,l / b,a,m"), options{}, nodes + "layer[l m]: a,b,m=1 b,a,l=1 b,a,m=1"},
 		{"a short edge", mpx("#EDGES / a,b"), options{}, "error: n.mpx:2: an edge needs 3 fields"},
 	})
 }
@@ -90,8 +118,13 @@ func TestIndexedFormats(t *testing.T) {
 		{"order, count and shape", tns("2 1 / 1 3 / 1 2 7"), options{}, "mode1[1] mode2[1 2 3]: 1,2=7"},
 		{"nodes", tns("1 3 1"), options{Nodes: list("1 2"), Direction: "undirected"}, "*mode1[1 2 3] *mode2[1 2 3]: 1,3=1 3,1=1"},
 		{"repeats", tns("1 1 1 / 1 1 2"), options{}, "error: --repeats"},
-		{"from 0", tns("1 1 1 / 0 1 1"), options{}, `error: x.tns:2: mode1: "0" is not an index from 1`},
-		{"outside", tns("sptensor / 2 / 1 3 / 1 / 1 4 7"), options{}, "error: is not an index from 1 to 3"},
+		{"from 0", tns("1 1 1 / 0 2 3"), options{}, "mode1[0 1] mode2[1 2]: 0,2=3 1,1=1"},
+		{"nodes from 0", tns("0 1 1 / 0 2 3"), options{Nodes: list("1 2"), Direction: "directed"}, "*mode1[0 1 2] *mode2[0 1 2]: 0,1=1 0,2=3"},
+		{"from 0, under a header", tns("2 1 / 2 3 / 0 1 7"), options{}, "mode1[0 1] mode2[0 1 2]: 0,1=7"},
+		{"from 0 and to the size", tns("2 2 / 2 3 / 0 1 7 / 2 1 7"), options{}, "error: mode1 has the indices 0 and 2"},
+		{"a negative index", tns("1 1 1 / -1 1 1"), options{}, `error: x.tns:2: mode1: "-1" is not an index`},
+		{"Matrix Market from 0", mtx("coordinate integer general / 2 2 1 / 0 1 7"), options{}, `error: "0" is not an index from 1`},
+		{"outside", tns("sptensor / 2 / 1 3 / 1 / 1 4 7"), options{}, "error: is not an index from 0 to 3"},
 		{"cut short", tns("sptensor / 2 / 1 3 / 2 / 1 2 7"), options{}, "error: promises 2 cells, and the file has 1"},
 		{"too many labels", tns("2000000000 1 1"), options{Memory: 1e9}, "error: would need 64 GB of memory, and there is 1 GB"},
 		{"coordinates", mtx("coordinate integer general / % note / 2 2 1 / 1 2 7"), options{}, square + "1,2=7"},

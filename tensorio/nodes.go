@@ -47,6 +47,9 @@ func (l *listing) likelyNodes() []int {
 	if len(l.modes) == 2 || l.kind == fromMatrix {
 		return []int{0, 1}
 	}
+	if ends := namedEnds(l.names()); ends != nil {
+		return []int{min(ends[0], ends[1]), max(ends[0], ends[1])}
+	}
 	alike := shareLabels
 	if l.kind == fromArray {
 		alike = func(a, b store.Mode) bool { return len(a.Labels) == len(b.Labels) && b.Name != fileMode }
@@ -56,6 +59,22 @@ func (l *listing) likelyNodes() []int {
 	}
 	return nil
 }
+
+// namedEnds returns the places of the names that plainly stand for the source and the target of an edge, or nil.
+func namedEnds(names []string) []int {
+	for _, pair := range [][]string{endModes, {"from", "to"}} {
+		ends := []int{slices.IndexFunc(names, words.Named(pair[0])), slices.IndexFunc(names, words.Named(pair[1]))}
+		if slices.Min(ends) >= 0 {
+			return ends
+		}
+	}
+	return nil
+}
+
+var isWeight = words.Named(weightColumn)
+
+// layerName matches the names of columns whose numbers, beside the ends of edges, are plainly layers.
+var layerName = regexp.MustCompile(`(?i)^(layer|slice|snapshot|wave|year)([ _.]?id)?$`)
 
 func (l *listing) pairs(alike func(a, b store.Mode) bool) [][]int {
 	var pairs [][]int
@@ -97,10 +116,8 @@ func (l *listing) pairUp(modes []int) error {
 	a, b := &l.modes[modes[0]], &l.modes[modes[1]]
 	shared := countShared(a.Labels, b.Labels)
 	switch {
-	case l.unsized && len(a.Labels) < len(b.Labels):
-		a.Labels = b.Labels
 	case l.unsized:
-		b.Labels = a.Labels
+		l.spanAlike(modes)
 	case len(a.Labels) != len(b.Labels) && (l.kind == fromArray || shared == 0):
 		return fmt.Errorf("%s has %s and %s has %d, so they cannot be the same things", a.Name, words.Count(len(a.Labels), "label"), b.Name, len(b.Labels))
 	case len(a.Labels) != len(b.Labels) || shared == len(a.Labels):
@@ -110,6 +127,20 @@ func (l *listing) pairUp(modes []int) error {
 		b.Labels = a.Labels
 	}
 	return nil
+}
+
+// spanAlike gives two modes whose labels count up, from 0 or from 1, all the numbers of both.
+func (l *listing) spanAlike(modes []int) {
+	first, last := 1, 0
+	start := func(k int) int { return int(l.modes[k].Labels[0][0] - '0') }
+	for _, k := range modes {
+		first, last = min(first, start(k)), max(last, start(k)+len(l.modes[k].Labels)-1)
+	}
+	labels := store.Numbered("", last+1-first, first).Labels
+	for _, k := range modes {
+		shift(l.cells.Index[k], int32(start(k)-first))
+		l.modes[k].Labels = labels
+	}
 }
 
 // placeholder matches the name of the first column when R or pandas had none for it.

@@ -25,9 +25,10 @@ func (r *reader) readArray(ctx context.Context, in *input) (*listing, error) {
 	if err != nil {
 		return nil, err
 	}
-	bytes := dims.Volume(h.Shape) * float64(h.Size)
-	if held := float64(in.size - int64(h.Offset)); in.file != nil && held < bytes {
-		return nil, fmt.Errorf("the file is cut short: the shape %v needs %s, and it holds %s", h.Shape, memory.Size(bytes), memory.Size(held))
+	if in.file != nil {
+		if err := h.CheckSize(in.size); err != nil {
+			return nil, err
+		}
 	}
 	if h.FitsFloat32() {
 		return readFloats[float32](ctx, r, in, h)
@@ -77,7 +78,7 @@ func readFloats[T store.Float](ctx context.Context, r *reader, in *input, h *npy
 func loadValues[T store.Float](ctx context.Context, r *reader, in *input, h *npy.Header) ([]T, error) {
 	values := memory.Make[T](int(dims.Volume(h.Shape)))
 	if in.file == nil {
-		return values, npy.ReadValues(ctx, in, h, values)
+		return values, cmp.Or(npy.ReadValues(ctx, in, h, values), h.CheckEnd(in))
 	}
 	file := r.meter.file(in.file)
 	return values, load(ctx, values, func(_ context.Context, cells []T, first int) error { return readCells(file, h, cells, first) })

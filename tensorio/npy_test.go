@@ -99,9 +99,19 @@ func TestArrays(t *testing.T) {
 		{"npz with two arrays", files{"x.npz": zipped(files{"a.npy": wide, "b.npy": square})}, options{}, "error: choose among a, b with --sheet"},
 		{"npz cut short", files{"x.npz": zipped(files{"a.npy": wide[:len(wide)-1]})}, options{}, "error: x.npz: the file is cut short"},
 		{"a false size in a stream", files{"x.npy.gz": gzipped(floats(false, []int{1e6, 1e6, 1e6}))}, options{}, "error: would need 8000 PB of memory"},
+		{"surplus bytes", files{"x.npy": wide + wide}, options{}, "error: x.npy: the file holds more bytes than its shape"},
+		{"surplus bytes in a slice", files{"a.npy": wide, "b.npy": wide + "x"}, options{}, "error: b.npy: the file holds more bytes"},
+		{"surplus bytes in a stream", files{"x.npy.gz": gzipped(wide + "x")}, options{}, "error: the file holds more bytes"},
 		{"a vector", files{"x.npy": floats(false, []int{2}, 1, 2)}, options{}, "error: the array has 1 mode"},
 		{"an empty axis", files{"x.npy": floats(false, []int{2, 0})}, options{}, "error: a mode needs from 1 to"},
 		{"complex", files{"x.npy": npyFile("<c16", false, []int{1, 1}, make([]byte, 16))}, options{}, "error: the array's type is '<c16'"},
 		{"not an array", files{"x.npy": "city,product,units\n"}, options{}, "error: not a .npy file"},
 	})
+}
+
+func TestSparseArraysAsSciPyWritesThem(t *testing.T) {
+	for _, format := range list("csr csc coo dia bsr") {
+		check(t, written(t, format+".npz"), options{}, "mode1[0 1] mode2[0 1 2 3]: 0,1=5 1,0=1.5 1,3=-2")
+	}
+	check(t, written(t, "coo3.npz"), options{}, "mode1[0 1] mode2[0 1] mode3[0 1 2]: 0,1,2=3 1,0,0=4")
 }

@@ -12,6 +12,7 @@ type plan struct {
 	first   int      // the line on which the data start
 	width   int      // the fields that a row must have
 	names   []string // of the columns
+	sample  []table.Row
 	modes   []modePlan
 	values  []int  // columns; with none, rows are counted
 	across  string // the name of the mode that the value columns form, if they do
@@ -29,8 +30,10 @@ type modePlan struct {
 	columns []int
 	check   func(label string) error  // optional
 	coarsen func(label string) string // optional
-	// last, if set, says that the column holds not labels but indices, from 1 to last.
-	last int
+	// unchecked lets a field be empty, as the column is only there for its value.
+	unchecked bool
+	// last, if set, says that the column holds not labels but indices, from first to last.
+	first, last int
 }
 
 // A filter keeps the rows whose field in a column passes a test.
@@ -40,7 +43,7 @@ type filter struct {
 }
 
 func newPlan(g *grid) *plan {
-	return &plan{first: g.sample[0].Line, width: g.width, names: g.names()}
+	return &plan{first: g.sample[0].Line, width: g.width, names: g.names(), sample: g.sample}
 }
 
 // numbersIn returns the plan for rows of labels and then one value, as programs write them.

@@ -82,6 +82,10 @@ func read(ctx context.Context, sources []source, opts Options) (*tensor.Tensor, 
 	if opts.Communicator != nil && slices.ContainsFunc(sources, func(src source) bool { return src.stream != nil }) {
 		return nil, nil, errors.New("several processes cannot share a stream; save it as a file that all can read")
 	}
+	sources, err := opts.gatherPartitions(sources)
+	if err != nil {
+		return nil, nil, err
+	}
 	r := &reader{job: &job{Options: opts, budget: memory.Budget(opts.Memory), several: len(sources) > 1, wheres: newWheres(opts.Where), na: newNAMarks(opts.NA)}}
 	from, to := r.ownSources(len(sources))
 	r.meter.start(ctx, sources[from:to], opts.Progress)
@@ -89,7 +93,6 @@ func read(ctx context.Context, sources []source, opts Options) (*tensor.Tensor, 
 	// A pipe can block, and a library can take its time; the caller waits for neither.
 	var (
 		x    *store.Tensor
-		err  error
 		done = make(chan struct{})
 	)
 	go func() {

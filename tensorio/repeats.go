@@ -46,7 +46,7 @@ func (r *reader) settleRepeats(ctx context.Context, l *listing) error {
 
 // merge makes one cell of each run of sorted rows that share a place.
 func (r *reader) merge(ctx context.Context, l *listing) error {
-	if r.Repeats == "" && len(l.leftOut) == 0 && !l.binned && !l.counted && !l.isNetwork() {
+	if r.Repeats == "" && len(l.leftOut) == 0 && !l.binned && !l.counted && !l.adds && !l.isNetwork() {
 		for first := range l.cells.Repeats(ctx) {
 			return message.Errorf("there are several rows for %s; say what they mean with {repeats} sum, mean, last or max", l.place(first))
 		}

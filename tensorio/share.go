@@ -37,25 +37,25 @@ func (r *reader) neighbours() (n int) {
 
 // An outline is a listing without its cells, in a form that can be sent.
 type outline struct {
-	File                     int
-	Modes                    []store.Mode
-	Kind                     kind
-	Columns, LeftOut         []string
-	Value                    string
-	Counted, Binned, Unsized bool
-	Nodes                    []int
-	Direction                Direction
-	OneWayLayers             map[string]bool
+	File                           int
+	Modes                          []store.Mode
+	Kind                           kind
+	Columns, LeftOut               []string
+	Value                          string
+	Counted, Adds, Binned, Unsized bool
+	Nodes                          []int
+	Direction                      Direction
+	OneWayLayers                   map[string]bool
 }
 
 func (l *listing) outline(file int) outline {
-	return outline{file, l.modes, l.kind, l.columns, l.leftOut, l.value, l.counted, l.binned, l.unsized, l.nodes, l.direction, l.oneWayLayers}
+	return outline{file, l.modes, l.kind, l.columns, l.leftOut, l.value, l.counted, l.adds, l.binned, l.unsized, l.nodes, l.direction, l.oneWayLayers}
 }
 
 func (o outline) listing() *listing {
 	return &listing{
 		modes: o.Modes, cells: newCells(len(o.Modes), 0), kind: o.Kind, columns: o.Columns, leftOut: o.LeftOut, value: o.Value,
-		counted: o.Counted, binned: o.Binned, unsized: o.Unsized, nodes: o.Nodes, direction: o.Direction, oneWayLayers: o.OneWayLayers,
+		counted: o.Counted, adds: o.Adds, binned: o.Binned, unsized: o.Unsized, nodes: o.Nodes, direction: o.Direction, oneWayLayers: o.OneWayLayers,
 	}
 }
 

@@ -30,16 +30,16 @@ func (r *reader) inAll(rows int) int {
 	return rows
 }
 
-// largestIndex returns the largest of a table's indices in a mode, given this process's.
-func (r *reader) largestIndex(index []int32) int {
-	var largest int32
-	if len(index) > 0 {
-		largest = slices.Max(index)
+// extremes returns the least of a mode's indices in all processes, or 0 if that is less, and the largest.
+func (r *reader) extremes(index []int32) (least, largest int) {
+	low, high := int32(0), int32(-1)
+	for _, i := range index {
+		low, high = min(low, i), max(high, i)
 	}
 	if r.divides() {
-		largest = slices.Max(comm.Gather(r.Communicator, largest))
+		low, high = slices.Min(comm.Gather(r.Communicator, low)), slices.Max(comm.Gather(r.Communicator, high))
 	}
-	return int(largest)
+	return int(low), int(high)
 }
 
 // collectOwn is collect for this process's rows, under the labels of all.

@@ -60,6 +60,16 @@ func check(t *testing.T, given files, opts options, want string) *tensorio.Descr
 	return about
 }
 
+// written returns a file of testdata, which another program wrote.
+func written(t *testing.T, name string) files {
+	t.Helper()
+	content, err := os.ReadFile(filepath.Join("testdata", name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return files{name: string(content)}
+}
+
 // save writes the files, and returns the paths of those that are not a network's rosters.
 func (f files) save(t testing.TB) (paths []string) {
 	t.Helper()
@@ -72,7 +82,7 @@ func (f files) save(t testing.TB) (paths []string) {
 		if err := os.WriteFile(path, []byte(f[name]), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if !strings.HasSuffix(name, "_nodes.txt") && !strings.HasSuffix(name, "_layers.txt") {
+		if !strings.HasSuffix(name, "_nodes.txt") && !strings.HasSuffix(name, "_layers.txt") && !strings.HasSuffix(name, "_layout.txt") {
 			paths = append(paths, path)
 		}
 	}

@@ -1,7 +1,6 @@
 package tensorio
 
 import (
-	"bufio"
 	"context"
 	"os"
 	"slices"
@@ -82,8 +81,8 @@ func inspect(path string) (arrayFile, form) {
 		return arrayFile{}, form{}
 	}
 	defer func() { _ = file.Close() }() // nothing was written
-	h, err := npy.ReadHeader(bufio.NewReader(file))
-	if err != nil || slices.ContainsFunc(h.Shape, func(n int) bool { return n < 1 }) || float64(info.Size()-int64(h.Offset)) < dims.Volume(h.Shape)*float64(h.Size) {
+	h, err := npy.ReadHeader(file)
+	if err != nil || slices.ContainsFunc(h.Shape, func(n int) bool { return n < 1 }) || h.CheckSize(info.Size()) != nil {
 		return arrayFile{}, form{}
 	}
 	return arrayFile{h, path, info}, form{h.Shape, h.Fortran, h.FitsFloat32()}

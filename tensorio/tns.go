@@ -9,7 +9,7 @@ import (
 	"github.com/tenmix/tenmix/internal/words"
 )
 
-// readTNS reads a FROSTT file: on each line a cell's indices, from 1, and its value.
+// readTNS reads a FROSTT file: on each line a cell's indices, from 1 or from 0, and its value.
 func (r *reader) readTNS(ctx context.Context, in *input) (*listing, error) {
 	text, err := r.openText(in, delimited.Dialect{Separator: delimited.Spaces, Comments: "#%"})
 	if err != nil {
@@ -19,6 +19,7 @@ func (r *reader) readTNS(ctx context.Context, in *input) (*listing, error) {
 	if err != nil {
 		return nil, err
 	}
+	list.fromZero = true
 	return r.readIndexed(ctx, text, list)
 }
 

@@ -49,6 +49,10 @@ func notANumber(field string) error {
 // setStyle decides how the plan's values are written.
 func (r *reader) setStyle(p *plan, g *grid) error {
 	p.na, p.letInfinite = r.na, r.Diagonal.replaced()
+	if g.plain && r.Decimal == "" {
+		p.style = number.Point
+		return nil
+	}
 	const enough = 1000
 	var sample []string
 	for i := 0; i < len(g.sample) && len(sample) < enough; i++ {

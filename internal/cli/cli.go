@@ -99,6 +99,9 @@ func newRootCommand(t *terminal) *cobra.Command {
 		newInfoCommand(t),
 		newVersionCommand(t),
 	)
+	for _, cmd := range root.Commands() {
+		expandFiles(cmd)
+	}
 	complete(root)
 	return root
 }

@@ -15,8 +15,8 @@ import (
 // batch is how many values are converted at a time, within the cache.
 const batch = 1 << 15
 
-// ReadValues fills values from what follows the header. Their type is float32 if
-// the array [Header.FitsFloat32], and otherwise float64.
+// ReadValues fills values from what follows the header. Their type may be float32 if
+// the array [Header.FitsFloat32].
 func ReadValues[T float32 | float64](ctx context.Context, r io.Reader, h *Header, values []T) error {
 	// Floats of the right size are read in place.
 	inPlace := h.kind == 'f' && h.Size == int(unsafe.Sizeof(T(0)))
@@ -40,10 +40,6 @@ func ReadValues[T float32 | float64](ctx context.Context, r io.Reader, h *Header
 		if !inPlace {
 			convert(h, values, data)
 		}
-	}
-	// A compressed stream checks its sum at its end.
-	if _, err := r.Read(make([]byte, 1)); err != nil && !errors.Is(err, io.EOF) {
-		return err
 	}
 	return nil
 }
@@ -80,7 +76,13 @@ func swap(data []byte, size int) {
 
 func convert[T float32 | float64](h *Header, values []T, data []byte) {
 	switch string(h.kind) + strconv.Itoa(h.Size) {
-	case "b1", "u1":
+	case "b1":
+		for i, truth := range data {
+			values[i] = T(min(truth, 1))
+		}
+	case "f4":
+		widen(values, view[float32](data))
+	case "u1":
 		widen(values, data)
 	case "u2":
 		widen(values, view[uint16](data))

@@ -68,6 +68,12 @@ func (b *Batch) Add(line int, fields []string, sink Sink) error {
 	return b.endRow(line, sink)
 }
 
+// AddTyped is Add for a format with types.
+func (b *Batch) AddTyped(line int, fields []string, typed []Typed, sink Sink) error {
+	b.Typed = append(b.Typed[:len(b.Fields)], typed...)
+	return b.Add(line, fields, sink)
+}
+
 // endRow makes a row of the fields that follow the last one. It may have empty ones to spare.
 func (b *Batch) endRow(line int, sink Sink) error {
 	if row := b.Fields[len(b.Lines)*b.Width:]; len(row) < b.Width || delimited.Extent(row[b.Width:]) > 0 {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -13,7 +14,6 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/tenmix/tenmix/internal/delimited"
-	"github.com/tenmix/tenmix/internal/number"
 )
 
 // MaxWorkbook is the most bytes that a workbook may unpack to.
@@ -46,91 +46,95 @@ func (b *Workbook) Close() error { return b.file.Close() }
 // Sheets returns the names of the sheets.
 func (b *Workbook) Sheets() []string { return b.file.GetSheetList() }
 
-// A Sheet is a table in a workbook. Its fields are the values that the cells
-// hold, not the rounded ones that they show, except that dates are in ISO 8601.
+// A Sheet is a table in a workbook. Its fields are the values that the cells hold, not the rounded
+// ones that they show, except that dates are in ISO 8601. A label that is merged over several rows is in each.
 type Sheet struct {
+	layout
 	book  *Workbook
 	name  string
 	head  []Row
 	width int
-	dates []bool // by column: the last number in the head was a date
+	// HeaderLine is that of a header that was made of several rows, or 0.
+	HeaderLine int
 }
 
 // Sheet reads the head of a sheet.
-func (b *Workbook) Sheet(name string) (*Sheet, error) {
+func (b *Workbook) Sheet(ctx context.Context, name string) (_ *Sheet, err error) {
+	defer survive(&err)
 	s := &Sheet{book: b, name: name}
-	// Only what a cell shows tells a date from a number, so the head is read both ways.
-	shown := make(map[int]Row)
-	err := errors.Join(
-		s.walk(false, func(row Row) (bool, error) {
-			shown[row.Line] = row
-			return len(shown) < headRows, nil
-		}),
-		s.walk(true, func(row Row) (bool, error) {
-			s.head, s.width = append(s.head, row), max(s.width, len(row.Fields))
-			return len(s.head) < headRows, nil
-		}))
-	s.dates = make([]bool, s.width)
-	for i := range s.head {
-		row, look := &s.head[i], shown[s.head[i].Line]
-		for c, field := range row.Fields {
-			if number.Is(field) {
-				s.dates[c] = showsDate(look.Field(c))
-			}
-		}
-		s.finish(row)
+	if s.layout, err = readLayout(ctx, b.sheetXML(ctx, name), b.dateStyles()); err != nil {
+		return nil, err
 	}
+	err = s.walk(nil, func(row Row) (bool, error) {
+		s.head, s.width = append(s.head, row), max(s.width, len(row.Fields))
+		return len(s.head) < headRows, nil
+	})
+	for i := range s.head {
+		s.head[i].widen(s.width)
+	}
+	s.stackHeader()
 	return s, err
 }
 
-// showsDate reports whether a number's format makes it a date or a time.
-func showsDate(shown string) bool {
-	if shown == "" || number.Is(shown) {
-		return false
-	}
-	groups := strings.FieldsFunc(shown, func(r rune) bool { return r < '0' || r > '9' })
-	if len(groups) >= 2 && strings.ContainsAny(shown[1:], "-/:年") && !strings.Contains(shown, " ") || len(groups) >= 3 && !strings.Contains(shown, ",") {
-		return true
-	}
-	for month := time.January; month <= time.December; month++ {
-		if strings.Contains(shown, month.String()[:3]) {
-			return true
-		}
-	}
-	return false
+func (r *Row) widen(width int) {
+	r.Fields = append(r.Fields, make([]string, max(0, width-len(r.Fields)))...)
 }
 
-// finish writes out a row's dates, and its empty cells on the right.
-func (s *Sheet) finish(row *Row) {
-	for len(row.Fields) < s.width {
-		row.Fields = append(row.Fields, "")
-	}
-	for c, isDate := range s.dates {
-		if !isDate {
+// A sheetCursor applies what is left of a layout to rows that come in order.
+type sheetCursor struct {
+	layout
+	date1904 bool
+	hanging  []hanging
+}
+
+// A hanging label is that of a merged cell that may reach further down.
+type hanging struct {
+	span
+	label string
+}
+
+func (c *sheetCursor) writeDates(row *Row) {
+	for ; len(c.dates) > 0 && c.dates[0].line <= row.Line; c.dates = c.dates[1:] {
+		at := c.dates[0]
+		days, err := strconv.ParseFloat(row.Field(at.column), 64)
+		const year10000 = 2958466
+		if err != nil || at.line < row.Line || !(days < year10000) {
 			continue
 		}
-		days, err := strconv.ParseFloat(row.Fields[c], 64)
-		if err != nil {
-			continue
-		}
-		if date, err := excelize.ExcelDateToTime(days, s.book.date1904); err == nil && days < 1 {
-			row.Fields[c] = date.Round(time.Second).Format(time.TimeOnly)
+		if date, err := excelize.ExcelDateToTime(days, c.date1904); err == nil && days < 1 {
+			row.Fields[at.column] = date.Round(time.Second).Format(time.TimeOnly)
 		} else if err == nil {
-			row.Fields[c] = string(appendTime(nil, date.Round(time.Second)))
+			row.Fields[at.column] = string(appendTime(nil, date.Round(time.Second)))
+		}
+	}
+}
+
+// fillDown repeats merged labels, but not merged values, which would then count twice.
+func (c *sheetCursor) fillDown(row *Row, uses []Use) {
+	c.hanging = slices.DeleteFunc(c.hanging, func(h hanging) bool { return h.last.line < row.Line })
+	for _, h := range c.hanging {
+		row.widen(h.first.column + 1)
+		row.Fields[h.first.column] = h.label
+	}
+	for ; len(c.merged) > 0 && c.merged[0].first.line <= row.Line; c.merged = c.merged[1:] {
+		m := c.merged[0]
+		if column := m.first.column; m.first.line == row.Line && row.Field(column) != "" && (column >= len(uses) || uses[column] != AsNumber) {
+			c.hanging = append(c.hanging, hanging{m, row.Fields[column]})
 		}
 	}
 }
 
 // walk visits the rows that have any text, for as long as visit asks for more.
-func (s *Sheet) walk(raw bool, visit func(Row) (more bool, err error)) (err error) {
+func (s *Sheet) walk(uses []Use, visit func(Row) (more bool, err error)) (err error) {
 	defer survive(&err)
 	rows, err := s.book.file.Rows(s.name)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, rows.Error(), rows.Close()) }()
+	cursor := sheetCursor{layout: s.layout, date1904: s.book.date1904}
 	for line := 1; rows.Next(); line++ {
-		fields, err := rows.Columns(excelize.Options{RawCellValue: raw})
+		fields, err := rows.Columns(excelize.Options{RawCellValue: true})
 		if err != nil {
 			return &delimited.LineError{Line: line, Err: err}
 		}
@@ -138,6 +142,8 @@ func (s *Sheet) walk(raw bool, visit func(Row) (more bool, err error)) (err erro
 			fields[c] = strings.TrimSpace(field)
 		}
 		if row := (Row{Line: line, Fields: fields}); row.Filled() > 0 {
+			cursor.writeDates(&row)
+			cursor.fillDown(&row, uses)
 			if more, err := visit(row); !more || err != nil {
 				return err
 			}
@@ -151,16 +157,12 @@ func (s *Sheet) Head() []Row { return s.head }
 
 // Scan implements [Table], on one thread.
 func (s *Sheet) Scan(ctx context.Context, line int, uses []Use, newSink func() Sink) error {
-	sink, batch, seen := newSink(), Batch{Width: len(uses)}, 0
-	return batch.Pour(sink, s.walk(true, func(row Row) (bool, error) {
-		if seen < len(s.head) {
-			row = s.head[seen]
-		} else {
-			s.finish(&row)
-		}
-		if seen++; row.Line < line {
+	sink, batch := newSink(), Batch{Width: len(uses)}
+	return batch.Pour(sink, s.walk(uses, func(row Row) (bool, error) {
+		if row.Line < line {
 			return true, nil
 		}
+		row.widen(s.width)
 		return true, cmp.Or(batch.Add(row.Line, row.Fields, sink), ctx.Err())
 	}))
 }

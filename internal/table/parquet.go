@@ -2,53 +2,52 @@ package table
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"slices"
-	"strings"
-
-	"github.com/parquet-go/parquet-go"
 )
 
-// Parquet is a table in a Parquet file, whose row groups are read in parallel.
+// Parquet is a table in one or more Parquet files, whose row groups are read in parallel.
 // Its header is line 0, so that a line is the number of a row.
 type Parquet struct {
-	groups  []parquet.RowGroup
-	columns []parquetColumn
-	head    []Row
+	groups []rowGroup
+	head   []Row
+	// Indexed says that the first column was the index of a data frame.
+	Indexed bool
 }
 
-// OpenParquet reads the head of a Parquet file. Columns of lists are left out.
-func OpenParquet(file *io.SectionReader) (_ *Parquet, err error) {
+type rowGroup struct {
+	file        *parquetFile
+	index       int
+	first, rows int // in its file
+}
+
+// OpenParquet reads the head of a table. Columns of lists are left out.
+func OpenParquet(parts ...Part) (_ *Parquet, err error) {
 	defer survive(&err)
-	f, err := parquet.OpenFile(file, file.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
-	if err != nil {
-		return nil, fmt.Errorf("the file is cut short or damaged: %w", err)
+	t := new(Parquet)
+	var model *parquetFile
+	for _, part := range parts {
+		f, err := openPart(part, len(parts) == 1)
+		if err == nil && model != nil && f.NumRows() > 0 && len(t.groups) > 0 {
+			err = f.conform(model)
+		} else if len(t.groups) == 0 {
+			model = f
+		}
+		if err != nil {
+			return nil, part.locate(err)
+		}
+		first := 0
+		for i, group := range f.RowGroups() {
+			if rows := int(group.NumRows()); rows > 0 && f.NumRows() > 0 {
+				t.groups, first = append(t.groups, rowGroup{f, i, first, rows}), first+rows
+			}
+		}
 	}
-	t := &Parquet{groups: f.RowGroups()}
 	var names []string
-	index, indexed := pandasIndex(f), 0
-	for _, path := range f.Schema().Columns() {
-		leaf, _ := f.Schema().Lookup(path...)
-		if leaf.MaxRepetitionLevel > 0 {
-			continue
-		}
-		// pandas stores its index last, where its CSV files have it first.
-		name, at := strings.Join(path, "."), len(names)
-		if slices.Contains(index, name) {
-			at, indexed = indexed, indexed+1
-		}
-		if strings.HasPrefix(name, "__index_level_") {
-			name = ""
-		}
-		names, t.columns = slices.Insert(names, at, name), slices.Insert(t.columns, at, newParquetColumn(leaf))
+	for _, c := range model.columns {
+		names = append(names, c.name)
 	}
-	if len(names) == 0 {
-		return nil, errors.New("the file has no column of plain values")
-	}
-	t.head = []Row{{Fields: names}}
+	t.head, t.Indexed = []Row{{Fields: names}}, model.indexed
 	w := parquetWorker{table: t, uses: slices.Repeat([]Use{AsText}, len(names)), next: new(position)}
 	defer w.close()
 	for len(t.head) <= headRows {
@@ -60,18 +59,6 @@ func OpenParquet(file *io.SectionReader) (_ *Parquet, err error) {
 		}
 	}
 	return t, nil
-}
-
-// pandasIndex returns the columns that were the index of a data frame.
-func pandasIndex(f *parquet.File) []string {
-	var frame struct {
-		Index []string `json:"index_columns"`
-	}
-	metadata, _ := f.Lookup("pandas")
-	if json.Unmarshal([]byte(metadata), &frame) != nil {
-		return nil // another writer's file, or an index that is a range and has no column
-	}
-	return frame.Index
 }
 
 func (t *Parquet) addToHead(b *Batch) error {
@@ -91,7 +78,7 @@ func survive(err *error) {
 // Len returns the number of rows.
 func (t *Parquet) Len() (rows int64) {
 	for _, group := range t.groups {
-		rows += group.NumRows()
+		rows += int64(group.rows)
 	}
 	return rows
 }
@@ -115,7 +102,7 @@ type parquetWorker struct {
 	from  int
 	next  *position // shared
 
-	group   parquet.RowGroup
+	group   rowGroup
 	left    int // rows in the group
 	cursors []*cursor
 	entries []int // by column: how many its dictionaries have had
@@ -130,7 +117,7 @@ func (w *parquetWorker) take() (ok bool, err error) {
 		}
 		w.close()
 		w.group = w.table.groups[w.next.group]
-		w.left, w.line = int(w.group.NumRows()), w.next.rows
+		w.left, w.line = w.group.rows, w.next.rows
 		*w.next = position{w.next.group + 1, w.next.rows + w.left}
 	}
 	return true, nil
@@ -151,7 +138,7 @@ func (w *parquetWorker) pour(sink Sink) (err error) {
 	b.cut(rows)
 	for _, c := range w.cursors {
 		if row, err := c.read(b); err != nil {
-			return b.Refuse(row, fmt.Errorf("the file is damaged: %w", err))
+			return b.Refuse(row, w.group.file.locate(fmt.Errorf("the file is damaged: %w", err)))
 		}
 	}
 	if b.Lines[0] < w.from {
@@ -166,18 +153,23 @@ func (w *parquetWorker) open() {
 		w.batch, w.entries = Batch{Width: width, Fields: make([]string, size), Typed: make([]Typed, size)}, make([]int, width)
 	}
 	for c, use := range w.uses {
-		if column := w.table.columns[c]; use != Unused {
-			w.cursors = append(w.cursors, &cursor{
-				parquetColumn: column, field: c, asNumber: use == AsNumber && column.number != nil,
-				lastEntry: &w.entries[c], pages: w.group.ColumnChunks()[column.index].Pages(),
-			})
+		if use == Unused {
+			continue
 		}
+		column := w.group.file.columns[c]
+		next := &cursor{parquetColumn: column, group: w.group, field: c, asNumber: use == AsNumber && column.number != nil, lastEntry: &w.entries[c]}
+		if column.made == nil {
+			next.pages = w.group.file.RowGroups()[w.group.index].ColumnChunks()[column.index].Pages()
+		}
+		w.cursors = append(w.cursors, next)
 	}
 }
 
 func (w *parquetWorker) close() {
 	for _, c := range w.cursors {
-		_ = c.pages.Close() // they hold nothing but buffers
+		if c.pages != nil {
+			_ = c.pages.Close() // they hold nothing but buffers
+		}
 	}
 	w.cursors = nil
 }

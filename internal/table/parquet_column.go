@@ -1,11 +1,14 @@
 package table
 
 import (
+	"bytes"
 	"encoding/binary"
 	"encoding/hex"
-	"math"
+	"fmt"
 	"math/big"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/parquet-go/parquet-go"
@@ -16,46 +19,66 @@ import (
 
 // A parquetColumn knows how to write its values as a CSV file would have them.
 type parquetColumn struct {
-	index  int
+	name  string
+	index int
+	// made, if set, writes the field of a row of the file, as the column is not stored.
+	made   func(buffer []byte, row int) []byte
 	text   func(buffer []byte, v parquet.Value) []byte
 	number func(v parquet.Value) float64 // nil unless the column holds numbers
 }
 
-func newParquetColumn(leaf parquet.LeafColumn) parquetColumn {
+// newParquetColumn is told the time zone of a column, and the frequency of one of pandas's periods, if it has them.
+func newParquetColumn(leaf parquet.LeafColumn, zoneName, frequency string) (parquetColumn, error) {
 	c, physical := parquetColumn{index: leaf.ColumnIndex}, leaf.Node.Type()
+	zone, err := loadZone(zoneName)
+	if err != nil {
+		return c, err
+	}
+	if frequency != "" && physical.Kind() == parquet.Int64 {
+		write, err := periodWriter(frequency)
+		c.text = func(b []byte, v parquet.Value) []byte { return write(b, v.Int64()) }
+		return c, err
+	}
 	var logical format.LogicalTypeValue
 	if annotation := physical.LogicalType(); annotation != nil {
 		logical = annotation.Value
 	}
 	switch logical := logical.(type) {
 	case *format.DateType:
-		c.text = func(b []byte, v parquet.Value) []byte { return appendTime(b, time.Unix(86400*int64(v.Int32()), 0)) }
-	case *format.TimestampType:
-		unit := int64(logical.Unit.Value.Duration())
 		c.text = func(b []byte, v parquet.Value) []byte {
-			perSecond := int64(time.Second) / unit
-			return appendTime(b, time.Unix(v.Int64()/perSecond, v.Int64()%perSecond*unit))
+			return appendTime(b, time.Unix(86400*int64(v.Int32()), 0).UTC())
 		}
+	case *format.TimestampType:
+		unit := logical.Unit.Value.Duration()
+		c.text = func(b []byte, v parquet.Value) []byte { return appendTime(b, sinceEpoch(v.Int64(), unit).In(zone)) }
 	case *format.TimeType:
 		unit := int64(logical.Unit.Value.Duration())
 		c.text = func(b []byte, v parquet.Value) []byte {
 			return time.Unix(0, integer(v)*unit).UTC().AppendFormat(b, "15:04:05.999999999")
 		}
 	case *format.DecimalType:
-		c.setFloat(64, func(v parquet.Value) float64 { return unscaled(v) / math.Pow10(int(logical.Scale)) })
+		const mostDigits = 1000
+		if logical.Scale < -mostDigits || logical.Scale > mostDigits {
+			return c, fmt.Errorf("the scale %d is not that of a decimal", logical.Scale)
+		}
+		c.text = func(b []byte, v parquet.Value) []byte { return appendDecimal(b, v, int(logical.Scale)) }
+		c.number = func(v parquet.Value) float64 {
+			nearest, _ := strconv.ParseFloat(string(appendDecimal(make([]byte, 0, 48), v, int(logical.Scale))), 64) // or infinite
+			return nearest
+		}
 	case *format.Float16Type:
 		c.setFloat(32, func(v parquet.Value) float64 { return npy.Half(binary.LittleEndian.Uint16(v.ByteArray())) })
 	case *format.UUIDType:
 		c.text = func(b []byte, v parquet.Value) []byte { return hex.AppendEncode(b, v.ByteArray()) }
 	case *format.IntType:
-		c.setPhysical(physical.Kind(), logical.IsSigned)
+		c.setPhysical(physical.Kind(), logical.IsSigned, zone)
 	default:
-		c.setPhysical(physical.Kind(), true)
+		c.setPhysical(physical.Kind(), true, zone)
 	}
-	return c
+	return c, nil
 }
 
-func (c *parquetColumn) setPhysical(kind parquet.Kind, signed bool) {
+func (c *parquetColumn) setPhysical(kind parquet.Kind, signed bool, zone *time.Location) {
 	switch {
 	case kind == parquet.Boolean:
 		c.text = func(b []byte, v parquet.Value) []byte { return strconv.AppendBool(b, v.Boolean()) }
@@ -66,7 +89,7 @@ func (c *parquetColumn) setPhysical(kind parquet.Kind, signed bool) {
 	case kind == parquet.Int96: // nanoseconds into a Julian day, as Spark writes a time
 		const julian1970 = 2440588
 		c.text = func(b []byte, v parquet.Value) []byte {
-			return appendTime(b, time.Unix(86400*(int64(v.Int96()[2])-julian1970), v.Int96().Int64()))
+			return appendTime(b, time.Unix(86400*(int64(v.Int96()[2])-julian1970), v.Int96().Int64()).In(zone))
 		}
 	case kind != parquet.Int32 && kind != parquet.Int64:
 		c.text = func(b []byte, v parquet.Value) []byte { return append(b, v.ByteArray()...) }
@@ -98,24 +121,27 @@ func unsigned(v parquet.Value) uint64 {
 	return v.Uint64()
 }
 
-// unscaled reads a decimal's digits: an integer, or bytes in two's complement, big end first.
-func unscaled(v parquet.Value) float64 {
+// appendDecimal writes a decimal exactly, without zeros at the end of its fraction. Its
+// digits are an integer, or bytes in two's complement, big end first.
+func appendDecimal(b []byte, v parquet.Value, scale int) []byte {
+	from := len(b)
 	if kind := v.Kind(); kind == parquet.Int32 || kind == parquet.Int64 {
-		return float64(integer(v))
+		b = strconv.AppendInt(b, integer(v), 10)
+	} else {
+		stored := v.ByteArray()
+		digits := new(big.Int).SetBytes(stored)
+		if len(stored) > 0 && stored[0] >= 0x80 {
+			digits.Sub(digits, new(big.Int).Lsh(big.NewInt(1), uint(8*len(stored))))
+		}
+		b = digits.Append(b, 10)
 	}
-	bytes := v.ByteArray()
-	digits := new(big.Int).SetBytes(bytes)
-	if len(bytes) > 0 && bytes[0] >= 0x80 {
-		digits.Sub(digits, new(big.Int).Lsh(big.NewInt(1), uint(8*len(bytes))))
+	if scale <= 0 {
+		return append(b, strings.Repeat("0", -scale)...)
 	}
-	nearest, _ := digits.Float64()
-	return nearest
-}
-
-// appendTime writes a time as ISO 8601 does, and midnight as the date alone.
-func appendTime(b []byte, t time.Time) []byte {
-	if t = t.UTC(); t.Equal(t.Truncate(24 * time.Hour)) {
-		return t.AppendFormat(b, time.DateOnly)
+	if b[from] == '-' {
+		from++
 	}
-	return t.AppendFormat(b, time.DateTime+".999999999")
+	b = slices.Insert(b, from, bytes.Repeat([]byte{'0'}, max(0, scale+1-len(b[from:])))...)
+	b = slices.Insert(b, len(b)-scale, '.')
+	return bytes.TrimSuffix(bytes.TrimRight(b, "0"), []byte{'.'})
 }

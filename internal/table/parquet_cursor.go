@@ -14,16 +14,19 @@ import (
 // A cursor walks down one column of a row group.
 type cursor struct {
 	parquetColumn
+	group    rowGroup
 	field    int
 	asNumber bool
 
 	pages parquet.Pages
 	page  parquet.Page
+	done  int // pages, or the rows of a column that is made
 	// What is left of the page is in one of these: the first two spare most
 	// pages the detour through parquet.Value.
 	entries []int32 // of the dictionary
 	doubles []float64
 	reader  parquet.ValueReader
+	nulls   int
 
 	dictionary []cell
 	lastEntry  *int
@@ -46,6 +49,14 @@ func (c *cursor) read(b *Batch) (row int, err error) {
 			row++
 		}
 		switch wanted := b.Len() - row; {
+		case c.made != nil:
+			from := len(c.buffer)
+			c.buffer = c.made(c.buffer, c.group.first+c.done)
+			put(c.written(from))
+			c.done++
+		case c.nulls > 0:
+			put(c.cellOf(parquet.Value{}))
+			c.nulls--
 		case len(c.entries) > 0:
 			for _, entry := range take(&c.entries, wanted) {
 				put(c.dictionary[entry])
@@ -86,13 +97,22 @@ func (c *cursor) cellOf(v parquet.Value) cell {
 	}
 	from := len(c.buffer)
 	c.buffer = c.text(c.buffer, v)
+	return c.written(from)
+}
+
+// written returns the cell whose text is the end of the buffer.
+func (c *cursor) written(from int) cell {
 	text := c.buffer[from:]
 	return cell{strings.TrimSpace(unsafe.String(unsafe.SliceData(text), len(text))), Typed{Number: math.NaN()}}
 }
 
 func (c *cursor) turnPage() (err error) {
 	parquet.Release(c.page)
+	c.done++
 	if c.page, err = c.pages.ReadPage(); err != nil {
+		if nulls, ok := c.group.file.emptyPage(c.group.index, c.index, c.done-1); ok {
+			c.nulls, err = nulls, nil
+		}
 		return err
 	}
 	switch dictionary, whole := c.page.Dictionary(), c.page.NumNulls() == 0; {

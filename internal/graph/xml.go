@@ -1,0 +1,70 @@
+package graph
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/tenmix/tenmix/internal/markup"
+)
+
+// A document is what GraphML and GEXF have in common.
+type document struct {
+	*markup.Reader
+	graph  *Graph // the one being read
+	graphs []*Graph
+}
+
+// read passes the root element, which must have the given name, to a function.
+func (d *document) read(ctx context.Context, text []byte, root string, readRoot func()) ([]*Graph, error) {
+	d.Reader = markup.NewReader(ctx, text)
+	for name := range d.Children() {
+		if name != root {
+			d.Fail(fmt.Errorf("the file starts with <%.40s>, not with <%s>", name, root))
+		}
+		readRoot()
+	}
+	return d.graphs, d.Err()
+}
+
+func (d *document) check(err error) {
+	if err != nil {
+		d.Fail(err)
+	}
+}
+
+func (d *document) direction(attribute string) Direction {
+	direction, err := parseDirection(d.Attribute(attribute))
+	d.check(err)
+	return direction
+}
+
+func (d *document) startGraph(direction Direction) {
+	d.graph = &Graph{Name: cmp.Or(d.Attribute("id"), d.Attribute("name")), Direction: direction}
+	d.graphs = append(d.graphs, d.graph)
+}
+
+// edge returns the edge that the reader stands at, with the direction that an attribute gives it.
+func (d *document) edge(direction string) Edge {
+	return Edge{d.Attribute("source"), d.Attribute("target"), d.Offset(), d.direction(direction)}
+}
+
+// declaredDefault reads the rest of an attribute's declaration.
+func (d *document) declaredDefault() (text string) {
+	for name := range d.Children() {
+		if name == "default" {
+			text = d.Text()
+		}
+	}
+	return text
+}
+
+// A setting is an attribute of a node that is still open, and so may yet hold other nodes.
+type setting struct{ name, text string }
+
+func (d *document) addNode(id string, settings []setting) {
+	for _, s := range settings {
+		d.check(d.graph.NodeAttributes.set(s.name, s.text))
+	}
+	d.check(d.graph.addNode(id))
+}
