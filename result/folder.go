@@ -8,9 +8,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"unsafe"
 
 	"github.com/edsrzf/mmap-go"
+
+	"github.com/tenmix/tenmix/internal/parallel"
 )
 
 // A folder is a result on disk, with the files that its index lists.
@@ -42,10 +45,19 @@ func parseFile(ctx context.Context, file *os.File, known layout) (*table, error)
 		if err != nil {
 			return nil, err
 		}
-		return parseTable(ctx, string(text), known)
+		return parseWhole(ctx, string(text), known)
 	}
-	t, err := parseTable(ctx, unsafe.String(unsafe.SliceData(mapped), len(mapped)), known)
+	t, err := parseWhole(ctx, unsafe.String(unsafe.SliceData(mapped), len(mapped)), known)
 	return t, errors.Join(err, mapped.Unmap())
+}
+
+// parseWhole needs the last line's end, as nothing else shows that a number has all its digits.
+func parseWhole(ctx context.Context, text string, known layout) (*table, error) {
+	defer parallel.CatchFaults()()
+	if !strings.HasSuffix(text, "\n") {
+		return nil, errors.New("the file is cut short: its last line has no end")
+	}
+	return parseTable(ctx, text, known)
 }
 
 func (f folder) altered(name string) error {

@@ -88,7 +88,7 @@ func (t *table) parseRows(body delimited.Records, piece int) (err error) {
 		for j, field := range fields[len(labels):] {
 			if field == "" {
 				numbers[j] = math.NaN()
-			} else if numbers[j], err = strconv.ParseFloat(field, 64); err != nil {
+			} else if numbers[j], err = strconv.ParseFloat(field, 64); err != nil || math.IsNaN(numbers[j]) || math.IsInf(numbers[j], 0) {
 				return fmt.Errorf("line %d: %q is not a number", body.Line(i), field)
 			}
 		}

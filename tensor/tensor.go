@@ -4,6 +4,7 @@
 package tensor
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"math"
@@ -69,11 +70,28 @@ func (x *Tensor) Count() int {
 }
 
 // At returns the cell at the given node of each mode. It is NaN if there is no such cell.
-func (x *Tensor) At(index ...int) float64 {
+func (x *Tensor) At(index ...int) (v float64) {
 	if !x.inner().Has(index) {
 		return math.NaN()
 	}
-	return x.inner().At(index...)
+	v = math.NaN()
+	x.whileMapped(func() { v = x.inner().At(index...) })
+	return v
+}
+
+// whileMapped ends a read early if the tensor's file has been cut short under it.
+func (x *Tensor) whileMapped(read func()) {
+	if x.Backing != nil {
+		defer parallel.CatchFaults()()
+		defer func() {
+			if v := recover(); v != nil {
+				if err, _ := v.(error); !parallel.IsFault(err) || x.Err() == nil {
+					panic(v)
+				}
+			}
+		}()
+	}
+	read()
 }
 
 // Stored yields the index and value of every stored cell, in no set order but
@@ -82,7 +100,7 @@ func (x *Tensor) Stored() iter.Seq2[[]int, float64] {
 	if x.inner().Empty() {
 		return func(func([]int, float64) bool) {}
 	}
-	return x.inner().Stored()
+	return func(yield func([]int, float64) bool) { x.whileMapped(func() { x.inner().Stored()(yield) }) }
 }
 
 // Absent says what the cells are that [Tensor.Stored] leaves out.
@@ -93,8 +111,8 @@ func (x *Tensor) Absent() Absent {
 	return x.inner().Absent()
 }
 
-// Err returns the error, if any, with which a file that is too large for memory
-// has failed [Tensor.At] or cut [Tensor.Stored] short.
+// Err fails if the file that holds the cells has changed, or could not be read. What
+// [Tensor.At] and [Tensor.Stored] have given is then not to be trusted.
 func (x *Tensor) Err() error {
 	if err := x.inner().Check(); err != nil {
 		return err
@@ -114,12 +132,23 @@ func (x *Tensor) Err() error {
 type Census = store.Census
 
 // Census counts the cells in one pass.
-func (x *Tensor) Census(ctx context.Context) (_ Census, err error) {
-	defer parallel.Recover(&err)
+func (x *Tensor) Census(ctx context.Context) (census Census, err error) {
+	err = x.pass(func() (err error) {
+		census, err = x.inner().Census(ctx)
+		return err
+	})
+	return census, err
+}
+
+// pass does work on all the cells. A file that failed explains whatever followed.
+func (x *Tensor) pass(work func() error) (err error) {
 	if err := x.inner().Check(); err != nil {
-		return Census{}, err
+		return err
 	}
-	return x.inner().Census(ctx)
+	defer func() { err = cmp.Or(x.Err(), err) }()
+	defer parallel.Recover(&err)
+	defer parallel.CatchFaults()()
+	return work()
 }
 
 // Close releases the file, if any, that holds the cells.

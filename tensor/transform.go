@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/tenmix/tenmix/internal/parallel"
 	"github.com/tenmix/tenmix/internal/store"
 )
 
@@ -45,14 +44,17 @@ func (x *Tensor) Rewrite(ctx context.Context, k int, f func(node int, v float64)
 	return x.derive(k, func() (*store.Tensor, error) { return x.inner().Rewrite(ctx, k, f) })
 }
 
-func (x *Tensor) derive(k int, from func() (*store.Tensor, error)) (_ *Tensor, err error) {
-	defer parallel.Recover(&err)
-	if err := x.inner().Check(); err != nil {
+func (x *Tensor) derive(k int, from func() (*store.Tensor, error)) (*Tensor, error) {
+	var y *store.Tensor
+	err := x.pass(func() (err error) {
+		if k < 0 || k >= len(x.Modes) {
+			return fmt.Errorf("there is no mode %d; they count from 0 to %d", k, len(x.Modes)-1)
+		}
+		y, err = from()
+		return err
+	})
+	if err != nil {
 		return nil, err
 	}
-	if k < 0 || k >= len(x.Modes) {
-		return nil, fmt.Errorf("there is no mode %d; they count from 0 to %d", k, len(x.Modes)-1)
-	}
-	y, err := from()
-	return (*Tensor)(y), err
+	return (*Tensor)(y), nil
 }

@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/tenmix/tenmix/internal/message"
+	"github.com/tenmix/tenmix/internal/parallel"
 	"github.com/tenmix/tenmix/internal/store"
 	"github.com/tenmix/tenmix/internal/words"
 )
@@ -35,8 +36,8 @@ func (r *reader) arrayListing(shape []int, first ...int) (*listing, error) {
 	case r.Matrix:
 		names = []string{rowMode, columnMode}
 	}
-	if err := r.budget.Check(labelBytes*labels, fmt.Sprintf("the labels of the shape %v", shape)); err != nil {
-		return nil, err
+	if err := r.budget.Check(float64(labelBytes+r.NodeBytes)*labels, fmt.Sprintf("the %.0f nodes of the shape %v", labels, shape)); err != nil {
+		return nil, message.Errorf("%w; if few indices are in use, save the cells as CSV, where only those become nodes", err)
 	}
 	l := &listing{kind: fromArray}
 	for k, name := range names {
@@ -146,7 +147,8 @@ func (r *reader) unpack(ctx context.Context, l *listing) (err error) {
 	if x == nil {
 		return nil
 	}
-	defer func() { err = errors.Join(err, x.Close()) }()
+	defer func() { err = errors.Join(cmp.Or(x.Err(), err), x.Close()) }()
+	defer parallel.Recover(&err) // a mapped file may change between the two walks
 	// Zeros are left out only where their absence will say the same.
 	listed := func(v float64) bool { return v != 0 || r.Absent == AbsentMissing || r.Repeats != "" || r.na.has(0) }
 	n := 0

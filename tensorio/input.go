@@ -40,8 +40,8 @@ func standardInput(stream io.Reader) source {
 type input struct {
 	source
 	*bufio.Reader
-	file    *os.File // set if it is a regular file and holds the input as it is
-	size    int64    // of that file
+	file    *os.File    // set if it is a regular file and holds the input as it is
+	info    os.FileInfo // of that file
 	closers []io.Closer
 }
 
@@ -55,7 +55,7 @@ func (r *reader) open(src source) (*input, error) {
 		}
 		stream, in.closers = file, []io.Closer{file}
 		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
-			in.file, in.size = file, info.Size()
+			in.file, in.info = file, info
 		} else if err == nil && info.IsDir() {
 			in.close()
 			return nil, errors.New("this is a folder; name a file in it")
@@ -154,7 +154,7 @@ func splitExtension(name string) (stem, extension string) {
 // stream in memory.
 func (r *reader) randomAccess(in *input) (*io.SectionReader, error) {
 	if in.file != nil {
-		return io.NewSectionReader(r.meter.file(in.file), 0, in.size), nil
+		return io.NewSectionReader(r.meter.file(in.file), 0, in.info.Size()), nil
 	}
 	const copies = 2 // while the buffer grows
 	whole, err := r.whole(in, 0, copies)

@@ -3,13 +3,9 @@ package tensorio
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"os"
 	"unsafe"
-
-	"github.com/edsrzf/mmap-go"
 
 	"github.com/tenmix/tenmix/internal/dims"
 	"github.com/tenmix/tenmix/internal/memory"
@@ -26,7 +22,7 @@ func (r *reader) readArray(ctx context.Context, in *input) (*listing, error) {
 		return nil, err
 	}
 	if in.file != nil {
-		if err := h.CheckSize(in.size); err != nil {
+		if err := h.CheckSize(in.info.Size()); err != nil {
 			return nil, err
 		}
 	}
@@ -48,21 +44,15 @@ func readFloats[T store.Float](ctx context.Context, r *reader, in *input, h *npy
 	if err != nil {
 		return nil, err
 	}
-	var (
-		values []T
-		region mapping
-	)
+	var values []T
 	if mapped {
-		if values, region, err = mapValues[T](in.file, h); err != nil {
-			return nil, err
-		}
-	} else if values, err = loadValues[T](ctx, r, in, h); err != nil {
+		l.array, values, err = mapArray[T](arrayFile{h, in.name, in.info}, l.modes, 0)
+	} else if values, err = loadValues[T](ctx, r, in, h); err == nil {
+		l.array, err = store.FromArray(l.modes, values, layoutOf(h))
+	}
+	if err != nil {
 		return nil, err
 	}
-	if l.array, err = store.FromArray(l.modes, values, layoutOf(h)); err != nil {
-		return nil, errors.Join(err, region.Close())
-	}
-	l.array.Backing = &region
 	// A count is not worth fetching a large file from the disk for.
 	const small = 1 << 22
 	switch {
@@ -103,23 +93,4 @@ func layoutOf(h *npy.Header) store.Layout {
 		return store.ColumnMajor
 	}
 	return store.RowMajor
-}
-
-func isMappable(h *npy.Header) bool { return h.IsNativeFloat() && h.Offset%h.Size == 0 }
-
-func mapValues[T store.Float](file *os.File, h *npy.Header) (values []T, region mapping, err error) {
-	if region.MMap, err = mmap.Map(file, mmap.RDONLY, 0); err != nil {
-		return nil, region, fmt.Errorf("mapping the file: %w", err)
-	}
-	return unsafe.Slice((*T)(unsafe.Pointer(&region.MMap[h.Offset])), int(dims.Volume(h.Shape))), region, nil
-}
-
-// A mapping is a mapped file, or nothing.
-type mapping struct{ mmap.MMap }
-
-func (m *mapping) Close() error {
-	if m.MMap == nil {
-		return nil
-	}
-	return m.Unmap()
 }

@@ -69,6 +69,9 @@ type Options struct {
 	Stdin io.Reader
 	// Memory is the bytes that reading may take; by default, all that there are.
 	Memory int64
+	// NodeBytes is the least memory that the caller will need for each node. An array
+	// whose shape leaves no room for that is refused before its labels are made.
+	NodeBytes int
 	// Progress is told the bytes read and the bytes in all, which are 0 if
 	// unknown. It is called from one goroutine at a time.
 	Progress func(done, total int64)

@@ -67,7 +67,7 @@ func TestAPartitionedFolderIsOneTable(t *testing.T) {
 		"run=1/city=007/part-0.parquet": parquetOf(t, turned{3.5, "tea"}), "run=1/city=007/part-1.parquet": parquetOf[other](t),
 	}
 	const want = "city[007 New York] item[figs tea]: 007,tea=3.5 New York,figs=2 New York,tea=1"
-	opts := options{Absent: "zero"}
+	opts := options{Absent: "zero", Values: list("units")}
 	check(t, sales, opts, want)
 
 	folder := func() string { return filepath.Dir(filepath.Dir(slices.Max(sales.save(t)))) }

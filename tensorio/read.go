@@ -98,6 +98,7 @@ func read(ctx context.Context, sources []source, opts Options) (*tensor.Tensor, 
 	go func() {
 		defer close(done)
 		defer parallel.Recover(&err)
+		defer parallel.CatchFaults()()
 		if x, err = r.read(ctx, sources); err == nil {
 			x, err = r.rescale(ctx, x)
 		}

@@ -81,7 +81,7 @@ func (r *reader) cutText(t table.Table) (bool, error) {
 	if !ok || in.file == nil {
 		return false, nil
 	}
-	start, end := comm.Share(r.Communicator, int(in.size))
+	start, end := comm.Share(r.Communicator, int(in.info.Size()))
 	from, errFrom := in.lineStart(int64(start))
 	to, errTo := in.lineStart(int64(end))
 	var own tally
@@ -109,7 +109,7 @@ func (in *input) lineStart(offset int64) (int64, error) {
 		return 0, nil
 	}
 	block := make([]byte, 4<<10)
-	for at := offset - 1; at < in.size; at += int64(len(block)) {
+	for at := offset - 1; at < in.info.Size(); at += int64(len(block)) {
 		n, err := in.file.ReadAt(block, at)
 		if i := bytes.IndexByte(block[:n], '\n'); i >= 0 {
 			return at + int64(i) + 1, nil
@@ -117,7 +117,7 @@ func (in *input) lineStart(offset int64) (int64, error) {
 			return 0, err
 		}
 	}
-	return in.size, nil
+	return in.info.Size(), nil
 }
 
 // A tally counts what is written to it.

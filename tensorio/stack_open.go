@@ -69,26 +69,10 @@ func openSlices[T store.Float](ctx context.Context, s *stack, modes []store.Mode
 	case !held:
 		return store.Stream(modes, s.axes(), read)
 	case s.labels == nil && isMappable(file.Header):
-		return mapSlices[T](file, modes, first)
+		x, _, err := mapArray[T](file, modes, first)
+		return x, err
 	}
 	return store.Load(ctx, modes, s.axes(), func(ctx context.Context, cells []T, _ int) error { return load(ctx, cells, read) })
-}
-
-// mapSlices maps the whole file, of which only the slices will be touched.
-func mapSlices[T store.Float](file arrayFile, modes []store.Mode, first int) (x *store.Tensor, err error) {
-	err = file.use(func(f *os.File) error {
-		values, region, err := mapValues[T](f, file.Header)
-		if err != nil {
-			return err
-		}
-		cells := int((&listing{modes: modes}).volume())
-		if x, err = store.FromArray(modes, values[first:][:cells], layoutOf(file.Header)); err != nil {
-			return errors.Join(err, region.Close())
-		}
-		x.Backing = &region
-		return nil
-	})
-	return x, err
 }
 
 // use opens the file for a moment only: a stack may have more than can be open at once.
@@ -97,12 +81,7 @@ func (a arrayFile) use(work func(*os.File) error) error {
 	if err != nil {
 		return locate(a.path, withoutPath(err))
 	}
-	info, err := file.Stat()
-	switch {
-	case err != nil:
-	case info.Size() != a.info.Size() || !info.ModTime().Equal(a.info.ModTime()):
-		err = errors.New("the file has changed since the run began")
-	default:
+	if err = a.checkUnchanged(file); err == nil {
 		err = work(file)
 	}
 	if err = errors.Join(withoutPath(err), file.Close()); err != nil {

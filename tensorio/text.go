@@ -66,7 +66,7 @@ func (r *reader) wholeText(in *input, copies float64) ([]byte, error) {
 	}
 	size := 0
 	if in.file != nil {
-		size = int(in.size)
+		size = int(in.info.Size())
 	}
 	return r.whole(text, size, copies)
 }

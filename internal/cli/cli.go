@@ -14,11 +14,13 @@ import (
 
 	"github.com/tenmix/tenmix"
 	"github.com/tenmix/tenmix/internal/message"
+	"github.com/tenmix/tenmix/internal/parallel"
 )
 
 // Main runs the command line of this process, and exits.
 func Main() {
 	prepareHeap()
+	parallel.CatchFaults()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills at once
 	os.Exit(runProcess(ctx, os.Args[1:]))

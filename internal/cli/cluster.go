@@ -18,6 +18,9 @@ import (
 // runProcess runs the command line alone, or as one of the processes of an MPI job.
 func runProcess(ctx context.Context, args []string) int {
 	t := &terminal{in: os.Stdin, out: os.Stdout, err: os.Stderr}
+	if onlyAsksForText(args) {
+		return t.run(ctx, args)
+	}
 	job, err := mpi.Join()
 	if err != nil {
 		t.complain("tenmix: " + err.Error())
@@ -43,6 +46,12 @@ func runProcess(ctx context.Context, args []string) int {
 	}
 	job.Abort(status)
 	return status
+}
+
+// onlyAsksForText reports whether a command line asks for help or the like, which any process can give alone.
+func onlyAsksForText(args []string) bool {
+	return len(args) == 0 || slices.Contains([]string{"help", "version", "completion", cobra.ShellCompRequestCmd, cobra.ShellCompNoDescRequestCmd}, args[0]) ||
+		slices.ContainsFunc(args, func(arg string) bool { return arg == "--help" || arg == "-h" || arg == "--version" })
 }
 
 // lastWords keeps only what was written last.

@@ -15,7 +15,7 @@ import (
 
 func newInfoCommand(t *terminal) *cobra.Command {
 	var (
-		input  reading
+		input  = reading{noFit: true}
 		asJSON bool
 	)
 	cmd := &cobra.Command{

@@ -15,9 +15,14 @@ import (
 type reading struct {
 	options              tensorio.Options
 	directed, undirected bool
+	// noFit says that no memory need be left for one.
+	noFit bool
 	// about is how the last call to read went.
 	about *tensorio.Description
 }
+
+// leastNodeBytes is what package rank counts for each node in a fit of rank 1, less its label.
+const leastNodeBytes = 168
 
 // read reads the files as the flags say, and tells the user how it read them.
 func (r *reading) read(ctx context.Context, t *terminal, paths []string) (*tensor.Tensor, error) {
@@ -32,6 +37,9 @@ func (r *reading) read(ctx context.Context, t *terminal, paths []string) (*tenso
 	}
 	if err := opts.Check(); err != nil {
 		return nil, usageError{err}
+	}
+	if !r.noFit {
+		opts.NodeBytes = leastNodeBytes
 	}
 	opts.Stdin, opts.Communicator = t.in, t.comm
 	opts.Progress = func(done, total int64) { t.progress("reading", int(done>>10), int(total>>10)) }

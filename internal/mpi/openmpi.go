@@ -3,7 +3,7 @@
 package mpi
 
 /*
-#cgo pkg-config: mpi-c
+#cgo pkg-config: ompi-c
 #include <mpi.h>
 
 static int join(int *rank, int *size) {

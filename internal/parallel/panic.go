@@ -1,6 +1,7 @@
 package parallel
 
 import (
+	"errors"
 	"fmt"
 	"runtime/debug"
 )
@@ -11,7 +12,13 @@ type Panic struct {
 	Stack []byte // of the thread that panicked
 }
 
-func (p *Panic) Error() string { return fmt.Sprintf("internal error: %v\n%s", p.Cause, p.Stack) }
+func (p *Panic) Error() string {
+	if IsFault(p.Cause) {
+		return "the memory of a mapped file is gone; was the file cut short during the run?"
+	}
+	return fmt.Sprintf("internal error: %v\n%s", p.Cause, p.Stack)
+}
+
 func (p *Panic) Unwrap() error { return p.Cause }
 
 func newPanic(recovered any) *Panic {
@@ -22,6 +29,19 @@ func newPanic(recovered any) *Panic {
 		return &Panic{v, debug.Stack()}
 	}
 	return &Panic{fmt.Errorf("%v", recovered), debug.Stack()}
+}
+
+// CatchFaults makes it a panic, and not the end of the process, if this goroutine reads
+// a mapped file beyond its end. That holds until the function that it returns is called.
+func CatchFaults() (restore func()) {
+	was := debug.SetPanicOnFault(true)
+	return func() { debug.SetPanicOnFault(was) }
+}
+
+// IsFault reports whether an error comes from such a read.
+func IsFault(err error) bool {
+	var fault interface{ Addr() uintptr }
+	return errors.As(err, &fault)
 }
 
 // Recover turns a panic into an error, if it is deferred. Every exported function

@@ -104,6 +104,7 @@ func together(helpers int, work func()) {
 	share := func() {
 		busy.RLock()
 		defer busy.RUnlock()
+		defer CatchFaults()()
 		defer func() {
 			if v := recover(); v != nil {
 				failure.CompareAndSwap(nil, newPanic(v))

@@ -4,6 +4,7 @@ package rank
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -60,12 +61,15 @@ func CheckSizes(x *store.Tensor, ranks []int) error {
 	if Others(ranks, -1) > maxCore {
 		return message.OptionErrorf("the product of the ranks exceeds the limit of %d; lower {ranks}", maxCore)
 	}
-	// A fit holds each mode's projection, its loadings' covariances, and a few copies of one.
+	// A fit holds each mode's projection, its loadings' covariances, a few copies of one, and each
+	// node's label and sums. On a million nodes it peaks at 383 bytes a node with ranks of 2, and at 582 if it chooses them.
+	const ownNumbers, likeChosen = 12, 4
 	var numbers float64
 	for k, n := range shape {
-		numbers += float64(n) * float64(3*Others(ranks, k)+2*ranks[k]*(ranks[k]+4))
+		r := cmp.Or(ranks[k], likeChosen)
+		numbers += float64(n) * float64(ownNumbers+3*Others(ranks, k)+2*r*(r+4))
 	}
-	return memory.Budget(0).Check(8*numbers, "a fit of these ranks")
+	return memory.Budget(0).Check(8*numbers, fmt.Sprintf("a fit of these ranks to the shape %v", shape))
 }
 
 // Check also refuses ranks that no core has.

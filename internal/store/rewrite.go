@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -14,7 +15,7 @@ import (
 // A zero that is not stored stays 0.
 func (x *Tensor) Rewrite(ctx context.Context, k int, f func(node int, v float64) float64) (*Tensor, error) {
 	cells, err := x.cells.rewrite(ctx, k, f)
-	if err != nil {
+	if err = cmp.Or(x.Err(), err); err != nil {
 		return nil, err
 	}
 	return &Tensor{Modes: x.Modes, Nodes: x.Nodes, cells: cells, journal: x.journal}, nil
@@ -27,7 +28,7 @@ func (x *Tensor) WithDiagonal(ctx context.Context, k, m int, v float64) (*Tensor
 		return nil, errors.New("only two modes of one size have a diagonal to replace")
 	}
 	cells, err := x.cells.withDiagonal(ctx, k, m, v)
-	if err != nil {
+	if err = cmp.Or(x.Err(), err); err != nil {
 		return nil, err
 	}
 	return &Tensor{Modes: x.Modes, Nodes: x.Nodes, cells: cells}, nil

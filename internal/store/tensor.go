@@ -104,6 +104,23 @@ func (x *Tensor) Check() error {
 // Absent says what the cells are that [Tensor.Stored] leaves out.
 func (x *Tensor) Absent() Absent { return x.cells.absent() }
 
+// A Mapping is a file whose memory holds a tensor's cells.
+type Mapping interface {
+	io.Closer
+	// Err fails if the file is no longer as it was.
+	Err() error
+}
+
+// RestOn makes a mapping the tensor's backing, and a change to it the tensor's [Tensor.Err].
+func (x *Tensor) RestOn(m Mapping) { x.Backing, x.cells = m, mappedCells{x.cells, m} }
+
+type mappedCells struct {
+	storage
+	file Mapping
+}
+
+func (m mappedCells) err() error { return m.file.Err() }
+
 // Close releases the tensor's backing. The tensor must not be used afterwards.
 func (x *Tensor) Close() error {
 	backing := x.Backing
@@ -148,7 +165,7 @@ func (x *Tensor) Division() (c comm.Communicator, mode int) { return x.cells.div
 func (x *Tensor) Held() int { return x.cells.held() }
 
 // Err returns the error, if any, with which a stream's source has failed
-// [Tensor.At] or cut [Tensor.Stored] short.
+// [Tensor.At] or cut [Tensor.Stored] short, or says that a mapped file has changed.
 func (x *Tensor) Err() error { return x.cells.err() }
 
 // Names returns the names of the modes.

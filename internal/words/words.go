@@ -3,6 +3,7 @@ package words
 
 import (
 	"fmt"
+	"runtime"
 	"strconv"
 	"strings"
 	"unicode"
@@ -41,13 +42,16 @@ func And(names []string) string {
 	return strings.Join(names[:last], ", ") + " and " + names[last]
 }
 
-// Shell quotes a word as a POSIX shell needs it.
+// Shell quotes a word as a POSIX shell needs it, or on Windows its own shells.
 func Shell(word string) string {
 	special := func(r rune) bool {
 		return !unicode.In(r, unicode.Letter, unicode.Digit) && !strings.ContainsRune("-_./,:=+@%", r)
 	}
 	if word != "" && !strings.ContainsFunc(word, special) {
 		return word
+	}
+	if runtime.GOOS == "windows" {
+		return `"` + strings.ReplaceAll(word, `"`, `""`) + `"`
 	}
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
