@@ -94,7 +94,7 @@ func (r *reader) keepArray(_ context.Context, l *listing) (*store.Tensor, error)
 	if err != nil {
 		return nil, errors.Join(err, x.Close())
 	}
-	x.Modes, x.Nodes = l.modes, l.nodes
+	x.Modes, x.Nodes, x.Directed = l.modes, l.nodes, r.Direction == Directed
 	return x, nil
 }
 

@@ -58,7 +58,7 @@ func (r *reader) build(ctx context.Context, l *listing) (*store.Tensor, error) {
 	if err != nil {
 		return nil, err
 	}
-	x.Nodes = l.nodes
+	x.Nodes, x.Directed = l.nodes, l.direction == Directed
 	return x, nil
 }
 

@@ -36,8 +36,8 @@ type Options struct {
 	// Nodes are two modes that are the same things, and so share their labels.
 	Nodes     []string
 	Direction Direction
-	// Network is for callers that need Nodes and take A + A' of a layer that is
-	// not symmetric. It finds the two modes if it is plain which they are, never
+	// Network is for callers that need Nodes, and take pairs that are all listed once
+	// as undirected. It finds the two modes if it is plain which they are, never
 	// asks for a Direction, and may hold an undirected pair one way only.
 	Network bool
 

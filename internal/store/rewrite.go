@@ -18,7 +18,7 @@ func (x *Tensor) Rewrite(ctx context.Context, k int, f func(node int, v float64)
 	if err = cmp.Or(x.Err(), err); err != nil {
 		return nil, err
 	}
-	return &Tensor{Modes: x.Modes, Nodes: x.Nodes, cells: cells, journal: x.journal}, nil
+	return &Tensor{Modes: x.Modes, Nodes: x.Nodes, Directed: x.Directed, cells: cells, journal: x.journal}, nil
 }
 
 // WithDiagonal returns a copy of an array in memory in which each cell that has
@@ -31,7 +31,7 @@ func (x *Tensor) WithDiagonal(ctx context.Context, k, m int, v float64) (*Tensor
 	if err = cmp.Or(x.Err(), err); err != nil {
 		return nil, err
 	}
-	return &Tensor{Modes: x.Modes, Nodes: x.Nodes, cells: cells}, nil
+	return &Tensor{Modes: x.Modes, Nodes: x.Nodes, Directed: x.Directed, cells: cells}, nil
 }
 
 func (a *dense) withDiagonal(ctx context.Context, k, m int, v float64) (storage, error) {

@@ -58,6 +58,8 @@ type Tensor struct {
 	// Nodes is empty, or holds in rising order the two modes that are the same
 	// things, such as the ends of a network's edges. They have equal labels.
 	Nodes []int
+	// Directed says that the cells between the Nodes hold only as listed, even if no pair appears both ways.
+	Directed bool
 	// Backing, if set, owns the memory of the cells: a mapped file, say.
 	Backing io.Closer
 
