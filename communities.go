@@ -15,20 +15,21 @@ import (
 const (
 	RankLikelihood  Code = "rank-likelihood"
 	NegativeWeights Code = "negative-weights"
-	BestStart       Code = "best-start"
-	RankAtLimit     Code = "rank-at-limit"
+	DirectionKept   Code = "direction-kept"
+	ListedOnce      Code = "listed-once"
+	CutOff          Code = "cut-off"
 )
 
 // Communities finds the communities that the layers of a network share. Each
-// layer has its own affinities between them, and its own degree for each node.
+// layer has its own affinities between them, and its own degrees for each node.
 //
-// x.Nodes names the two ends of an edge, and any other modes together index the
-// layers. A missing cell is no edge. A layer A that is not symmetric becomes A + A'.
+// x.Nodes names the two ends of an edge, and any other modes together index the layers.
+// A layer that is not symmetric is directed. But if no pair of nodes appears both ways,
+// each is taken to hold both, unless x.Directed is set. A missing cell is unknown.
 //
-// [Paper] is DC-MASE (Agterberg, Lubberts and Arroyo): k-means on a joint
-// embedding of the layers. [Auto] damps the weights and maximises the model's
-// Poisson likelihood, from one spectral start if that is plainly enough and
-// otherwise from several.
+// [Auto] maximises the model's likelihood. Without a rank it finds nested levels of
+// communities, and returns the most marked. [Paper] is DC-MASE (Agterberg, Lubberts
+// and Arroyo): k-means on a joint embedding of the layers, each taken as A + A'.
 func Communities(ctx context.Context, x *tensor.Tensor, opts Options) (*Fit, error) {
 	return run(ctx, x, opts, communities)
 }
@@ -38,16 +39,8 @@ func communities(ctx context.Context, x *store.Tensor, opts Options) (*Fit, erro
 	if err != nil {
 		return nil, err
 	}
-	if p.K == 0 {
-		if err := p.chooseK(ctx); err != nil {
-			return nil, err
-		}
-	}
-	if err := p.layers.CheckMemory(p.K); err != nil {
-		return nil, err
-	}
 	estimate := p.byLikelihood
-	if p.fit.Method == Paper {
+	if opts.Method == Paper {
 		estimate = p.dcmase
 	}
 	joint, z, err := estimate(ctx)
@@ -61,9 +54,17 @@ func communities(ctx context.Context, x *store.Tensor, opts Options) (*Fit, erro
 }
 
 func (p *networkProblem) dcmase(ctx context.Context) (joint sbm.Embedding, z sbm.Partition, err error) {
-	p.Progress("embedding the layers")
-	if joint, err = p.layers.Embed(ctx, p.Search); err != nil {
+	if p.K == 0 {
+		if _, z, err = p.likeliest(ctx); err != nil {
+			return joint, z, err
+		}
+		p.K, p.levels = z.K, nil
+	}
+	if joint, err = p.network.Embed(ctx, p.Search); err != nil {
 		return joint, z, err
+	}
+	if joint.Values[p.K-1] <= 1e-6*joint.Values[0] {
+		p.fit.Diagnostics.Warn(WeakSignal, "", "the layers' embedding has fewer than %d directions, so some divisions may be arbitrary; lower {ranks}", p.K)
 	}
 	p.Progress("clustering the nodes")
 	z, err = joint.Cluster(ctx, p.Seed)
@@ -71,39 +72,53 @@ func (p *networkProblem) dcmase(ctx context.Context) (joint sbm.Embedding, z sbm
 }
 
 func (p *networkProblem) byLikelihood(ctx context.Context) (joint sbm.Embedding, z sbm.Partition, err error) {
-	if p.start != nil {
-		return p.counts.FitFrom(ctx, p.Search, *p.start)
+	counts, z, err := p.likeliest(ctx)
+	if err != nil {
+		return joint, z, err
 	}
-	joint, z, err = p.counts.Fit(ctx, p.Search, p.chosen...)
-	p.fit.Diagnostics.Note(BestStart, "", "the most likely fit started from %s", z.Start)
+	if p.network.Signed() {
+		p.fit.Diagnostics.Note(NegativeWeights, "", "negative weights are edges of a second kind, with their own affinities and degrees")
+	}
+	if p.network.Incomplete() {
+		p.fit.Diagnostics.Note(MissingCells, "", "missing cells are unknown: they speak for no community, and count in no mean")
+	}
+	cutOff := counts.DoubtCutOff(&z)
+	for place, i := range cutOff {
+		cutOff[place] = int(p.network.Nodes[i])
+	}
+	p.fit.Diagnostics.WarnOfNodes(CutOff, "node", p.labels(), cutOff, "no path to the main part of their community, and so little confidence")
+	joint, err = counts.Embed(ctx, z)
 	return joint, z, err
 }
 
-func (p *networkProblem) chooseK(ctx context.Context) error {
-	if p.counts.Empty() {
-		return message.DataErrorf(NothingExplained, "no weight is positive, so the likelihood cannot choose the number of communities; give {ranks}")
+// likeliest fits the blockmodel, and chooses the number of communities if that is open.
+func (p *networkProblem) likeliest(ctx context.Context) (counts *sbm.Counts, z sbm.Partition, err error) {
+	switch counts, err = p.network.Counts(ctx); {
+	case err != nil:
+	case p.start != nil:
+		z, err = counts.FitFrom(ctx, p.Search, *p.start)
+	case p.K > 0:
+		z, err = counts.Fit(ctx, p.Search)
+	default:
+		z, p.levels, err = counts.Choose(ctx, p.Search)
+		if p.rankRule = "most marked level"; z.K == 1 {
+			p.fit.Diagnostics.Note(RankLikelihood, "", "no division into communities makes the network clearly more likely than its degrees do")
+		} else {
+			p.fit.Diagnostics.Note(RankLikelihood, "", "the number of communities is %d, where the gain in likelihood slows most markedly", z.K)
+		}
 	}
-	z, err := p.counts.Choose(ctx, p.Search)
-	if err != nil {
-		return err
-	}
-	p.K, p.chosen = z.K, []sbm.Partition{z}
-	p.fit.Diagnostics.Note(RankLikelihood, "", "the number of communities is %d, as more would not make the network clearly more likely", p.K)
-	if p.K > sbm.MostChosen*3/4 {
-		p.fit.Diagnostics.Warn(RankAtLimit, "", "there may be more than %d communities, as the search stops at %d; give {ranks} for more", p.K, sbm.MostChosen)
-	}
-	return nil
+	return counts, z, err
 }
 
 // A networkProblem is a network and options, checked and ready for an estimator.
 type networkProblem struct {
 	sbm.Search
-	x      *store.Tensor
-	layers *sbm.Network
-	counts *sbm.Counts     // nil if no likelihood is needed
-	chosen []sbm.Partition // the one that settled K, if that was left open
-	start  *sbm.Partition  // nil for the method's own
-	fit    *Fit
+	x        *store.Tensor
+	network  *sbm.Network
+	start    *sbm.Partition  // nil for the method's own
+	levels   []sbm.Partition // nil unless the likelihood chose among them
+	rankRule string
+	fit      *Fit
 }
 
 func newNetworkProblem(ctx context.Context, x *store.Tensor, opts Options) (*networkProblem, error) {
@@ -115,42 +130,40 @@ func newNetworkProblem(ctx context.Context, x *store.Tensor, opts Options) (*net
 	// An eigenvalue's error is the square of its vector's.
 	p.Search = sbm.Search{K: k, Tolerance: math.Sqrt(opts.Tolerance), MaxSteps: opts.MaxSweeps, Seed: opts.Seed, Progress: opts.Progress, Stages: x.Stages()}
 	p.Progress("gathering the layers")
-	if p.layers, err = sbm.From(ctx, x); err != nil {
+	if p.network, err = sbm.From(ctx, x, opts.Method == Auto); err != nil {
 		return nil, err
 	}
-	if n := len(p.layers.Nodes); k > n {
+	if n := len(p.network.Nodes); k > n {
 		return nil, message.DataErrorf(RankTooHigh, "%d communities exceed the %d nodes that have an edge; lower {ranks}", k, n)
 	}
-	if opts.Method == Auto && p.layers.Signed() {
-		p.fit.Method = Paper
-		p.fit.Diagnostics.Note(NegativeWeights, "", "some weights are negative and so cannot be counts: the spectral method was used, without the likelihood")
+	switch {
+	case p.network.Directed():
+		p.fit.Diagnostics.Note(DirectionKept, "", "edges keep their direction, and each node has a degree in and a degree out; {undirected} drops it")
+	case p.network.ListedOnce && opts.Method == Auto:
+		p.fit.Diagnostics.Note(ListedOnce, "", "the network is undirected, as no pair of nodes appears both ways; {directed} keeps the direction listed")
 	}
 	if opts.Start != nil {
-		if err := p.startAt(opts.Start); err != nil {
-			return nil, err
-		}
+		return p, p.startAt(opts.Start)
 	}
-	if p.fit.Method == Auto || p.K == 0 {
-		p.counts, err = p.layers.Counts(ctx)
-	}
-	return p, err
+	return p, nil
 }
+
+func (p *networkProblem) labels() []string { return p.x.Modes[p.x.Nodes[0]].Labels }
 
 // startAt takes the communities of an earlier fit for the start. Nodes that had none begin in the first.
 func (p *networkProblem) startAt(start *Fit) error {
 	if p.fit.Method == Paper {
 		return message.OptionErrorf("the spectral method has no steps to start; leave out {start}")
 	}
-	labels := p.x.Modes[p.x.Nodes[0]].Labels
-	if start.Check() != nil || start.Modes[0].Communities == nil || !slices.Equal(start.Modes[0].Labels, labels) || p.K != 0 && p.K != start.Modes[0].Rank {
+	if start.Check() != nil || start.Modes[0].Communities == nil || !slices.Equal(start.Modes[0].Labels, p.labels()) || p.K != 0 && p.K != start.Modes[0].Rank {
 		return message.OptionErrorf("{start} is not a fit of these nodes with this number of communities")
 	}
 	p.K = start.Modes[0].Rank
-	if n := len(p.layers.Nodes); p.K > n {
+	if n := len(p.network.Nodes); p.K > n {
 		return message.DataErrorf(RankTooHigh, "the %d communities of {start} exceed the %d nodes that have an edge", p.K, n)
 	}
 	p.start = &sbm.Partition{K: p.K}
-	for _, i := range p.layers.Nodes {
+	for _, i := range p.network.Nodes {
 		p.start.Labels = append(p.start.Labels, max(0, start.Modes[0].Communities[i]))
 	}
 	return nil

@@ -8,6 +8,8 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/tenmix/tenmix/internal/dims"
+	"github.com/tenmix/tenmix/internal/linalg"
 	"github.com/tenmix/tenmix/internal/message"
 	"github.com/tenmix/tenmix/internal/partition"
 	"github.com/tenmix/tenmix/internal/sbm"
@@ -18,39 +20,40 @@ import (
 func (p *networkProblem) describe(ctx context.Context, joint sbm.Embedding, z *sbm.Partition) error {
 	p.Progress("measuring the communities")
 	if partition.NumberBySize(z.Labels, z.K); slices.Contains(partition.Sizes(z.Labels, z.K), 0) {
-		return message.DataErrorf(RankTooHigh, "the edges do not tell %d communities apart; lower {ranks}", p.K)
+		return message.DataErrorf(RankTooHigh, "the edges do not tell %d communities apart; lower {ranks}", z.K)
 	}
-	d, err := p.layers.Describe(ctx, z)
+	d, err := p.network.Describe(ctx, z)
 	if err != nil {
 		return err
 	}
 	fit := p.fit
-	fit.Modes, fit.Core = []ModeFit{p.nodeFit(joint, z)}, p.blockMeans(d.Means)
-	fit.Network = &NetworkFit{Layers: p.layerLabels(), Degrees: p.onAllNodes(d.Corrections), Adjacency: d.Adjacency.Dense()}
+	fit.Modes = []ModeFit{p.nodeFit(joint, z)}
+	fit.Network = &NetworkFit{
+		Layers: p.layerLabels(), Adjacency: d.Adjacency.Dense(),
+		Degrees: p.onAllNodes(d.Degrees), Out: p.onAllNodes(d.Out), In: p.onAllNodes(d.In),
+	}
+	p.setMeans(z.K, d.Blocks)
 	for _, bin := range d.Bins {
 		fit.Network.Bins = append(fit.Network.Bins, Bin(bin))
+	}
+	if p.levels == nil {
+		p.levels = []sbm.Partition{*z}
+	}
+	for _, level := range p.levels {
+		partition.NumberBySize(level.Labels, level.K)
+		fit.Network.Levels = append(fit.Network.Levels, Partition{level.K, scattered(p, level.Labels, -1)})
 	}
 	fit.Explained, fit.Sweeps, fit.Converged = d.Explained, z.Steps, z.Converged
 	if !z.Converged {
 		fit.Diagnostics.Warn(NotConverged, "", "not converged in %d sweeps; raise {max-sweeps}, or lower {ranks}", p.MaxSteps)
 	}
-	if joint.Values[p.K-1] <= 1e-6*joint.Values[0] {
-		fit.Diagnostics.Warn(WeakSignal, "", "the layers' embedding has fewer than %d directions, so some divisions may be arbitrary; lower {ranks}", p.K)
-	}
 	return nil
 }
 
 func (p *networkProblem) nodeFit(joint sbm.Embedding, z *sbm.Partition) ModeFit {
-	labels := p.x.Modes[p.x.Nodes[0]].Labels
 	m := ModeFit{
-		Name: "node", Labels: labels, Rank: p.K, Loadings: p.onAllNodes(joint.Vectors), Spectrum: joint.Values,
-		Communities: slices.Repeat([]int{-1}, len(labels)), Confidence: slices.Repeat([]float64{math.NaN()}, len(labels)),
-	}
-	if p.chosen != nil {
-		m.RankRule = "integrated likelihood"
-	}
-	for place, i := range p.layers.Nodes {
-		m.Communities[i], m.Confidence[i] = z.Labels[place], z.Confidence[place]
+		Name: "node", Labels: p.labels(), Rank: z.K, RankRule: p.rankRule, Loadings: p.onAllNodes(joint.Vectors), Spectrum: joint.Values,
+		Communities: scattered(p, z.Labels, -1), Confidence: scattered(p, z.Confidence, math.NaN()),
 	}
 	var alone []int
 	for i, community := range m.Communities {
@@ -62,40 +65,53 @@ func (p *networkProblem) nodeFit(joint sbm.Embedding, z *sbm.Partition) ModeFit 
 	return m
 }
 
-// onAllNodes adds an empty row for each node without edges.
+// scattered adds a blank for each node without edges.
+func scattered[T any](p *networkProblem, values []T, blank T) []T {
+	all := slices.Repeat([]T{blank}, len(p.labels()))
+	for place, i := range p.network.Nodes {
+		all[i] = values[place]
+	}
+	return all
+}
+
+// onAllNodes adds an empty row for each node without edges. It is nil if there are no rows.
 func (p *networkProblem) onAllNodes(rows sbm.Matrix) *mat.Dense {
-	n := len(p.x.Modes[p.x.Nodes[0]].Labels)
-	if n == rows.Rows {
+	n := len(p.labels())
+	switch rows.Rows {
+	case 0:
+		return nil
+	case n:
 		return rows.Dense()
 	}
 	all := mat.NewDense(n, rows.Cols, slices.Repeat([]float64{math.NaN()}, n*rows.Cols))
-	for place, i := range p.layers.Nodes {
+	for place, i := range p.network.Nodes {
 		all.SetRow(int(i), rows.Row(place))
 	}
 	return all
 }
 
-// blockMeans lays the means out along the modes of the data.
-func (p *networkProblem) blockMeans(means sbm.Blocks) Core {
-	core := Core{Modes: slices.Clone(p.x.Modes), Values: make([]float64, len(means.Data))}
-	for _, k := range p.x.Nodes {
-		core.Modes[k] = tensor.Numbered(core.Modes[k].Name, p.K, 1)
+// setMeans lays the blocks of each layer out along the modes of the data.
+func (p *networkProblem) setMeans(k int, layers [][]sbm.Block) {
+	modes := slices.Clone(p.x.Modes)
+	for _, end := range p.x.Nodes {
+		modes[end] = tensor.Numbered(modes[end].Name, k, 1)
 	}
-	for cell := range core.Values {
-		var ends [2]int
-		rest, layer, stride := cell, 0, 1
-		for k, mode := range slices.Backward(core.Modes) {
-			size := len(mode.Labels)
-			if end := slices.Index(p.x.Nodes, k); end >= 0 {
-				ends[end] = rest % size
-			} else {
-				layer, stride = layer+stride*(rest%size), stride*size
+	strides := dims.Strides((&tensor.Tensor{Modes: modes}).Shape())
+	var means []Mean
+	for l, blocks := range layers {
+		corner := 0
+		for m, mode := range slices.Backward(modes) {
+			if size := len(mode.Labels); !slices.Contains(p.x.Nodes, m) {
+				corner, l = corner+l%size*strides[m], l/size
 			}
-			rest /= size
 		}
-		core.Values[cell] = means.In(layer, ends[0])[ends[1]]
+		means = slices.Grow(means, len(blocks))
+		for _, b := range blocks {
+			means = append(means, Mean{corner + b.From*strides[p.x.Nodes[0]] + b.To*strides[p.x.Nodes[1]], b.Mean})
+		}
 	}
-	return core
+	slices.SortFunc(means, func(a, b Mean) int { return a.Cell - b.Cell })
+	p.fit.Core, p.fit.Network.Means = NetworkCore(modes, means)
 }
 
 func (p *networkProblem) layerLabels() []string {
@@ -123,7 +139,7 @@ func (p *networkProblem) layerLabels() []string {
 
 // A NetworkFit is what [Communities] finds besides the communities. In layer l
 // the mean weight of edge ij is Degrees[i, l] Degrees[j, l] times the core's
-// value for that layer and the two nodes' communities.
+// value for that layer and the two nodes' communities; with direction, Out[i, l] In[j, l] times that.
 type NetworkFit struct {
 	// Layers labels the layers. Where several modes index them, their labels
 	// are joined by "/", the last mode running fastest.
@@ -131,21 +147,69 @@ type NetworkFit struct {
 	// Degrees has a row for each node and a column for each layer: the node's
 	// degree over the mean degree of its community. It is NaN without edges.
 	Degrees *mat.Dense
-	// Bins cut the nodes into runs, sorted by community and then by falling degree.
+	// Out and In are the same for the edges that leave and that arrive; nil without direction.
+	Out, In *mat.Dense
+	// Levels holds nested partitions from coarse to fine. The fit's own is one of them.
+	Levels []Partition
+	// Means stands in for the core's Values where those would be too many. It lists those that are not 0, in order.
+	Means []Mean
+	// Bins cut the nodes of the 200 largest communities into runs, sorted by community and then by falling degree.
 	Bins []Bin
 	// Adjacency is the mean weight between the nodes of two bins, summed over the layers.
 	Adjacency *mat.Dense
 }
 
+// A Partition puts each node of a network in one community.
+type Partition struct {
+	Rank int
+	// Communities holds each node's, from 0 by falling size; -1 marks a node without edges.
+	Communities []int
+}
+
+// A Mean is one value of a core, and its place among all.
+type Mean struct {
+	Cell  int
+	Value float64
+}
+
 // A Bin is a run of nodes from one community.
 type Bin struct{ Community, Nodes int }
+
+// NetworkCore returns the core with these means, and 0 elsewhere. If its cells are
+// over a million and most are 0, it has no Values, and the means are returned to stand in for them.
+func NetworkCore(modes []tensor.Mode, means []Mean) (Core, []Mean) {
+	const many = 1_000_000
+	cells := dims.Volume((&tensor.Tensor{Modes: modes}).Shape())
+	if cells > max(many, 2*float64(len(means))) {
+		return Core{Modes: modes}, means
+	}
+	values := make([]float64, int(cells))
+	for _, mean := range means {
+		values[mean.Cell] = mean.Value
+	}
+	return Core{Modes: modes, Values: values}, nil
+}
+
+// MeanDegrees returns each node's relative degree, averaged over the layers.
+func (n *NetworkFit) MeanDegrees() []float64 {
+	means := make([]float64, n.Degrees.RawMatrix().Rows)
+	for i := range means {
+		means[i] = linalg.Sum(n.Degrees.RawRowView(i)) / float64(len(n.Layers))
+	}
+	return means
+}
 
 func (n *NetworkFit) check(nodes *ModeFit) error {
 	if n == nil {
 		return nil
 	}
-	if n.Degrees == nil || n.Adjacency == nil || nodes.Communities == nil || !hasShape(n.Degrees, len(nodes.Labels), len(n.Layers)) || !hasShape(n.Adjacency, len(n.Bins), len(n.Bins)) {
-		return errors.New("the degrees and the adjacency do not suit the nodes and layers of the fit")
+	size, layers := len(nodes.Labels), len(n.Layers)
+	sound := n.Degrees != nil && n.Adjacency != nil && nodes.Communities != nil && (n.Out == nil) == (n.In == nil) &&
+		hasShape(n.Degrees, size, layers) && hasShape(n.Out, size, layers) && hasShape(n.In, size, layers) &&
+		hasShape(n.Adjacency, len(n.Bins), len(n.Bins)) &&
+		!slices.ContainsFunc(n.Levels, func(l Partition) bool { return len(l.Communities) != size || slices.Max(l.Communities) >= l.Rank })
+	if !sound {
+		return errors.New("the degrees, the levels and the adjacency do not suit the nodes and layers of the fit")
 	}
 	return nil
 }

@@ -149,7 +149,7 @@ func TestEveryKindOfNetwork(t *testing.T) {
 		"self-loops":    networkOf(4, n, func(l, i, j int) float64 { return edge(l, i, j) + when(i == j, 1) }),
 		"huge weights":  networkOf(4, n, func(l, i, j int) float64 { return edge(l, i, j) * 1e200 * (1 + random.Float64()) }),
 		"tiny weights":  networkOf(4, n, func(l, i, j int) float64 { return edge(l, i, j) * 1e-200 * (1 + random.Float64()) }),
-		"missing cells": networkOf(4, n, func(l, i, j int) float64 { return edge(l, i, j) / edge(l, i, j) }),
+		"missing cells": networkOf(4, n, func(l, i, j int) float64 { return edge(l, i, j) + when((i*j+l)%5 == 1, math.NaN()) }),
 		"empty layers":  networkOf(7, n, func(l, i, j int) float64 { return edge(l-2, i, j) }),
 		"absent nodes":  networkOf(8, n, func(l, i, j int) float64 { return when((i+l)%3 > 0 && (j+l)%3 > 0, edge(l%4, i, j)) }),
 		"equal cliques": networkOf(1, n, func(_, i, j int) float64 { return when(together(i, j), 1) }),
@@ -181,13 +181,13 @@ func TestManyThinLayersPoolTheirEdges(t *testing.T) {
 	}
 }
 
-func TestCorrelationsGetTheSpectralMethod(t *testing.T) {
+func TestCorrelationsAreModelled(t *testing.T) {
 	random, truth := rand.New(rand.NewPCG(1, 2)), slices.Repeat([]int{0, 1, 2}, 15)
 	x := networkOf(3, len(truth), func(_, i, j int) float64 {
 		return min(1, when(i == j, 9)+when(truth[i] == truth[j], 0.6)-0.2+random.NormFloat64()/10)
 	})
 	fit := communitiesOf(t, x, 0, tenmix.Auto)
-	if fit.Method != tenmix.Paper || !strings.Contains(fit.Diagnostics.Notes()[0], "negative") || fit.Modes[0].Rank != 3 || misplaced(fit, truth) > 0 {
+	if fit.Method != tenmix.Auto || !fit.Diagnostics.Has(tenmix.NegativeWeights) || fit.Modes[0].Rank != 3 || misplaced(fit, truth) > 0 {
 		t.Errorf("%s found %v, with notes %q", fit.Method, fit.Modes[0].Communities, fit.Diagnostics.Notes())
 	}
 }
@@ -240,7 +240,7 @@ func TestStorageAndModeOrderChangeNoCommunity(t *testing.T) {
 	shuffled := must(tensor.FromArray(tensor.Axes(n, 2, n, 3), values, tensor.ColumnMajor))
 	shuffled.Nodes = []int{0, 2}
 	for _, method := range networkMethods {
-		want := communitiesOf(t, sparse(x, tensor.Missing, nil), 3, method)
+		want := communitiesOf(t, sparse(networkOf(6, n, edge), tensor.Missing, nil), 3, method)
 		for _, x := range []*tensor.Tensor{networkOf(6, n, edge), shuffled, sparse(shuffled, tensor.Zero, nil)} {
 			if networkNumbers(communitiesOf(t, x, 3, method)) != networkNumbers(want) {
 				t.Errorf("%s: shape %v gives another fit", method, x.Shape())
@@ -287,7 +287,6 @@ func TestCommunitiesRefusalsNameTheirCause(t *testing.T) {
 		`no method "hosvd"`:                    {ring(1), tenmix.Options{Method: tenmix.HOSVD}},
 		"no edge between two nodes":            {ring(0), tenmix.Options{}},
 		"has an infinite weight":               {ring(math.Inf(1)), tenmix.Options{}},
-		"no weight is positive":                {ring(-1), tenmix.Options{}},
 		"Options.Nodes":                        {dense([]int{2, 2}, []float64{0, 1, 1, 0}), tenmix.Options{}},
 	} {
 		if _, err := tenmix.Communities(t.Context(), c.x, c.opts); err == nil || !strings.Contains(err.Error(), want) {

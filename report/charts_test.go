@@ -140,7 +140,7 @@ func TestNetworkChartsShowTheFit(t *testing.T) {
 		t.Errorf("the means between communities 1 and 2 are drawn as %v, of %v", got, means)
 	}
 
-	degrees := meanDegrees(net)
+	degrees := net.MeanDegrees()
 	members, _ := nodes.Leaders(len(nodes.Labels))
 	hub := slices.MaxFunc(members[0], func(a, b int) int { return int(math.Copysign(1, degrees[a]-degrees[b])) })
 	if got := p.point(eval[[2]float64](p, "reveal", "#hubs_node rect[aria-label]")); got[0] != nodes.Labels[hub] {

@@ -46,10 +46,14 @@ type cutter struct {
 }
 
 func newCutter(fit *tenmix.Fit, modes []*mode) *cutter {
-	c := &cutter{values: fit.Core.Values, count: 1}
+	core := fit.Core
+	if fit.Network != nil {
+		core = featuredCore(fit)
+	}
+	c := &cutter{values: core.Values, count: 1}
 	row, col := facingModes(fit)
-	for k, stride := range dims.Strides((&tensor.Tensor{Modes: fit.Core.Modes}).Shape()) {
-		from := fit.Core.Modes[k]
+	for k, stride := range dims.Strides(shapeOf(core)) {
+		from := core.Modes[k]
 		s := side{display(from.Name), groupsOf(from, modes, k == row || k == col), stride}
 		switch k {
 		case row:
@@ -84,14 +88,14 @@ func facingModes(fit *tenmix.Fit) (row, column int) {
 // holds layers, which are labelled as in the data.
 func groupsOf(from tensor.Mode, modes []*mode, facing bool) []group {
 	named := func(name string) int {
-		return slices.IndexFunc(modes, func(m *mode) bool { return m.From.Name == name && m.Rank == len(from.Labels) })
+		return slices.IndexFunc(modes, func(m *mode) bool { return m.From.Name == name && m.Featured == len(from.Labels) })
 	}
 	k := named(from.Name)
 	if k < 0 && facing {
 		k = named(tiedName)
 	}
 	if k >= 0 {
-		return modes[k].Groups
+		return modes[k].Groups[:modes[k].Featured]
 	}
 	groups := make([]group, len(from.Labels))
 	for j, label := range from.Labels {

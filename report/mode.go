@@ -34,6 +34,10 @@ type mode struct {
 	Rank   int      `json:"rank"`
 	Groups []group  `json:"groups"`
 	Labels []string `json:"labels"`
+	// Featured counts the first groups, which are shown one by one.
+	Featured int `json:"featured"`
+	// Nested holds a network's levels.
+	Nested []tenmix.Partition `json:"-"`
 	// Drawn holds the nodes of the charts, if the table has more than they do.
 	Drawn []int `json:"drawn,omitempty"`
 
@@ -69,13 +73,17 @@ type group struct {
 }
 
 func newMode(from tenmix.ModeFit, network *tenmix.NetworkFit) *mode {
-	m := &mode{Name: display(from.Name), Rank: from.Rank, Spectrum: from.Spectrum, NoiseEdge: from.NoiseEdge, SizeName: "scale"}
+	m := &mode{Name: display(from.Name), Rank: from.Rank, Featured: from.Rank, Spectrum: from.Spectrum, NoiseEdge: from.NoiseEdge, SizeName: "scale"}
 	if network != nil {
-		from.Scales, m.SizeName, m.Networked = meanDegrees(network), "degree", true
+		from.Scales, m.SizeName, m.Networked = network.MeanDegrees(), "degree", true
+		m.Featured, m.Nested = min(m.Rank, mostFeatured), network.Levels
 	} else if from.OneScale {
 		from.Scales = nil
 	}
 	m.From, m.Groups = from, newGroups(&from)
+	for j := m.Featured; j < m.Rank; j++ {
+		m.Groups[j].Leaders, m.Groups[j].Color = []int{}, unfeatured
+	}
 	m.choose()
 
 	for _, i := range m.nodes {
@@ -103,7 +111,7 @@ func (m *mode) choose() {
 		}
 		return all
 	}
-	m.nodes = sample(len(m.From.Labels), listable(m.From.Labels, m.Rank), leaders())
+	m.nodes = sample(len(m.From.Labels), listable(m.From.Labels, m.Featured), leaders())
 	for _, g := range m.Groups {
 		for place, i := range g.Leaders {
 			g.Leaders[place], _ = slices.BinarySearch(m.nodes, i)

@@ -1,9 +1,11 @@
 package report
 
 import (
-	"gonum.org/v1/gonum/stat"
+	"slices"
 
 	"github.com/tenmix/tenmix"
+	"github.com/tenmix/tenmix/internal/dims"
+	"github.com/tenmix/tenmix/tensor"
 )
 
 // layers holds the block means of layers that have an order.
@@ -50,12 +52,29 @@ func newAdjacency(network *tenmix.NetworkFit) *adjacency {
 	return a
 }
 
-// meanDegrees returns each node's degree correction, averaged over the layers.
-func meanDegrees(network *tenmix.NetworkFit) []float64 {
-	n, _ := network.Degrees.Dims()
-	means := make([]float64, n)
-	for i := range means {
-		means[i] = stat.Mean(network.Degrees.RawRowView(i), nil)
+// featuredCore returns the block means of a network's featured communities.
+func featuredCore(fit *tenmix.Fit) tenmix.Core {
+	if fit.Modes[0].Rank <= mostFeatured && fit.Core.Values != nil {
+		return fit.Core
 	}
-	return means
+	core := tenmix.Core{Modes: slices.Clone(fit.Core.Modes)}
+	for _, k := range fit.Nodes {
+		core.Modes[k].Labels = core.Modes[k].Labels[:min(mostFeatured, len(core.Modes[k].Labels))]
+	}
+	strides, shape := dims.Strides(shapeOf(fit.Core)), shapeOf(core)
+	core.Values = make([]float64, int(dims.Volume(shape)))
+	for place := range core.Values {
+		cell, rest := 0, place
+		for k, size := range slices.Backward(shape) {
+			cell, rest = cell+rest%size*strides[k], rest/size
+		}
+		if fit.Core.Values != nil {
+			core.Values[place] = fit.Core.Values[cell]
+		} else if at, found := slices.BinarySearchFunc(fit.Network.Means, cell, func(m tenmix.Mean, cell int) int { return m.Cell - cell }); found {
+			core.Values[place] = fit.Network.Means[at].Value
+		}
+	}
+	return core
 }
+
+func shapeOf(core tenmix.Core) []int { return (&tensor.Tensor{Modes: core.Modes}).Shape() }

@@ -11,6 +11,9 @@ var palette = [...]string{
 	"#225555", "#ee3377", "#666633", "#99ddff", "#663333", "#aaaa00", "#6699cc", "#994455", "#bbbbbb", "#000000",
 }
 
+// unfeatured is the colour of the communities that get none of their own.
+const unfeatured = "#9aa3af"
+
 // distinct is how many colours at the palette's start stay apart in small marks.
 const distinct = 8
 
@@ -23,13 +26,13 @@ func paint(modes []*mode) {
 		if !m.Grouped() {
 			continue
 		}
-		colors, unknown := slices.Repeat([]int{-1}, m.Rank), 0
+		colors, unknown := slices.Repeat([]int{-1}, m.Featured), 0
 		// That two modes both have a node 7 makes these nothing to each other.
 		prefix := ""
 		if m.Shares != nil && numbered(&m.From) {
 			prefix = m.Stem + "/"
 		}
-		for j, g := range m.Groups {
+		for j, g := range m.Groups[:m.Featured] {
 			if color, ok := known[prefix+g.Name]; ok && color < max(distinct, m.Rank) && !slices.Contains(colors, color) {
 				colors[j] = color
 			} else {

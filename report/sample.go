@@ -7,11 +7,12 @@ import (
 
 // The limits that keep a page small and quick to open.
 const (
-	mostListed  = 20_000  // nodes in a mode's table
-	mostNumbers = 60_000  // of those nodes' shares, and as many errors
-	mostText    = 400_000 // bytes of their labels
-	mostDrawn   = 3_000   // nodes in a chart
-	mostPainted = 20_000  // cells in the heat maps
+	mostListed   = 20_000  // nodes in a mode's table
+	mostNumbers  = 60_000  // of those nodes' shares, and as many errors
+	mostText     = 400_000 // bytes of their labels
+	mostDrawn    = 3_000   // nodes in a chart
+	mostPainted  = 20_000  // cells in the heat maps
+	mostFeatured = 48      // communities of a network with a card, a colour and panels of their own
 )
 
 // sample returns, in order, the numbers below n that must be kept and enough

@@ -2,6 +2,7 @@ package result
 
 import (
 	"context"
+	"errors"
 
 	"github.com/tenmix/tenmix"
 )
@@ -9,7 +10,9 @@ import (
 const coreName = "core.csv"
 
 func coreFiles(fit *tenmix.Fit) []File {
-	if fit.Core.Values == nil {
+	if fit.Network != nil && fit.Network.Means != nil {
+		return []File{sparseCoreFile(fit)}
+	} else if fit.Core.Values == nil {
 		return nil
 	}
 	return []File{(&table{fit.Core.Modes, []string{"value"}, fit.Core.Values}).file(coreName)}
@@ -18,7 +21,10 @@ func coreFiles(fit *tenmix.Fit) []File {
 // readCore takes the modes' names from the index if that lists them, as the header may have changed one.
 func (f folder) readCore(ctx context.Context, ix *index, fit *tenmix.Fit) error {
 	t, err := f.readTable(ctx, coreName, layout{modes: len(ix.CoreModes)})
-	if t == nil {
+	if errors.Is(err, errEdited) && fit.Model == tenmix.CommunitiesModel {
+		fit.Network = new(tenmix.NetworkFit)
+		return f.readSparseCore(ix.CoreModes, fit)
+	} else if t == nil || err != nil {
 		return err
 	}
 	if t.rows() == 0 || len(t.columns) != 1 {

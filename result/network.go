@@ -1,7 +1,10 @@
 package result
 
 import (
+	"cmp"
 	"context"
+	"math"
+	"slices"
 	"strconv"
 
 	"gonum.org/v1/gonum/mat"
@@ -12,13 +15,43 @@ import (
 
 const (
 	degreesName   = "degrees.csv"
+	levelsName    = "levels_node.csv"
 	adjacencyName = "adjacency.csv"
 )
 
+// degreeColumns are those of a directed network. Another has only the first.
+var degreeColumns = []string{"value", "in", "out"}
+
 func networkFiles(fit *tenmix.Fit) []File {
-	modes := []tensor.Mode{{Name: "node", Labels: fit.Modes[0].Labels}, {Name: "layer", Labels: fit.Network.Layers}}
-	degrees := &table{modes, []string{"value"}, rowByRow(fit.Network.Degrees)}
-	return []File{degrees.file(degreesName), adjacencyTable(fit.Network).file(adjacencyName)}
+	nodes, network := fit.Modes[0].Labels, fit.Network
+	files := []File{degreesTable(nodes, network).file(degreesName), adjacencyTable(network).file(adjacencyName)}
+	if network.Levels != nil {
+		files = append(files, levelsTable(nodes, network.Levels).file(levelsName))
+	}
+	return files
+}
+
+func degreesTable(nodes []string, network *tenmix.NetworkFit) *table {
+	t := &table{[]tensor.Mode{{Name: "node", Labels: nodes}, {Name: "layer", Labels: network.Layers}}, degreeColumns[:1], rowByRow(network.Degrees)}
+	if network.In != nil {
+		columns := mat.NewDense(len(degreeColumns), t.rows(), slices.Concat(t.values, rowByRow(network.In), rowByRow(network.Out)))
+		t.columns, t.values = degreeColumns, rowByRow(mat.DenseCopyOf(columns.T()))
+	}
+	return t
+}
+
+// levelsTable has a column for each level, headed by its number of communities.
+func levelsTable(nodes []string, levels []tenmix.Partition) *table {
+	t := &table{modes: oneMode("node", nodes), values: slices.Repeat([]float64{math.NaN()}, len(nodes)*len(levels))}
+	for l, level := range levels {
+		t.columns = append(t.columns, strconv.Itoa(level.Rank))
+		for i, community := range level.Communities {
+			if community >= 0 {
+				t.values[i*len(levels)+l] = float64(community + 1)
+			}
+		}
+	}
+	return t
 }
 
 // adjacencyTable has a row for each bin: its community, its size, and its weight to every bin.
@@ -36,15 +69,42 @@ func adjacencyTable(network *tenmix.NetworkFit) *table {
 func (f folder) readNetwork(ctx context.Context, fit *tenmix.Fit) error {
 	nodes := &fit.Modes[0]
 	t, err := f.readTable(ctx, degreesName, layout{2, nodes.Labels})
-	if t == nil {
+	if t == nil || err != nil {
 		return err
 	}
-	if nodes.Labels == nil || len(t.columns) != 1 {
+	directed := slices.Equal(t.columns, degreeColumns)
+	if nodes.Labels == nil || len(t.columns) != 1 && !directed {
 		return f.altered(degreesName)
 	}
-	layers := t.modes[1].Labels
-	fit.Network = &tenmix.NetworkFit{Layers: layers, Degrees: mat.NewDense(len(nodes.Labels), len(layers), t.values)}
-	return f.readAdjacency(ctx, fit.Network, nodes)
+	network := cmp.Or(fit.Network, new(tenmix.NetworkFit)) // a sparse core has begun it
+	fit.Network, network.Layers = network, t.modes[1].Labels
+	column := func(j int) *mat.Dense {
+		return mat.NewDense(len(nodes.Labels), len(network.Layers), mat.Col(nil, j, mat.NewDense(t.rows(), len(t.columns), t.values)))
+	}
+	if network.Degrees = column(0); directed {
+		network.In, network.Out = column(1), column(2)
+	}
+	return cmp.Or(f.readLevels(ctx, network, nodes), f.readAdjacency(ctx, network, nodes))
+}
+
+func (f folder) readLevels(ctx context.Context, network *tenmix.NetworkFit, nodes *tenmix.ModeFit) error {
+	t, err := f.readTable(ctx, levelsName, layout{1, nodes.Labels})
+	if t == nil || err != nil {
+		return err
+	}
+	for l, name := range t.columns {
+		rank, err := strconv.Atoi(name)
+		level := tenmix.Partition{Rank: rank, Communities: slices.Repeat([]int{-1}, t.rows())}
+		for i := range level.Communities {
+			if number := t.row(i)[l]; err != nil || number < 1 || number > float64(rank) {
+				return f.altered(levelsName)
+			} else if !math.IsNaN(number) {
+				level.Communities[i] = int(number) - 1
+			}
+		}
+		network.Levels = append(network.Levels, level)
+	}
+	return nil
 }
 
 func (f folder) readAdjacency(ctx context.Context, network *tenmix.NetworkFit, nodes *tenmix.ModeFit) error {

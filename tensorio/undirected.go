@@ -18,12 +18,15 @@ func (l *listing) holdsBothWays(cell int) bool {
 }
 
 // fold turns every pair of nodes the same way round, and drops each row that
-// only mirrors another.
+// only mirrors another. But if the two ways of some pair differ, the rows are flows, and all stay.
 func (r *reader) fold(ctx context.Context, l *listing) error {
 	from, to := l.cells.Index[l.nodes[0]], l.cells.Index[l.nodes[1]]
-	turned := memory.Make[int32](len(from))
+	turned, twoWay := memory.Make[int32](len(from)), 0
 	for cell := range turned {
-		if from[cell] > to[cell] && l.holdsBothWays(cell) {
+		if !l.holdsBothWays(cell) {
+			continue
+		}
+		if twoWay++; from[cell] > to[cell] {
 			from[cell], to[cell], turned[cell] = to[cell], from[cell], 1
 		}
 	}
@@ -43,25 +46,25 @@ func (r *reader) fold(ctx context.Context, l *listing) error {
 		m.match()
 	}
 	m.equal, m.unequal = comm.Total(l.comm, m.equal), comm.Total(l.comm, m.unequal)
-	// Where the two ways differ, rows that agree may do so by chance.
-	if m.equal == 0 || m.unequal > 0 && r.Repeats == Sum {
-		return nil
-	}
-	l.cells.Drop(ctx, m.is)
-	r.Merged += m.equal
-	r.note("mirrored-rows", "equal rows listed both ways count once (%d)", m.equal)
-	if m.unequal > 0 && r.Repeats == "" {
-		r.warn("unequal-mirrors", "of the pairs listed both ways, %d are equal and count once, and %d differ and add up; {repeats=sum} adds them all", m.equal, m.unequal)
+	symmetric := comm.Total(l.comm, twoWay) == 2*m.equal
+	switch adding := r.Repeats == "" || r.Repeats == Sum; {
+	case m.unequal > 0 && adding:
+		r.note("flows", "the two ways of a pair add up, as they differ for some pairs (%d)", m.unequal)
+	case m.equal > 0 && (symmetric || r.Repeats != Sum):
+		l.cells.Drop(ctx, m.is)
+		r.Merged += m.equal
+		r.note("mirrored-rows", "equal rows listed both ways count once (%d)", m.equal)
 	}
 	return nil
 }
 
 // mirrors finds the rows that repeat another the other way round.
 type mirrors struct {
-	values         []float64
-	ways           [2][]int // the rows of one pair, as listed one way and the other
-	is             []bool
-	equal, unequal int
+	values  []float64
+	ways    [2][]int // the rows of one pair, as listed one way and the other
+	is      []bool
+	equal   int // rows
+	unequal int // pairs whose ways differ
 }
 
 // match pairs off the rows of the two ways by their values.
@@ -73,7 +76,7 @@ func (m *mirrors) match() {
 	byValue := func(a, b int) int { return cmp.Compare(m.values[a], m.values[b]) }
 	slices.SortStableFunc(one, byValue)
 	slices.SortStableFunc(other, byValue)
-	differ := false
+	differ, matched := false, m.equal
 	for len(one) > 0 && len(other) > 0 {
 		v, w := m.values[one[0]], m.values[other[0]]
 		if nearlyEqual(v, w) {
@@ -88,7 +91,9 @@ func (m *mirrors) match() {
 			other = other[1:]
 		}
 	}
-	if differ {
+	// Rows left over, beside rows that matched, count a flow that is greater one way.
+	left := slices.ContainsFunc(slices.Concat(one, other), func(cell int) bool { return isNonzero(m.values[cell]) })
+	if differ || left && m.equal > matched {
 		m.unequal++
 	}
 }
@@ -116,8 +121,8 @@ func (r *reader) unfold(ctx context.Context, l *listing) error {
 	return nil
 }
 
-// halfWillDo reports whether the caller's A + A' gives the same network from
-// each pair one way: the other way must be 0, and a self-loop would be doubled.
+// halfWillDo reports whether the caller, which mirrors pairs that are all listed once, gets the
+// same network from each pair one way: the other way must be 0, and a self-loop would be doubled.
 func (r *reader) halfWillDo(l *listing) bool {
 	return r.Network && l.kind != fromMatrix && r.Absent != AbsentMissing && l.oneWayLayers == nil && !comm.Any(l.comm, l.hasLoop())
 }

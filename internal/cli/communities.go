@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -23,8 +24,24 @@ func newCommunitiesCommand(t *terminal) *cobra.Command {
 	return cmd
 }
 
-// networkSummary is the part of the summary that lists a network's communities.
+// networkSummary is the part of the summary that lists a network's communities, and its other levels.
 func networkSummary(fit *tenmix.Fit) string {
-	m := &fit.Modes[0]
-	return fmt.Sprintf("%s: %s, rank %d\n%s\n", plain(m.Name), words.Count(len(m.Labels), "node"), m.Rank, columns(communityRows(m)))
+	const listed = 24 // communities
+	m := fit.Modes[0]
+	m.Scales = fit.Network.MeanDegrees() // so that hubs lead
+	rows := communityRows(&m)
+	text := fmt.Sprintf("%s: %s, rank %d\n%s", plain(m.Name), words.Count(len(m.Labels), "node"), m.Rank, columns(rows[:1+min(m.Rank, listed)]))
+	if m.Rank > listed {
+		text += fmt.Sprintf("  and %d more\n", m.Rank-listed)
+	}
+	var others []string
+	for _, level := range fit.Network.Levels {
+		if level.Rank != m.Rank {
+			others = append(others, strconv.Itoa(level.Rank))
+		}
+	}
+	if others != nil {
+		text += fmt.Sprintf("Other levels, in levels_node.csv, have %s communities.\n", words.And(others))
+	}
+	return text + "\n"
 }

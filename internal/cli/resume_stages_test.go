@@ -85,10 +85,10 @@ func TestCommunitiesCarryOnFromTheirStages(t *testing.T) {
 	folder := filepath.Join(t.TempDir(), "out")
 	choosing := func(doing string) bool { return strings.HasPrefix(doing, "trying") }
 
-	r.run(t, folder, 4) // among the numbers of communities
+	r.run(t, folder, 1+slices.IndexFunc(all, choosing))
 	r.run(t, folder, 1+slices.Index(all, "raising the likelihood"))
 	got, again := r.run(t, folder, 0)
-	if !choosing(all[3]) || slices.ContainsFunc(again, choosing) {
+	if slices.ContainsFunc(again, choosing) {
 		t.Errorf("an unbroken run reports %q, and the rerun %q", all, again)
 	}
 	if !reflect.DeepEqual(got, want) {

@@ -26,9 +26,14 @@ func Sizes(labels []int, k int) []int {
 func NumberBySize(labels []int, k int) (old []int) {
 	sizes, first, names := Sizes(labels, k), make([]int, k), make([]int, k)
 	for c := range k {
-		old, first[c] = append(old, c), slices.Index(labels, c)
+		old = append(old, c)
 	}
-	slices.SortFunc(old, func(a, b int) int { return cmp.Or(sizes[b]-sizes[a], first[a]-first[b]) })
+	for i, label := range slices.Backward(labels) {
+		if label >= 0 {
+			first[label] = i
+		}
+	}
+	slices.SortFunc(old, func(a, b int) int { return cmp.Or(sizes[b]-sizes[a], first[a]-first[b], a-b) })
 	for name, c := range old {
 		names[c] = name
 	}
@@ -40,8 +45,8 @@ func NumberBySize(labels []int, k int) (old []int) {
 	return old
 }
 
-// Softmax turns a node's log odds of each community into probabilities.
-func Softmax(odds []float64) {
+// Softmax turns a node's log odds of each community into probabilities, and returns the log of the odds' sum.
+func Softmax(odds []float64) (logSum float64) {
 	const negligible = -40
 	most, total := slices.Max(odds), 0.0
 	for c, v := range odds {
@@ -59,6 +64,7 @@ func Softmax(odds []float64) {
 	for c := range odds {
 		odds[c] *= scale
 	}
+	return most + math.Log(total)
 }
 
 // Indicators has a row for each label, with a 1 in that label's column.

@@ -5,126 +5,158 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/tenmix/tenmix/internal/kernel"
 	"github.com/tenmix/tenmix/internal/linalg"
 )
 
-// Blocks holds a number for each pair of communities in each layer: the square
-// matrices of the layers, side by side.
-type Blocks struct{ Matrix }
+// A table holds a number for each pair of communities in each view: the square
+// matrices of the views, side by side.
+type table struct{ Matrix }
 
-func newBlocks(k, layers int) Blocks { return Blocks{kernel.NewMatrix(k, layers*k)} }
+// in returns the numbers of one community in one view.
+func (t table) in(view, community int) []float64 { return t.Row(community)[view*t.Rows:][:t.Rows] }
 
-func (b Blocks) layers() int { return b.Cols / b.Rows }
-
-// In returns the numbers of one community in one layer.
-func (b Blocks) In(layer, community int) []float64 { return b.Row(community)[layer*b.Rows:][:b.Rows] }
-
-// volumes returns the sum of degrees by layer and community.
-func (b Blocks) volumes() Matrix {
-	volumes := kernel.NewMatrix(b.layers(), b.Rows)
-	for l := range volumes.Rows {
-		for a := range b.Rows {
-			volumes.Row(l)[a] = linalg.Sum(b.In(l, a))
-		}
-	}
-	return volumes
-}
-
-// A block is the distinct edges between communities a <= b in one layer.
-type block struct {
-	layer, a, b     int
-	seen, byDegrees float64 // edges, and those that the degrees alone would give
-	lift            float64
-}
-
-// kind is 0 within a community, and 1 between two.
-func (c *block) kind() int { return min(c.b-c.a, 1) }
-
-// affinities estimates from the edges between communities their lift: how many
-// times as likely as by degrees alone an edge from one is to end in the other.
-// It also returns the log likelihood, up to a constant. loops is the part of
-// volume × volume that pairs a node with itself, where there is never an edge.
+// affinities say how the communities connect.
 //
 // A block's edges are Poisson, and its lift is a product of gamma variables that
 // are integrated out, from the most widely shared to the block's own. So thin
 // blocks lean on others, and the more so the more those are seen to agree.
-func affinities(edges, loops Blocks) (lift Blocks, likelihood float64) {
-	k, layers, volumes := edges.Rows, edges.layers(), edges.volumes()
-	blocks, shares := make([]block, 0, layers*k*(k+1)/2), kernel.NewMatrix(layers, k)
-	for l := range layers {
-		total := linalg.Sum(volumes.Row(l))
-		if total == 0 {
-			continue
-		}
-		floats.ScaleTo(shares.Row(l), 1/total, volumes.Row(l))
-		for a, volume := range volumes.Row(l) {
-			for b := a; b < k; b++ {
-				c := block{l, a, b, edges.In(l, a)[b], max(0, volume*volumes.Row(l)[b]-loops.In(l, a)[b]) / total, 1}
-				if a == b { // such an edge is in its block twice
-					c.seen, c.byDegrees = c.seen/2, c.byDegrees/2
-				}
-				blocks = append(blocks, c)
-			}
-		}
-	}
-
-	likelihood += addFactor(blocks, 2, (*block).kind)
-	likelihood += addFactor(blocks, 2*layers, func(c *block) int { return 2*c.layer + c.kind() })
-	likelihood += addFactor(blocks, k*k, func(c *block) int { return c.a*k + c.b })
-	likelihood += addFactor(blocks, layers*k*k, func(c *block) int { return (c.layer*k+c.a)*k + c.b })
-
-	lift = newBlocks(k, layers)
-	floats.AddConst(1, lift.Data) // for the layers without edges
-	for _, c := range blocks {
-		lift.In(c.layer, c.a)[c.b], lift.In(c.layer, c.b)[c.a] = c.lift, c.lift
-	}
-	// Given its degree, the chances of where a node's edge ends sum to 1.
-	for l := range layers {
-		for a := range k {
-			if chances := floats.Dot(lift.In(l, a), shares.Row(l)); chances > 0 {
-				floats.Scale(1/chances, lift.In(l, a))
-			}
-		}
-	}
-	return lift, likelihood
+type affinities struct {
+	// lift is how many times as likely as by degrees alone an edge from one community is to end in another.
+	lift table
+	// volumes has a row for each view, with each community's sum of degrees; shares has them over their total.
+	volumes, shares Matrix
+	blocks          []block
+	factors         [4]factor
 }
 
-// addFactor multiplies the lifts of each group of blocks by the posterior mean
-// of a gamma variable with prior mean 1. It returns the gain in log likelihood.
-func addFactor(blocks []block, groups int, groupOf func(*block) int) (gain float64) {
-	type group struct {
-		seen, expected float64
-		kind           int
+// A block is the distinct edges from one community to another in one view.
+type block struct {
+	view, a, b      int32
+	kind            int32   // 1 between two communities, plus 2 for negative edges
+	seen, byDegrees float64 // edges, and those that the degrees alone would give
+	lift            float64
+}
+
+const kinds = 4
+
+// fit estimates the affinities from the edges between communities.
+func (f *affinities) fit(edges table, views []view) {
+	k := edges.Rows
+	f.volumes.Resize(len(views), k)
+	f.shares.Resize(len(views), k)
+	for v := range views {
+		for a := range k {
+			f.volumes.Row(v)[a] = linalg.Sum(edges.in(v, a))
+		}
+		floats.ScaleTo(f.shares.Row(v), 1/linalg.Sum(f.volumes.Row(v)), f.volumes.Row(v))
 	}
-	sums := make([]group, groups)
-	for i := range blocks {
-		c := &blocks[i]
-		g := &sums[groupOf(c)]
-		g.seen, g.expected, g.kind = g.seen+c.seen, g.expected+c.lift*c.byDegrees, c.kind()
+	f.listBlocks(edges, views)
+
+	size := int32(k)
+	pair := func(c *block) int32 { return (c.kind/2*size+c.a)*size + c.b }
+	f.factors[0].fit(f.blocks, kinds, func(c *block) int32 { return c.kind })
+	several := len(views) > 1+views[0].mirror // layers, or signs
+	if several {
+		f.factors[1].fit(f.blocks, kinds*len(views), func(c *block) int32 { return kinds*c.view + c.kind })
 	}
-	var spreads [2]spread
-	for _, g := range sums {
-		spreads[g.kind].add(g.seen, g.expected)
+	if f.factors[2].fit(f.blocks, 2*k*k, pair); several {
+		f.factors[3].fit(f.blocks, len(views)*k*k, func(c *block) int32 { return (c.view*size+c.a)*size + c.b })
 	}
-	shapes := [2]float64{spreads[0].shape(), spreads[1].shape()}
-	priors := [2]float64{logGammaIntegral(shapes[0], shapes[0]), logGammaIntegral(shapes[1], shapes[1])}
-	for _, g := range sums {
-		if shape := shapes[g.kind]; g.expected+g.seen > 0 {
-			gain += logGammaIntegral(shape+g.seen, shape+g.expected) - priors[g.kind] + g.expected
+
+	f.lift.Resize(k, len(views)*k)
+	for _, c := range f.blocks {
+		v := int(c.view)
+		f.lift.in(v, int(c.a))[c.b], f.lift.in(v+views[v].mirror, int(c.b))[c.a] = c.lift, c.lift
+	}
+	// Given its degree, the chances of where a node's edge ends sum to 1.
+	for v := range views {
+		for a := range k {
+			if chances := floats.Dot(f.lift.in(v, a), f.shares.Row(v+views[v].mirror)); chances > 0 {
+				floats.Scale(1/chances, f.lift.in(v, a))
+			}
 		}
 	}
-	for i := range blocks {
-		g := &sums[groupOf(&blocks[i])]
-		blocks[i].lift *= (shapes[g.kind] + g.seen) / (shapes[g.kind] + g.expected)
+}
+
+func (f *affinities) listBlocks(edges table, views []view) {
+	f.blocks = f.blocks[:0]
+	for v, view := range views {
+		if view.mirror < 0 {
+			continue
+		}
+		for a, volume := range f.volumes.Row(v) {
+			seen := edges.in(v, a)
+			for b, share := range f.shares.Row(v + view.mirror) {
+				c := block{view: int32(v), a: int32(a), b: int32(b), seen: seen[b], byDegrees: volume * share, lift: 1}
+				switch {
+				case view.mirror == 0 && b < a:
+					continue
+				case a != b:
+					c.kind = 1
+				case view.mirror == 0: // such an edge is in its block twice
+					c.seen, c.byDegrees = c.seen/2, c.byDegrees/2
+				}
+				if view.negative {
+					c.kind += 2
+				}
+				f.blocks = append(f.blocks, c)
+			}
+		}
+	}
+}
+
+// gain is the log likelihood, less that of the degrees alone. A factor that loses is better left at 1.
+func (f *affinities) gain() (gain float64) {
+	for i := range f.factors {
+		gain += max(0, f.factors[i].gain())
 	}
 	return gain
 }
 
-// logGammaIntegral is the log of the integral of x^(shape-1) exp(-rate x).
-func logGammaIntegral(shape, rate float64) float64 {
-	logGamma, _ := math.Lgamma(shape)
-	return logGamma - shape*math.Log(rate)
+// A factor has a gamma variable of prior mean 1 for each group of blocks.
+type factor struct {
+	groups []group
+	shapes [kinds]float64
+}
+
+type group struct {
+	seen, expected float64
+	kind           int32
+}
+
+// fit multiplies the lifts of each group of blocks by the posterior mean of its variable.
+func (f *factor) fit(blocks []block, groups int, groupOf func(*block) int32) {
+	f.groups = append(f.groups[:0], make([]group, groups)...)
+	for i := range blocks {
+		c := &blocks[i]
+		g := &f.groups[groupOf(c)]
+		g.seen, g.expected, g.kind = g.seen+c.seen, g.expected+c.lift*c.byDegrees, c.kind
+	}
+	var spreads [kinds]spread
+	for _, g := range f.groups {
+		spreads[g.kind].add(g.seen, g.expected)
+	}
+	for kind := range spreads {
+		f.shapes[kind] = spreads[kind].shape()
+	}
+	for i := range blocks {
+		g := &f.groups[groupOf(&blocks[i])]
+		blocks[i].lift *= (f.shapes[g.kind] + g.seen) / (f.shapes[g.kind] + g.expected)
+	}
+}
+
+// gain is what the factor adds to the log likelihood.
+func (f *factor) gain() (gain float64) {
+	var priors [kinds]float64
+	for kind, shape := range f.shapes {
+		priors[kind] = logGamma(shape) - xLogX(shape)
+	}
+	for _, g := range f.groups {
+		if shape := f.shapes[g.kind]; g.expected+g.seen > 0 {
+			gain += logGamma(shape+g.seen) - (shape+g.seen)*math.Log(shape+g.expected) - priors[g.kind] + g.expected
+		}
+	}
+	return gain
 }
 
 // A spread estimates by moments how far counts vary beyond Poisson noise.
@@ -143,44 +175,4 @@ func (s *spread) shape() float64 {
 		return 1 / least
 	}
 	return max(s.scale/s.excess, 1/most)
-}
-
-// closestPair returns the communities a < b whose merger costs the least likelihood.
-func closestPair(edges Blocks) (a, b int) {
-	least := math.Inf(1)
-	eachMerger(edges, func(p, q int, cost float64) {
-		if cost < least {
-			a, b, least = p, q, cost
-		}
-	})
-	return a, b
-}
-
-// eachMerger visits the communities p < q, with the likelihood that joining them would cost.
-func eachMerger(edges Blocks, visit func(p, q int, cost float64)) {
-	volumes := edges.volumes()
-	// The likelihood is half the sum of x log x over the blocks, less that over the volumes.
-	joining := func(x, y float64) float64 { return xLogX(x+y) - xLogX(x) - xLogX(y) }
-	for q := range edges.Rows {
-		for p := range q {
-			cost := 0.0
-			for l := range volumes.Rows {
-				these, those := edges.In(l, p), edges.In(l, q)
-				for r := range these {
-					cost -= joining(these[r], those[r])
-				}
-				// The loop has joined the rows of the pair's four blocks, as if twice.
-				cost += (joining(these[p], those[p]) + joining(these[q], those[q]) - joining(these[p]+those[p], these[q]+those[q])) / 2
-				cost += joining(volumes.Row(l)[p], volumes.Row(l)[q])
-			}
-			visit(p, q, cost)
-		}
-	}
-}
-
-func xLogX(x float64) float64 {
-	if x <= 0 {
-		return 0
-	}
-	return x * math.Log(x)
 }

@@ -1,166 +1,115 @@
 package sbm
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"slices"
 )
 
-// MostChosen bounds the number of communities that [Counts.Choose] considers.
-const MostChosen = 48
-
-// Rungs are the numbers of communities that get starts of their own. Those
-// between are reached by merging down from the next.
-var (
-	closeRungs = []int{2, 3, 4, 6, 8, surely, 16, 24, 32, MostChosen}
-	wideRungs  = []int{surely, 24, MostChosen}
-)
-
-const (
-	// surely is the rung up to which the search always goes: where communities are
-	// weak, too few of them may be less likely than none.
-	surely = 12
-	// logBayesFactor is the log odds by which more communities must be more likely.
-	logBayesFactor = 3
-	// trifle is the share of the mean community's gain that each must add. With
-	// enough edges, the least misfit of the Poisson law is beyond doubt.
-	trifle = 0.02
-)
-
-// Choose returns a partition into the fewest communities that are about as
-// likely as any number, with the model's parameters integrated out.
-func (g *Counts) Choose(ctx context.Context, s Search) (Partition, error) {
-	type outcome struct {
-		Choice    Partition
-		Precision float64 // which the search may lower
+// Choose returns nested partitions from coarse to fine, and the most marked of them.
+func (c *Counts) Choose(ctx context.Context, s Search) (z Partition, levels []Partition, err error) {
+	r := c.newSearcher(s)
+	if err := r.agglomerate(ctx); err != nil {
+		return z, nil, err
 	}
-	o, err := staged(ctx, g.Network, s, "choosing", func() (outcome, error) {
-		z, err := g.choose(ctx, s)
-		return outcome{z, g.precision}, err
-	})
-	g.precision = o.Precision
-	return o.Choice, err
+	var found curve
+	if r.finest.K > mostDense && r.finest.evidence() > 0 {
+		found = r.planted.curve(ctx, r.finest)
+	}
+	if found == nil || ctx.Err() != nil || found.marked()[0].K <= mostDense {
+		if found, err = r.ladder(ctx); err != nil {
+			return z, nil, err
+		}
+	}
+	levels = spaced(found.marked())
+	if z, err = r.fit(ctx, levels[0].K, levels[0]); err != nil {
+		return z, nil, err
+	}
+	return z, c.nested(z, levels[1:]), nil
 }
 
-func (g *Counts) choose(ctx context.Context, s Search) (Partition, error) {
-	l := ladder{model: &model{Counts: g}, Search: s}
-	most, rungs, large := g.size()/2, closeRungs, g.large()
-	if large {
-		rungs = wideRungs
+// mostSpectral is the most communities that get spectral starts when their number is open.
+// More of them are too small to be found unless they are strong.
+const mostSpectral = 12
+
+// ladder returns a likely partition into each number of communities, up to well past the most likely.
+func (r *searcher) ladder(ctx context.Context) (curve, error) {
+	most := min(mostDense, r.nodes/2)
+	found := curve{r.whole()}
+	if most < 2 {
+		return found, nil
 	}
-	l.MaxSteps = min(s.Initial().MaxSteps, max(5, 80_000_000/g.work(1)))
-	if separated, err := l.trySeparated(ctx); err != nil {
-		return Partition{}, err
-	} else if separated {
-		return l.choice(), nil
+	top := min(mostSpectral, most)
+	if r.finest.evidence() > 0 {
+		top = min(max(top, r.finest.K*3/2), most)
 	}
-	for _, k := range rungs {
-		if top := len(l.best); top >= most || top >= surely && 4*l.choice().K <= 3*top {
+	if r.mayRepeat() {
+		start, err := r.start(ctx, 0, min(top, mostSpectral))
+		if err != nil {
+			return nil, err
+		}
+		r.calibrate(r.climb(ctx, start, r.brief(start.K, startSteps)), r.finest)
+	}
+	for ; ; top = min(2*top, most) {
+		if err := checkMemory(r.nodes, len(r.views), top); err != nil {
+			return nil, err
+		}
+		var err error
+		found, err = staged(ctx, r.Search, fmt.Sprintf("trying up to %d communities", top), func() (curve, error) { return r.descend(ctx, found, top) })
+		if err != nil || top == most || 4*found.likeliest().K <= 3*top {
+			return found, err
+		}
+	}
+}
+
+// worthStarting reports whether a ladder tries a start at k communities. The planted model has its own number
+// to offer, and serves for more than an embedding can. A small network also tries each of the few that weak communities may be.
+func (r *searcher) worthStarting(number, k, top int) bool {
+	small := !r.large(mostSpectral)
+	if number == len(r.points) {
+		return k == top && (small || top > mostSpectral) || k == r.finest.K
+	}
+	return k == min(top, mostSpectral) || small && k < mostSpectral && (k <= 4 || k%2 == 0)
+}
+
+// descend extends a curve up to top communities, and merges from there down for as long as that improves on it.
+// On its way it tries the starts.
+func (r *searcher) descend(ctx context.Context, found curve, top int) (curve, error) {
+	const mergeSteps = 3
+	known, random := len(found), rand.New(rand.NewPCG(r.Seed, 2))
+	found = append(slices.Clone(found), make(curve, top-known)...)
+	other := model{Counts: r.Counts}
+	for k := top; k > 1 && ctx.Err() == nil; k-- {
+		var z Partition
+		switch {
+		case k < top:
+			r.merge(ctx, k)
+			z = r.refine(ctx, r.brief(k, mergeSteps))
+		case known > 1:
+			r.assign(ctx, found[(top+1)/2-1].halved(random))
+			r.relax(ctx, startSteps)
+			r.merge(ctx, k)
+			z = r.refine(ctx, r.brief(k, startSteps))
+		}
+		for number := range len(r.points) + 1 {
+			if !r.worthStarting(number, k, top) || number < len(r.points) && known > 1 {
+				continue
+			}
+			start, err := r.start(ctx, number, k)
+			if err != nil {
+				return nil, err
+			}
+			other.assign(ctx, start)
+			if rival := other.refine(ctx, r.brief(k, startSteps)); rival.beats(&z) {
+				z, r.model, other = rival, other, r.model
+			}
+		}
+		if z.Confidence, z.Fits = nil, nil; z.beats(&found[k-1]) {
+			found[k-1] = z
+		} else if k <= known/2 {
 			break
 		}
-		if err := l.addRung(ctx, min(k, most)); err != nil {
-			return Partition{}, err
-		}
-		if len(l.best) == min(surely, most) && g.recalibrate(ctx, l.choice()) {
-			l.best = nil
-			for _, starts := range l.starts {
-				l.climb(ctx, starts)
-			}
-		}
 	}
-	if l.best == nil {
-		return l.whole(ctx), ctx.Err()
-	}
-	if z := l.choice(); z.K > 1 && !large { // a second chance for the numbers around it
-		l.split(ctx, l.Search, z.halved(rand.New(rand.NewPCG(s.Seed, 2))))
-		l.descend(ctx, z.K-2, z.Start)
-	}
-	return l.choice(), ctx.Err()
-}
-
-// A ladder holds the likeliest partition so far into each number of communities.
-type ladder struct {
-	*model
-	Search
-	best   []Partition   // into 1, 2, ... communities
-	starts [][]Partition // by rung
-}
-
-// whole is the partition into one community.
-func (l *ladder) whole(ctx context.Context) Partition {
-	l.assign(ctx, make([]int, l.size()), 1)
-	return l.refine(ctx, l.Search)
-}
-
-func (l *ladder) addRung(ctx context.Context, k int) error {
-	if err := l.CheckMemory(k); err != nil {
-		return err
-	}
-	l.Progress(fmt.Sprintf("trying up to %d communities", k))
-	s := l.Initial()
-	s.K, s.Progress = k, func(string) {}
-	joint, err := l.Embed(ctx, s)
-	if err != nil {
-		return err
-	}
-	starts, err := l.Counts.starts(ctx, s, joint)
-	if err != nil {
-		return err
-	}
-	l.starts = append(l.starts, starts)
-	l.climb(ctx, starts)
-	return ctx.Err()
-}
-
-// climb refines the starts of a rung, and merges the best down to the rung before.
-func (l *ladder) climb(ctx context.Context, starts []Partition) {
-	if l.best == nil {
-		l.best = []Partition{l.whole(ctx)}
-	}
-	below := len(l.best)
-	z := l.refineAll(ctx, l.Search, starts)[0]
-	l.reserve(z.K)
-	l.best[z.K-1] = z
-	l.assign(ctx, z.Labels, z.K)
-	l.descend(ctx, below, z.Start)
-}
-
-// reserve makes room for partitions into up to k communities.
-func (l *ladder) reserve(k int) {
-	for len(l.best) < k {
-		l.best = append(l.best, Partition{Likelihood: math.Inf(-1)})
-	}
-}
-
-// descend merges the model down to k communities, and keeps what is better on the way.
-func (l *ladder) descend(ctx context.Context, k int, start string) {
-	better := stagedSteps(ctx, l.model, l.Search, fmt.Sprint("merging ", l.q.Cols, k, len(l.best)), func() (better []Partition) {
-		for l.q.Cols > max(k, 2) && ctx.Err() == nil {
-			l.merge(ctx)
-			if z := l.refine(ctx, l.Search); z.K <= len(l.best) && z.beats(&l.best[z.K-1]) {
-				better = append(better, z)
-			}
-		}
-		return better
-	})
-	for _, z := range better {
-		z.Start = start
-		l.best[z.K-1] = z
-	}
-}
-
-// choice goes up the ladder, to each partition that clearly beats the last it took.
-func (l *ladder) choice() Partition {
-	top := slices.MaxFunc(l.best, func(a, b Partition) int { return cmp.Compare(a.Likelihood, b.Likelihood) })
-	price := trifle * (top.Likelihood - l.best[0].Likelihood) / float64(top.K)
-	choice := l.best[0]
-	for _, z := range l.best {
-		if z.Likelihood > choice.Likelihood+logBayesFactor+price*float64(z.K-choice.K) {
-			choice = z
-		}
-	}
-	return choice
+	return found, nil
 }

@@ -7,139 +7,167 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/tenmix/tenmix/internal/comm"
-	"github.com/tenmix/tenmix/internal/kernel"
 	"github.com/tenmix/tenmix/internal/linalg"
-	"github.com/tenmix/tenmix/internal/memory"
 	"github.com/tenmix/tenmix/internal/parallel"
 )
 
-// Counts is a network whose weights can pass for Poisson counts: positive,
-// damped, free of their units, and without self-loops.
+// Counts is a network whose weights can pass for Poisson counts: positive, damped, free of their
+// units, and complete.
 type Counts struct {
-	*Network
-	// precision is the weights' mean over their variance: 1 for Poisson counts.
-	// The likelihood takes a weight of 1 for that many edges.
+	nodes int
+	views []view
+	cells int
+	// pool is the sum of the views of positive weights. It is symmetric.
+	pool *sparse
+	// precision is the counts' mean over their variance: 1 for Poisson counts.
+	// The likelihood takes a count of 1 for that many edges.
 	precision float64
-	pool      pool
-	degrees   []float64 // over all layers
+	balances  *balances // nil without direction
 }
 
-// Counts returns the network's positive edges as counts.
+// A view is the edges of one sign in one layer, as their nodes see them. With
+// direction there are two, the sources' and then the targets'.
+type view struct {
+	*sparse
+	// mirror is the offset of the view from the edges' other ends: 0 without direction.
+	mirror   int
+	negative bool
+	degrees  []float64
+	// loops stands in for the diagonal, which says nothing: it is what the degrees predict there.
+	loops []float64
+}
+
+// Counts returns the network's edges as counts.
 func (g *Network) Counts(ctx context.Context) (*Counts, error) {
-	damped, err := g.rewritten(ctx, layer.damped)
+	c, scatter, volume := &Counts{nodes: len(g.Nodes)}, 0.0, 0.0
+	type counted struct {
+		views           []view
+		scatter, volume float64
+	}
+	whole, layers := newGrouping(make([]int, c.nodes), 1), make([]counted, len(g.layers))
+	err := parallel.For(ctx, len(layers), func(l int) {
+		for sign, a := range g.layers[l].damped() {
+			if len(a.out.index) > 0 {
+				a = a.completed().desaturated()
+				views := a.views(sign == 1)
+				layers[l] = counted{append(layers[l].views, views...), layers[l].scatter + a.fit(whole).residual, layers[l].volume + linalg.Sum(views[0].degrees)}
+			}
+		}
+	})
 	if err != nil {
 		return nil, err
 	}
-	squares, volumes := make([]float64, len(g.layers)), make([]float64, len(g.layers))
-	_ = parallel.For(ctx, len(g.layers), func(l int) { squares[l], volumes[l] = damped.layers[l].scatter(ctx) })
-	comm.Sum(g.comm, squares, volumes)
+	for _, a := range layers {
+		c.views, scatter, volume = append(c.views, a.views...), scatter+a.scatter, volume+a.volume
+	}
+	for _, v := range c.views {
+		c.cells += len(v.index)
+	}
 	const finest = 1e-6 // keeps a network without noise in range
-	precision := 1 / (finest + linalg.Sum(squares)/max(linalg.Sum(volumes), 1))
-	return &Counts{damped, precision, damped.pooled(ctx), damped.degrees(ctx)}, ctx.Err()
+	c.precision, c.pool = 1/(finest+scatter/volume), c.pooled(ctx)
+	c.balances = c.newBalances()
+	return c, ctx.Err()
 }
 
-// Empty reports whether no edge is left.
-func (g *Counts) Empty() bool { return !comm.Any(g.comm, g.cells() > 0) }
-
-// damped takes log2(1 + w), with w in units of the layer's lower quartile. That
-// is 1 for most counts, and makes the units of other weights immaterial.
-func (a layer) damped() layer {
-	copied := a.signed || a.loops
-	if a.signed {
-		a = a.filtered(func(_ int32, w float64) bool { return w > 0 })
+// damped returns a layer's positive edges, and then any negative ones, without self-loops.
+// A magnitude w becomes log2(1 + w), in units of the layer's lower quartile. That is 1
+// for most counts, and makes the units of other weights immaterial.
+func (a layer) damped() []layer {
+	edges, loops := a.out, false
+	for i := 0; i < edges.size() && !loops; i++ {
+		loops = edges.hasLoop(i)
 	}
-	if a.loops {
-		a = a.withoutLoops()
+	if loops {
+		edges = edges.mapped(func(i, j int32, w float64) float64 { return when(i != j, w) })
+		a = a.with(edges)
 	}
-	if a.unit, a.signed = 1, false; len(a.weights) == 0 {
-		return a.measured()
+	if len(edges.weights) == 0 {
+		return []layer{a}
 	}
 	const sampled = 512
 	sample := make([]float64, 0, sampled)
-	for run := range slices.Chunk(a.weights, 1+len(a.weights)/sampled) {
-		sample = append(sample, run[0])
+	for run := range slices.Chunk(edges.weights, 1+len(edges.weights)/sampled) {
+		sample = append(sample, math.Abs(run[0]))
 	}
-	slices.Sort(sample)
-	quartile, undamped := max(sample[len(sample)/4], 1e-300), a.weights
-	if !copied {
-		a.weights = memory.Make[float64](len(undamped))
+	quartile := max(linalg.Quantile(sample, 0.25), 1e-300)
+	part := func(sign float64) layer {
+		return a.with(edges.mapped(func(_, _ int32, w float64) float64 {
+			if w*sign <= 0 {
+				return 0
+			}
+			return math.Log1p(w*sign/quartile) / math.Ln2
+		}))
 	}
-	// Counts take few values, so most logarithms can be looked up.
-	var known [256]struct{ weight, damped float64 }
-	for c, w := range undamped {
-		k := &known[math.Float64bits(w)*0x9e3779b97f4a7c15>>56]
-		if k.weight != w {
-			k.weight, k.damped = w, math.Log1p(w/quartile)/math.Ln2
-		}
-		a.weights[c] = k.damped
+	if a.signed() {
+		return []layer{part(1), part(-1)}
 	}
-	return a.measured()
+	return []layer{part(1)}
 }
 
-// scatter returns the sum of squares, off the diagonal, about what the degrees
-// d alone predict, d d' / volume; or about 0, if that is less.
-func (a *layer) scatter(ctx context.Context) (squares, volume float64) {
-	var second, third, fourth float64
-	for i := range a.size() {
-		d := a.degree(i)
-		volume, second, third, fourth = volume+d, second+d*d, third+d*d*d, fourth+d*d*d*d
+// completed fills each missing cell with what the degrees predict, which speaks for no community.
+func (a layer) completed() layer {
+	if a.missing == nil {
+		return a
 	}
-	// As d' A d is at most the sum of d³, a sparse layer needs no pass.
-	if squares = a.squares(); 2*third <= 0.01*squares*volume {
-		return squares, volume
-	}
-	var image Matrix
-	degrees := a.degrees()
-	a.multiply(ctx, &image, kernel.Over(degrees, len(degrees), 1))
-	predicted := 2*floats.Dot(degrees, image.Data)/volume - (second*second-fourth)/(volume*volume)
-	return max(0, squares-max(0, predicted)), volume
+	out, in := a.degrees()
+	volume, missing := linalg.Sum(out), a.missing
+	a.missing = nil
+	return a.with(zipped(a.out, missing, func(i, j int32, w, unknown float64) float64 { return w + unknown*out[i]*in[j]/volume }))
 }
 
-// recalibrate lowers the precision if the layers repeat each other's edges beyond
-// what the communities explain: ten copies of a layer say no more than one. It
-// reports whether the change is worth a new fit.
-func (g *Counts) recalibrate(ctx context.Context, z Partition) bool {
-	const notable = 1.2 // times the dispersion
-	if len(g.layers) == 1 {
-		return false
+func (a layer) views(negative bool) []view {
+	out, in := a.degrees()
+	loops, volume := make([]float64, len(out)), linalg.Sum(out)
+	floats.Scale(1/volume, floats.MulTo(loops, out, in))
+	if a.directed() {
+		return []view{{a.out, 1, negative, out, loops}, {a.in, -1, negative, in, loops}}
 	}
-	squares, volume := g.pool.squares(ctx), linalg.Sum(g.degrees)
-	if squares*g.precision <= notable*volume {
-		return false
+	return []view{{a.out, 0, negative, out, loops}}
+}
+
+// pooled leaves it to the caller to check ctx.
+func (c *Counts) pooled(ctx context.Context) *sparse {
+	positive := slices.DeleteFunc(slices.Clone(c.views), func(v view) bool { return v.negative })
+	if len(positive) == 1 {
+		return positive[0].sparse
 	}
-	// Summed over the layers, the fit at ij is d_i d_j edges[a, b] / (volume_a volume_b).
-	var members, image Matrix
-	labels, k := z.Labels, z.K
-	degrees, sums := g.degrees, func() Matrix {
-		g.pool.multiply(ctx, &image, members)
-		return linalg.MulT(ctx, members, image)
-	}
-	members.ResetAligned(len(labels), k)
-	volumes, second, fourth := make([]float64, k), make([]float64, k), make([]float64, k)
-	for i, a := range labels {
-		d := degrees[i]
-		members.Row(i)[a] = 1
-		volumes[a], second[a], fourth[a] = volumes[a]+d, second[a]+d*d, fourth[a]+d*d*d*d
-	}
-	edges := sums()
-	linalg.ScaleRows(members, degrees, members)
-	weighted, predicted := sums(), 0.0
-	for a := range k {
-		for b, count := range edges.Row(a) {
-			if count > 0 {
-				rate, pairs := count/(volumes[a]*volumes[b]), second[a]*second[b]
-				if a == b {
-					pairs -= fourth[a]
-				}
-				predicted += rate * (2*weighted.Row(a)[b] - rate*pairs)
+	return summedRows(ctx, c.nodes, c.cells, func(row *rowSum, i int) {
+		for v := range positive {
+			others, weights := positive[v].row(i)
+			for cell, j := range others {
+				row.add(j, weights.at(cell))
 			}
 		}
+	})
+}
+
+// notable is a change in the dispersion that is worth a new fit.
+const notable = 1.2
+
+// mayRepeat reports whether layers or directions overlap enough to repeat each other's edges.
+func (c *Counts) mayRepeat() bool {
+	return len(c.views) > 1 && linalg.SumOfSquares(c.pool.weights)*c.precision > notable*linalg.Sum(c.pool.weights)
+}
+
+// calibrate lowers the precision if they do so beyond what any of some partitions explains: ten copies
+// of a layer say no more than one. It reports whether it did.
+func (c *Counts) calibrate(partitions ...Partition) bool {
+	if !c.mayRepeat() {
+		return false
 	}
-	dispersion := (squares - max(0, predicted)) / volume
-	if dispersion*g.precision > notable {
-		g.precision = 1 / dispersion
-		return true
+	residual := math.Inf(1)
+	for _, z := range partitions {
+		residual = min(residual, layer{out: c.pool, in: c.pool}.fit(newGrouping(z.Labels, z.K)).residual)
 	}
-	return false
+	dispersion := residual / linalg.Sum(c.pool.weights)
+	if dispersion*c.precision <= notable {
+		return false
+	}
+	c.precision = 1 / dispersion
+	return true
+}
+
+// work measures a mean-field step for k communities, in products.
+func (c *Counts) work(k int) int {
+	return (k+elementCost)*(c.cells+c.nodes*k*len(c.views)) + elementCost*k*(c.nodes+elementCost*k*len(c.views))
 }

@@ -21,16 +21,20 @@ type Embedding struct {
 	Converged bool
 }
 
-// Embed is DC-MASE up to its k-means: each layer's scaled eigenvectors, their
+// Embed is DC-MASE up to its k-means, for a network without direction: each layer's scaled eigenvectors, their
 // rows of length 1, side by side; and of those the leading singular vectors.
 func (g *Network) Embed(ctx context.Context, s Search) (Embedding, error) {
-	return staged(ctx, g, s, "embedding", func() (Embedding, error) { return g.embedJointly(ctx, s) })
+	if err := checkMemory(len(g.Nodes), len(g.layers), s.K); err != nil {
+		return Embedding{}, err
+	}
+	return staged(ctx, s, "embedding the layers", func() (Embedding, error) { return g.embedJointly(ctx, s) })
 }
 
 func (g *Network) embedJointly(ctx context.Context, s Search) (Embedding, error) {
-	joined := kernel.NewMatrix(g.size(), len(g.layers)*s.K)
-	part := func(l int) Matrix { return joined.Part(0, l*s.K, g.size(), s.K) }
-	converged := make([]bool, len(g.layers))
+	joined := kernel.NewMatrix(len(g.Nodes), len(g.layers)*s.K)
+	part := func(l int) Matrix { return joined.Part(0, l*s.K, joined.Rows, s.K) }
+	converged := slices.Repeat([]bool{true}, len(g.layers))
+	from, to := comm.Share(g.comm, len(g.layers))
 	// The layers share their communities, so the first gives the rest a head
 	// start. The second would rather start afresh than leave a thread idle.
 	var guess Matrix
@@ -41,7 +45,9 @@ func (g *Network) embedJointly(ctx context.Context, s Search) (Embedding, error)
 			<-guessed
 			start = guess
 		}
-		converged[l] = g.layers[l].embed(ctx, w, part(l), s, start)
+		if from <= l && l < to {
+			converged[l] = g.layers[l].out.embed(ctx, w, part(l), s, start)
+		}
 		if l == 0 {
 			guess = blurred(part(0), s.Seed)
 			comm.Sum(g.comm, guess.Data)
@@ -59,7 +65,7 @@ func (g *Network) embedJointly(ctx context.Context, s Search) (Embedding, error)
 
 // embed writes to out the layer's eigenvectors of largest magnitude, each times
 // the root of that magnitude. It reports whether they converged.
-func (a *layer) embed(ctx context.Context, w *workspace, out Matrix, s Search, guess Matrix) bool {
+func (a *sparse) embed(ctx context.Context, w *workspace, out Matrix, s Search, guess Matrix) bool {
 	nodes := a.occupied()
 	if len(nodes) == 0 {
 		return true
@@ -71,9 +77,13 @@ func (a *layer) embed(ctx context.Context, w *workspace, out Matrix, s Search, g
 	vectors, roots, converged := w.dominant(ctx, len(nodes), s, guess, func(c *Matrix, v Matrix) { core.multiply(ctx, c, v) })
 	// A component holds a whole number of eigenvectors. If none, its rows are
 	// the solver's error, which must not be scaled up to length 1.
-	faint := core.faint(func(i int32) float64 { return floats.Dot(vectors.Row(int(i)), vectors.Row(int(i))) }, s.Tolerance)
+	parts, count := core.components()
+	held := make([]float64, count)
+	for place, part := range parts {
+		held[part] += square(vectors.Row(place))
+	}
 	for place, i := range nodes {
-		if !faint[place] {
+		if held[parts[place]] > s.Tolerance {
 			floats.MulTo(out.Row(int(i))[:s.K], vectors.Row(place), roots)
 		}
 	}
@@ -82,7 +92,7 @@ func (a *layer) embed(ctx context.Context, w *workspace, out Matrix, s Search, g
 
 // occupied lists the nodes that the solver must see: those with cells, or all
 // if leaving the others out would save little.
-func (a *layer) occupied() []int32 {
+func (a *sparse) occupied() []int32 {
 	all, busy := make([]int32, 0, a.size()), make([]int32, 0, a.size())
 	for i := range int32(a.size()) {
 		if all = append(all, i); a.starts[i] < a.starts[i+1] {

@@ -11,6 +11,10 @@ import (
 	"github.com/tenmix/tenmix/internal/linalg"
 )
 
+// An operator sets c to a symmetric matrix times v. Both have a row for each node.
+// Its maker leaves it to the caller to check ctx.
+type operator func(c *Matrix, v Matrix)
+
 // A workspace is memory that one thread reuses from solve to solve.
 type workspace struct {
 	solver        linalg.Solver

@@ -1,186 +1,133 @@
 package sbm
 
 import (
-	"context"
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
-	"github.com/tenmix/tenmix/internal/kernel"
-	"github.com/tenmix/tenmix/internal/memory"
+	"github.com/tenmix/tenmix/internal/store"
 )
 
-// A layer is a square matrix in compressed rows, each with rising columns.
-// Layers may share their arrays, so only one that is being built is written to.
+// A layer is the edges of one kind or time. Its rows have rising columns.
 type layer struct {
-	starts  []int32 // row i is cells starts[i] to starts[i+1]
-	index   []int32
-	weights weights
+	// out has a row for each source, and in for each target. Without direction they are one matrix.
+	out, in *sparse
+	missing *sparse // marks the unknown cells off the diagonal; nil if there is none
 	unit    float64 // what a weight of 1 stands for
-	loops   bool    // some cells may lie on the diagonal
-	// What measured finds, if there are weights:
-	strengths []float64 // the degrees
-	signed    bool      // some are negative
 }
 
-// weights are those of some cells, or nil if all are 1.
-type weights []float64
+func (a layer) directed() bool { return a.out != a.in }
 
-func (w weights) at(cell int) float64 {
-	if w == nil {
-		return 1
+func (a layer) signed() bool {
+	return slices.ContainsFunc(a.out.weights, func(w float64) bool { return w < 0 })
+}
+
+// with returns the layer with other edges.
+func (a layer) with(out *sparse) layer {
+	in := out
+	if a.directed() {
+		in = out.transposed()
 	}
-	return w[cell]
+	return layer{out, in, a.missing, a.unit}
 }
 
-func (a *layer) size() int { return len(a.starts) - 1 }
-
-func (a *layer) row(i int) (others []int32, w weights) {
-	from, to := a.starts[i], a.starts[i+1]
-	if a.weights != nil {
-		w = a.weights[from:to]
-	}
-	return a.index[from:to], w
-}
-
-// addProduct adds to c as many rows of A v as it has, beginning at the given one.
-func (a *layer) addProduct(c Matrix, first int, v Matrix) {
-	kernel.Neighbours(c, a.starts[first:first+c.Rows+1], a.weights, kernel.Factor{Matrix: v, Index: a.index})
-}
-
-// multiply sets c to A v. The caller checks ctx.
-func (a *layer) multiply(ctx context.Context, c *Matrix, v Matrix) {
-	multiplySum(ctx, c, []layer{*a}, v)
-}
-
-// multiplySum sets c to the sum of some layers times v. The caller checks ctx.
-func multiplySum(ctx context.Context, c *Matrix, layers []layer, v Matrix) {
-	resize(c, v.Rows, v.Cols)
-	eachRun(ctx, v.Rows, cellsOf(layers), func(from, to int) {
-		part := cleared(*c, from, to)
-		for l := range layers {
-			layers[l].addProduct(part, from, v)
-		}
-	})
-}
-
-func cellsOf(layers []layer) (cells int) {
-	for l := range layers {
-		cells += len(layers[l].index)
-	}
-	return cells
-}
-
-// measured returns the layer ready for [layer.degree].
-func (a layer) measured() layer {
-	if a.weights == nil {
+// among returns the layer on the given nodes.
+func (a layer) among(nodes []int32) layer {
+	if len(nodes) == a.out.size() {
 		return a
 	}
-	a.strengths = memory.Make[float64](a.size())
-	for i := range a.strengths {
-		_, weights := a.row(i)
-		strength, signed := 0.0, a.signed
-		for _, w := range weights {
-			strength, signed = strength+math.Abs(w), signed || w < 0
-		}
-		a.strengths[i], a.signed = strength, signed
+	if a.missing != nil {
+		a.missing = a.missing.among(nodes)
 	}
+	return a.with(a.out.among(nodes))
+}
+
+// degrees returns the sums of the magnitudes that leave and that reach each node.
+// A node's missing cells count as the mean of its others.
+func (a layer) degrees() (out, in []float64) {
+	complete := func(edges, missing *sparse) []float64 {
+		degrees := edges.degrees()
+		if missing != nil {
+			others := float64(len(degrees) - 1)
+			for i, unknown := range missing.degrees() {
+				degrees[i] *= others / max(1, others-unknown)
+			}
+		}
+		return degrees
+	}
+	if out = complete(a.out, a.missing); !a.directed() {
+		return out, out
+	} else if a.missing == nil {
+		return out, complete(a.in, nil)
+	}
+	return out, complete(a.in, a.missing.transposed())
+}
+
+// A listing is a layer as it was given, with NaN in its missing cells.
+type listing struct {
+	cells, mirrored *sparse
+	unit            float64 // the largest magnitude, which keeps powers of the layer in range
+	mutual          bool    // some pair of nodes has an edge both ways
+	symmetric       bool    // no cell differs from its mirror image, where both are known
+}
+
+func newListing(listed store.Layer) listing {
+	a, even := listing{cells: &sparse{starts: listed.Starts, index: listed.Index}, symmetric: true}, true
+	for _, w := range listed.Values {
+		if even = even && w == listed.Values[0] && w > 0; math.Abs(w) > a.unit {
+			a.unit = math.Abs(w)
+		}
+	}
+	if !even {
+		a.cells.weights = listed.Values
+		a.cells = a.cells.mapped(func(_, _ int32, w float64) float64 { return w / max(a.unit, math.SmallestNonzeroFloat64) })
+	}
+	const rounding = 1e-6 // of single precision
+	a.mirrored = a.cells.transposed()
+	zipped(a.cells, a.mirrored, func(i, j int32, x, y float64) float64 {
+		a.mutual = a.mutual || i != j && math.Abs(x) > 0 && math.Abs(y) > 0
+		a.symmetric = a.symmetric && !(math.Abs(x-y) > rounding)
+		return 0
+	})
 	return a
 }
 
-// degree returns the sum of the magnitudes in row i.
-func (a *layer) degree(i int) float64 {
-	if a.weights == nil {
-		return float64(a.starts[i+1] - a.starts[i])
+// layer sets the missing cells apart. Without direction, a cell that is known one way is known.
+func (a listing) layer(keepDirection bool) layer {
+	out := layer{out: a.cells, in: a.mirrored, unit: a.unit}
+	switch {
+	case a.symmetric && slices.Equal(a.cells.index, a.mirrored.index) && slices.Equal(a.cells.weights, a.mirrored.weights) && slices.Equal(a.cells.starts, a.mirrored.starts):
+		out.in = out.out
+	case a.symmetric || !keepDirection:
+		out.out = zipped(a.cells, a.mirrored, a.joined)
+		out.in = out.out
 	}
-	return a.strengths[i]
+	if !slices.ContainsFunc(out.out.weights, math.IsNaN) {
+		return out
+	}
+	missing := out.out.mapped(func(i, j int32, w float64) float64 { return when(i != j && math.IsNaN(w), 1) })
+	if len(missing.index) > 0 {
+		out.missing = missing
+	}
+	return out.with(out.out.mapped(func(_, _ int32, w float64) float64 { return when(!math.IsNaN(w), w) }))
 }
 
-func (a *layer) degrees() []float64 {
-	degrees := make([]float64, a.size())
-	for i := range degrees {
-		degrees[i] = a.degree(i)
+// joined is the undirected weight of a cell x whose mirror image is y.
+func (a listing) joined(_, _ int32, x, y float64) float64 {
+	switch {
+	case math.IsNaN(x) && (a.symmetric || y != 0):
+		return y
+	case math.IsNaN(y) && (a.symmetric || x != 0):
+		return x
+	case a.symmetric:
+		return (x + y) / 2
 	}
-	return degrees
+	return x + y
 }
 
-// squares returns the sum of the weights' squares.
-func (a *layer) squares() float64 {
-	if a.weights == nil {
-		return float64(len(a.index))
+// when returns w if the condition holds, and otherwise 0.
+func when(condition bool, w float64) float64 {
+	if condition {
+		return w
 	}
-	return floats.Dot(a.weights, a.weights)
-}
-
-// blank returns an empty layer like a, with room for its cells.
-func (a *layer) blank() layer {
-	out := layer{starts: memory.Make[int32](len(a.starts)), index: memory.Make[int32](len(a.index))[:0], unit: a.unit}
-	if a.weights != nil {
-		out.weights = memory.Make[float64](len(a.index))[:0]
-	}
-	return out
-}
-
-// appendCells adds some cells of b to the last row of a.
-func (a *layer) appendCells(b *layer, from, to int32) {
-	if a.index = append(a.index, b.index[from:to]...); b.weights != nil {
-		a.weights = append(a.weights, b.weights[from:to]...)
-	}
-}
-
-// withoutLoops returns a copy of the layer that has no cell on the diagonal.
-func (a layer) withoutLoops() layer {
-	out := a.blank()
-	for i := range a.size() {
-		others, _ := a.row(i)
-		from := a.starts[i]
-		if c, found := slices.BinarySearch(others, int32(i)); found {
-			out.appendCells(&a, from, from+int32(c))
-			from += int32(c) + 1
-		}
-		out.appendCells(&a, from, a.starts[i+1])
-		out.starts[i+1] = int32(len(out.index))
-	}
-	return out
-}
-
-// filtered returns a copy of the layer with only the cells that keep accepts.
-func (a layer) filtered(keep func(row int32, weight float64) bool) layer {
-	out := a.blank()
-	for i := range a.size() {
-		others, weights := a.row(i)
-		for c, j := range others {
-			if keep(int32(i), weights.at(c)) {
-				if out.index = append(out.index, j); weights != nil {
-					out.weights = append(out.weights, weights[c])
-				}
-			}
-		}
-		out.starts[i+1] = int32(len(out.index))
-	}
-	out.loops = a.loops
-	return out
-}
-
-// among returns the layer on the given nodes, which have no edge to any other.
-func (a layer) among(nodes []int32) layer {
-	if len(nodes) == a.size() {
-		return a
-	}
-	places := slices.Repeat([]int32{-1}, a.size())
-	for place, i := range nodes {
-		places[i] = int32(place)
-	}
-	if a.loops {
-		a = a.filtered(func(i int32, _ float64) bool { return places[i] >= 0 })
-	}
-	out := layer{starts: memory.Make[int32](len(nodes) + 1), index: memory.Make[int32](len(a.index)), weights: a.weights, unit: a.unit, loops: a.loops}
-	for place, i := range nodes {
-		out.starts[place+1] = a.starts[i+1]
-	}
-	for c, j := range a.index {
-		out.index[c] = places[j]
-	}
-	return out
+	return 0
 }

@@ -7,7 +7,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/tenmix/tenmix/internal/comm"
 	"github.com/tenmix/tenmix/internal/kernel"
 	"github.com/tenmix/tenmix/internal/linalg"
 	"github.com/tenmix/tenmix/internal/partition"
@@ -20,17 +19,18 @@ type model struct {
 	// q holds each node's probability of each community.
 	q    Matrix
 	next Matrix // room for the posterior
-	// reach holds each node's weight to each community, in one own layer after another.
-	reach       Matrix
-	edges, lift Blocks
-	shares      []float64 // of the nodes, by community
-	likelihood  float64   // of the edges, given q
+	// reach holds each node's weight to each community, in one view after another.
+	reach Matrix
+	affinities
+	balance balanceFit
+	sizes   []float64 // of the communities
+	fits    []float64 // the log likelihood of each node's edges, given the others' communities
 }
 
-// assign puts each node in one of k communities for certain.
-func (m *model) assign(ctx context.Context, labels []int, k int) {
-	m.q.ResetAligned(len(labels), k)
-	for i, label := range labels {
+// assign puts each node in its community for certain.
+func (m *model) assign(ctx context.Context, z Partition) {
+	m.q.ResetAligned(m.nodes, z.K)
+	for i, label := range z.Labels {
 		m.q.Row(i)[label] = 1
 	}
 	m.estimate(ctx)
@@ -38,98 +38,70 @@ func (m *model) assign(ctx context.Context, labels []int, k int) {
 
 // estimate brings all else up to date with q, in one pass over the edges.
 func (m *model) estimate(ctx context.Context) {
-	var loops Blocks
-	m.edges, loops, m.shares = m.tally(ctx)
-	floats.Scale(m.precision, m.edges.Data)
-	floats.Scale(m.precision*m.precision, loops.Data)
-	m.lift, m.likelihood = affinities(m.edges, loops)
-	floats.AddConst(1, m.shares) // a uniform prior
-	floats.Scale(1/linalg.Sum(m.shares), m.shares)
-}
-
-// tally sets reach to A q for each layer A. It returns q' A q, the upper triangle
-// of q' D² q for the layer's degrees D, and the sums of the columns of q.
-func (m *model) tally(ctx context.Context) (edges, loops Blocks, sizes []float64) {
-	layers, first := m.own()
-	k := m.q.Cols
-	width, pairs := len(layers)*k, k*(k+1)/2
-	split := func(sums []float64) (edges, loops Matrix, sizes []float64) {
-		return kernel.Over(sums[k:], k, width), kernel.Over(sums[k+k*width:], len(layers), pairs), sums[:k]
-	}
-	if m.reach.Cols != width || m.reach.Rows == 0 {
-		m.reach.Reset(m.size(), width)
-	}
-	type scratch struct{ columns, products, squares Matrix } // each with a column for each node
-	// The runs are the same in every process, so that the sizes are too.
-	sums := sumRuns(ctx, m.size(), m.work(k), k+k*width+len(layers)*pairs, func(s *scratch, sums []float64, from, to int) {
-		edges, loops, sizes := split(sums)
-		q, reach := rows(m.q, from, to), cleared(m.reach, from, to)
-		s.squares.Reset(len(layers), q.Rows)
-		for l := range layers {
-			a, squares := &layers[l], s.squares.Row(l)
-			a.addProduct(reach.Part(0, l*k, q.Rows, k), from, m.q)
-			for i := range squares {
-				d := a.degree(from + i)
-				squares[i] = d * d
+	k, width := m.q.Cols, len(m.views)*m.q.Cols
+	m.reach.Resize(m.nodes, width)
+	sums := sumRuns(ctx, m.nodes, m.work(k)/k, k+k*width, func(_ *none, sums []float64, from, to int) {
+		q, reach := rows(m.q, from, to), rows(m.reach, from, to)
+		for i := range q.Rows {
+			own, row := q.Row(i), reach.Row(i)
+			for v := range m.views {
+				loop, part := m.views[v].loops[from+i], row[v*k:][:len(own)]
+				for c, p := range own {
+					part[c] = loop * p
+				}
+			}
+			for c, p := range own {
+				sums[c] += p
 			}
 		}
-		kernel.MulT(edges, q, reach.Tile())
-
-		s.columns.Reset(k, q.Rows)
-		s.products.Reset(pairs, q.Rows)
-		kernel.Transpose(s.columns, q)
-		for b := range k {
-			sizes[b] = linalg.Sum(s.columns.Row(b))
-			for a := range b + 1 {
-				floats.MulTo(s.products.Row(b*(b+1)/2+a), s.columns.Row(a), s.columns.Row(b))
-			}
+		for v := range m.views {
+			m.views[v].addProduct(reach.Part(0, v*k, q.Rows, k), from, m.q)
 		}
-		kernel.Dots(loops, s.squares, s.products.Tile())
+		kernel.MulT(kernel.Over(sums[k:], k, width), q, reach.Tile())
 	})
-
-	ownEdges, ownLoops, sizes := split(sums)
-	edges, loops = newBlocks(k, len(m.layers)), newBlocks(k, len(m.layers))
-	for b := range k {
-		copy(edges.Row(b)[first*k:], ownEdges.Row(b))
-		for l := range layers {
-			for a, loop := range ownLoops.Row(l)[b*(b+1)/2:][:b+1] {
-				loops.In(first+l, a)[b] = loop
-			}
-		}
+	m.sizes = sums[:k]
+	floats.Scale(m.precision, sums[k:])
+	m.affinities.fit(table{kernel.Over(sums[k:], k, width)}, m.views)
+	if m.balances != nil {
+		m.balance = m.balances.fit(ctx, m.q, m.sizes)
 	}
-	comm.Sum(m.comm, edges.Data, loops.Data)
-	return edges, loops, sizes
 }
 
-// elementCost is that of a logarithm or an exponential, in cells.
+// gain is the log likelihood given q, less that of one community.
+func (m *model) gain() float64 {
+	if m.balances != nil {
+		return m.affinities.gain() + m.balance.gain(m.q)
+	}
+	return m.affinities.gain()
+}
+
+// elementCost is that of a logarithm or an exponential, in products.
 const elementCost = 8
 
 // infer sets next to each node's probabilities, given those of all the others,
 // and returns their mean distance from q.
 func (m *model) infer(ctx context.Context) float64 {
-	logLift, logShares := m.lift.Transposed(), slices.Clone(m.shares)
+	logLift, logShares := m.lift.Transposed(), slices.Clone(m.sizes)
 	for i, lift := range logLift.Data {
 		logLift.Data[i] = m.precision * math.Log(lift)
 	}
-	for c, share := range logShares {
-		logShares[c] = math.Log(share)
-	}
 	n, k := m.q.Rows, m.q.Cols
+	for c, size := range logShares {
+		logShares[c] = math.Log((size + 1) / float64(n+k)) // a uniform prior
+	}
 	resize(&m.next, n, k)
-	_, first := m.own()
-	logLift = rows(logLift, first*k, first*k+m.reach.Cols)
-	eachRun(ctx, n, len(m.reach.Data), func(from, to int) {
-		kernel.Mul(cleared(m.next, from, to), rows(m.reach, from, to), logLift.Tile())
-	})
-	comm.Sum(m.comm, m.next.Data)
-	return sumRuns(ctx, n, n*k*elementCost, 1, func(_ *none, sums []float64, from, to int) {
+	m.fits = slices.Grow(m.fits[:0], n)[:n]
+	return sumRuns(ctx, n, len(m.reach.Data)+n*k*elementCost, 1, func(_ *none, sums []float64, from, to int) {
+		for i := from; i < to; i++ {
+			if copy(m.next.Row(i), logShares); m.balances != nil {
+				m.balance.addOdds(m.next.Row(i), i)
+			}
+		}
+		kernel.Mul(rows(m.next, from, to), rows(m.reach, from, to), logLift.Tile())
 		distance := 0.0
 		for i := from; i < to; i++ {
 			p, q := m.next.Row(i), m.q.Row(i)
-			for c := range p {
-				p[c] += logShares[c]
-			}
-			partition.Softmax(p)
+			m.fits[i] = partition.Softmax(p)
 			for c := range p {
 				distance += math.Abs(p[c] - q[c])
 			}
@@ -138,19 +110,33 @@ func (m *model) infer(ctx context.Context) float64 {
 	})[0] / float64(2*n)
 }
 
-// bound is the mean-field lower bound on the log likelihood. The shares are
-// integrated out as the lifts are, so it compares unequal numbers of communities.
-func (m *model) bound(ctx context.Context) float64 {
-	n, k := float64(m.q.Rows), float64(m.q.Cols)
-	bound := m.likelihood + logGammaIntegral(k, 1) - logGammaIntegral(n+k, 1)
-	for _, share := range m.shares {
-		bound += logGammaIntegral(share*(n+k), 1)
-	}
-	return bound + sumRuns(ctx, m.q.Rows, len(m.q.Data)*elementCost, 1, func(_ *none, sums []float64, from, to int) {
-		entropy := 0.0
+// cost is the information in q, in nats: its divergence from the prior, with the communities' shares integrated out.
+func (m *model) cost(ctx context.Context) float64 {
+	return labelCost(m.sizes) + sumRuns(ctx, m.q.Rows, len(m.q.Data)*elementCost, 1, func(_ *none, sums []float64, from, to int) {
 		for _, p := range rows(m.q, from, to).Data {
-			entropy -= xLogX(p)
+			sums[0] += xLogX(p)
 		}
-		sums[0] = entropy
 	})[0]
+}
+
+// labelCost is minus the log prior of labels that give communities these sizes.
+func labelCost(sizes []float64) float64 {
+	k := float64(len(sizes))
+	cost := logGamma(linalg.Sum(sizes)+k) - logGamma(k)
+	for _, size := range sizes {
+		cost -= logGamma(size + 1)
+	}
+	return cost
+}
+
+func logGamma(x float64) float64 {
+	y, _ := math.Lgamma(x)
+	return y
+}
+
+func xLogX(x float64) float64 {
+	if x <= 0 || x == 1 {
+		return 0
+	}
+	return x * math.Log(x)
 }

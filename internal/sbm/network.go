@@ -1,90 +1,103 @@
 // Package sbm finds the communities that the layers of a network share.
 //
-// It sees a network only as sparse symmetric layers that multiply a thin block,
-// so time and memory are linear in the edges plus nodes × layers × communities.
+// The model is the degree-corrected blockmodel, with its parameters integrated out.
+// A few dozen communities, in any pattern, are fitted by mean-field steps. More are
+// fitted as a planted partition, at a cost that does not grow with their number.
 package sbm
 
 import (
-	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/tenmix/tenmix/internal/comm"
 	"github.com/tenmix/tenmix/internal/kernel"
 	"github.com/tenmix/tenmix/internal/memory"
+	"github.com/tenmix/tenmix/internal/message"
 	"github.com/tenmix/tenmix/internal/parallel"
+	"github.com/tenmix/tenmix/internal/store"
 )
 
 // Matrix is the kernels' row-major matrix.
 type Matrix = kernel.Matrix
 
-// A Network is symmetric layers on the same nodes, each of which has an edge to
-// another in some layer.
-//
-// Among several processes, each process has the edges of some of the layers, and sees the
-// others as empty. Every sum over layers is then completed by one over the processes.
+// A Network is layers on the same nodes, each of which has an edge to another in some layer.
+// Among several processes, each holds it whole.
 type Network struct {
 	// Nodes holds the place of each node among those of the tensor.
-	Nodes  []int32
-	layers []layer
-	comm   comm.Communicator // nil if this process has all the layers
+	Nodes []int32
+	// ListedOnce says that no pair of nodes appears both ways, and so each was taken to hold both.
+	ListedOnce bool
+	layers     []layer
+	comm       comm.Communicator
 }
 
-// CheckMemory fails if a search for k communities would not fit in memory.
-func (g *Network) CheckMemory(k int) error {
-	n, layers := g.size(), len(g.layers)
-	const vectors = 20 // of the eigensolver, for each community
-	bytes := 8 * float64(k) * float64(n+2*k) * float64(layers+vectors)
-	return memory.Budget(0).Check(bytes, fmt.Sprintf("%d communities of %d nodes in %d layers", k, n, layers))
+// From reads x, whose Nodes are set, as a network. A layer that is not symmetric keeps
+// its direction if asked to, and otherwise becomes A + A'.
+func From(ctx context.Context, x *store.Tensor, keepDirection bool) (*Network, error) {
+	count, read, err := x.Layers(ctx)
+	if err != nil {
+		return nil, err
+	}
+	listed := make([]listing, count)
+	if err := parallel.With(ctx, count, func(scratch *store.Layer, l int) { listed[l] = newListing(read(l, scratch)) }); err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(listed, func(a listing) bool { return math.IsInf(a.unit, 0) }) {
+		return nil, infiniteEdge(ctx, x)
+	}
+	g := &Network{layers: make([]layer, count)}
+	g.comm, _ = x.Division()
+	g.ListedOnce = !x.Directed && !slices.ContainsFunc(listed, func(a listing) bool { return a.mutual })
+	err = parallel.For(ctx, count, func(l int) { g.layers[l], listed[l] = listed[l].layer(keepDirection && !g.ListedOnce), listing{} })
+	if err != nil {
+		return nil, err
+	}
+	if g.Nodes = linked(g.layers); len(g.Nodes) == 0 {
+		return nil, message.DataErrorf(message.NoData, "the network has no edge between two nodes, so there is nothing to fit")
+	}
+	return g, parallel.For(ctx, count, func(l int) { g.layers[l] = g.layers[l].among(g.Nodes) })
 }
 
-func (g *Network) size() int { return len(g.Nodes) }
-
-// cells counts each of this process's edges both ways.
-func (g *Network) cells() int { return cellsOf(g.layers) }
-
-// own returns this process's layers, and the number of the first.
-func (g *Network) own() (layers []layer, first int) {
-	from, to := comm.Share(g.comm, len(g.layers))
-	return g.layers[from:to], from
+// linked lists the nodes that have an edge to another in some layer.
+func linked(layers []layer) (nodes []int32) {
+	for i := range int32(layers[0].out.size()) {
+		leaves := func(a *sparse) bool {
+			others, _ := a.row(int(i))
+			return len(others) > 1 || len(others) == 1 && others[0] != i
+		}
+		if slices.ContainsFunc(layers, func(a layer) bool { return leaves(a.out) || leaves(a.in) }) {
+			nodes = append(nodes, i)
+		}
+	}
+	return nodes
 }
 
-// work measures a step of the likelihood for k communities, in cells.
-func (g *Network) work(k int) int { return comm.Total(g.comm, g.cells()) + g.size()*len(g.layers)*k }
+// infiniteEdge names one such edge.
+func infiniteEdge(ctx context.Context, x *store.Tensor) error {
+	census, err := x.Census(ctx)
+	if err != nil {
+		return err
+	}
+	labels, at := x.Modes[x.Nodes[0]].Labels, census.Infinite
+	return fmt.Errorf("the edge from %q to %q has an infinite weight", labels[at[x.Nodes[0]]], labels[at[x.Nodes[1]]])
+}
 
-// large reports whether the network gets fewer starts and steps: each costs more, and shows more.
-func (g *Network) large() bool { return g.work(1) > 1_000_000 }
+// Directed reports whether any layer is.
+func (g *Network) Directed() bool { return slices.ContainsFunc(g.layers, layer.directed) }
 
 // Signed reports whether any weight is negative.
-func (g *Network) Signed() bool {
-	return comm.Any(g.comm, slices.ContainsFunc(g.layers, func(a layer) bool { return a.signed }))
+func (g *Network) Signed() bool { return slices.ContainsFunc(g.layers, layer.signed) }
+
+// Incomplete reports whether any cell between two nodes is missing.
+func (g *Network) Incomplete() bool {
+	return slices.ContainsFunc(g.layers, func(a layer) bool { return a.missing != nil })
 }
 
-// rewritten returns the network with f applied to each layer.
-func (g *Network) rewritten(ctx context.Context, f func(layer) layer) (*Network, error) {
-	out := &Network{Nodes: g.Nodes, comm: g.comm, layers: make([]layer, len(g.layers))}
-	return out, parallel.For(ctx, len(g.layers), func(l int) { out.layers[l] = f(g.layers[l]) })
-}
-
-// degrees returns the sum of the magnitudes of each node's weights over all
-// layers, as a multiple of the network's largest weight. The caller checks ctx.
-func (g *Network) degrees(ctx context.Context) []float64 {
-	degrees, largest := memory.Make[float64](g.size()), g.largest()
-	layers, _ := g.own()
-	eachRun(ctx, g.size(), g.size()*len(layers), func(from, to int) {
-		for l := range layers {
-			a, scale := &layers[l], layers[l].unit/largest
-			for i := from; i < to; i++ {
-				degrees[i] += scale * a.degree(i)
-			}
-		}
-	})
-	comm.Sum(g.comm, degrees)
-	return degrees
-}
-
-func (g *Network) largest() float64 {
-	own := slices.MaxFunc(g.layers, func(a, b layer) int { return cmp.Compare(a.unit, b.unit) }).unit
-	return slices.Max(comm.Gather(g.comm, own))
+// checkMemory fails if k numbers for each node and community in so many layers would not fit in memory.
+func checkMemory(nodes, layers, k int) error {
+	const vectors = 20 // of the eigensolver, for each community
+	bytes := 8 * float64(k) * float64(nodes+2*k) * float64(layers+vectors)
+	return memory.Budget(0).Check(bytes, fmt.Sprintf("%d communities of %d nodes in %d layers", k, nodes, layers))
 }

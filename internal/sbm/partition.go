@@ -13,13 +13,20 @@ type Partition struct {
 	Labels []int
 	// Confidence holds the probability of each node's community.
 	Confidence []float64
-	// Start names where the likelihood's steps began; Steps counts them.
-	Start     string
-	Steps     int
-	Converged bool
-	// Likelihood is the lower bound on its logarithm at the last step.
-	Likelihood float64
-	confirmed  bool // another start led here too
+	Steps      int
+	Converged  bool
+	// Gain is the log likelihood of the edges beyond that of one community, and Cost the information in the labels.
+	Gain, Cost float64
+	// Fits holds the log likelihood of each node's edges.
+	Fits []float64
+}
+
+// evidence is a lower bound on the log Bayes factor against one community.
+func (z *Partition) evidence() float64 { return z.Gain - z.Cost }
+
+// beats reports whether z is more likely, by more than rounding.
+func (z *Partition) beats(other *Partition) bool {
+	return other.Labels == nil || z.evidence()-1e-9*(1+math.Abs(z.evidence())) > other.evidence()
 }
 
 // takeLikeliest gives each node its most likely community, on the old memory of z.
@@ -42,22 +49,18 @@ func (z *Partition) takeLikeliest(ctx context.Context, p Matrix) bool {
 	}), 0)
 }
 
-// agrees reports whether two partitions differ in their names, and in at most one node of 200.
-func (z *Partition) agrees(other Partition) bool {
-	k := z.K
-	both, shared := make([]int, k*k), 0
-	for i, label := range z.Labels {
-		both[label*k+other.Labels[i]]++
+// within returns, for each community of z, the one of other that has most of its nodes.
+func (z *Partition) within(other *Partition) []int {
+	hosts := make([]int, z.K)
+	var shared rowSum
+	for c, members := range newGrouping(z.Labels, z.K).members {
+		shared.reset(other.K)
+		for _, i := range members {
+			shared.add(int32(other.Labels[i]), 1)
+		}
+		hosts[c] = shared.largest()
 	}
-	for a := range k {
-		shared += slices.Max(both[a*k:][:k])
-	}
-	return 200*(len(z.Labels)-shared) <= len(z.Labels)
-}
-
-// beats reports whether z is more likely, by more than rounding.
-func (z *Partition) beats(other *Partition) bool {
-	return z.Likelihood-1e-9*(1+math.Abs(z.Likelihood)) > other.Likelihood
+	return hosts
 }
 
 // halved divides every community at random.
@@ -67,4 +70,35 @@ func (z *Partition) halved(random *rand.Rand) Partition {
 		halves[i] = label + z.K*random.IntN(2)
 	}
 	return Partition{K: 2 * z.K, Labels: halves}
+}
+
+// identity returns the labels that leave n things apart.
+func identity(n int) []int {
+	labels := make([]int, n)
+	for i := range labels {
+		labels[i] = i
+	}
+	return labels
+}
+
+// composed returns the labels of the groups that some labels name.
+func composed(labels, ofGroups []int) []int {
+	out := make([]int, len(labels))
+	for i, label := range labels {
+		out[i] = ofGroups[label]
+	}
+	return out
+}
+
+// renumber closes the gaps in some labels, and returns their number.
+func renumber(labels []int) (k int) {
+	names := make([]int, slices.Max(labels)+1) // from 1
+	for i, label := range labels {
+		if names[label] == 0 {
+			k++
+			names[label] = k
+		}
+		labels[i] = names[label] - 1
+	}
+	return k
 }

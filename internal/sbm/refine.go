@@ -3,6 +3,7 @@ package sbm
 import (
 	"context"
 	"math"
+	"slices"
 )
 
 // step moves q to next, or half way there. All nodes move at once, and so whole
@@ -21,22 +22,13 @@ func (m *model) step(ctx context.Context, whole bool) {
 	m.estimate(ctx)
 }
 
-// relax takes up to so many steps, whatever becomes of the communities.
-func (m *model) relax(ctx context.Context, s Search, steps int) {
-	for range steps {
-		distance := m.infer(ctx)
-		if m.step(ctx, false); distance < s.Tolerance || ctx.Err() != nil {
-			return
-		}
-	}
-}
-
-// refine steps until the probabilities settle, or a community would lose its
-// last node. A partition that lacks one from the outset has no likelihood.
+// refine steps until the probabilities settle, or a community would lose its last node. The steps are
+// whole for as long as they shrink quickly. A partition that lacks a community from the outset has no gain.
 func (m *model) refine(ctx context.Context, s Search) Partition {
+	const quickly = 0.75
 	var z, next Partition
 	full, steps, settled := z.takeLikeliest(ctx, m.q), 0, false
-	for whole, last := s.bold, math.Inf(1); steps < s.MaxSteps && !settled && ctx.Err() == nil; steps++ {
+	for whole, last := true, math.Inf(1); steps < s.MaxSteps && !settled && ctx.Err() == nil; steps++ {
 		distance := m.infer(ctx)
 		if !next.takeLikeliest(ctx, m.next) {
 			for i, label := range z.Labels {
@@ -46,33 +38,36 @@ func (m *model) refine(ctx context.Context, s Search) Partition {
 			break
 		}
 		z, next, full, settled = next, z, true, distance < s.Tolerance
-		if whole, last = whole && distance < last*3/4, distance; !settled || !s.bold {
+		if whole, last = whole && distance < quickly*last, distance; !settled || steps == 0 {
 			m.step(ctx, whole)
 		}
 	}
-	z.Steps, z.Converged, z.Likelihood = steps, settled, math.Inf(-1)
+	z.Steps, z.Converged, z.Gain, z.Cost, z.Fits = steps, settled, math.Inf(-1), m.cost(ctx), slices.Clone(m.fits)
 	if full {
-		z.Likelihood = m.bound(ctx)
+		z.Gain = m.gain()
 	}
 	return z
 }
 
-// split lets some steps draw out any real division between the halves.
-func (m *model) split(ctx context.Context, s Search, halves Partition) {
-	m.assign(ctx, halves.Labels, halves.K)
-	m.relax(ctx, s, 20)
+// relax takes so many half steps, whatever becomes of the communities.
+func (m *model) relax(ctx context.Context, steps int) {
+	for ; steps > 0 && ctx.Err() == nil; steps-- {
+		m.infer(ctx)
+		m.step(ctx, false)
+	}
 }
 
-// merge joins the two communities that are most alike.
-func (m *model) merge(ctx context.Context) {
-	a, b := closestPair(m.edges)
-	merged := m.next
-	merged.ResetAligned(m.q.Rows, m.q.Cols-1)
-	for i := range merged.Rows {
-		row := m.q.Row(i)
-		row[a], row[b] = row[a]+row[b], row[merged.Cols]
-		copy(merged.Row(i), row)
-	}
-	m.q, m.next = merged, m.q
-	m.estimate(ctx)
+// merge joins the communities that are most alike, until there are k.
+func (m *model) merge(ctx context.Context, k int) {
+	joins := newWard(m).join(k)
+	m.next.ResetAligned(m.nodes, k)
+	eachRun(ctx, m.nodes, len(m.q.Data), func(from, to int) {
+		for i := from; i < to; i++ {
+			merged := m.next.Row(i)
+			for c, p := range m.q.Row(i) {
+				merged[joins[c]] += p
+			}
+		}
+	})
+	m.step(ctx, true)
 }

@@ -3,6 +3,7 @@ package sbm
 import (
 	"context"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -20,153 +21,178 @@ type Search struct {
 	Progress  func(doing string)
 	// Stages keeps the outcome of each stage, for a rerun to skip it.
 	Stages store.Stages
-	// bold saves passes: the likelihood takes whole steps for as long as they
-	// shrink quickly, and leaves out the last.
-	bold bool
 }
 
-// Initial returns the settings for a start.
-func (s Search) Initial() Search {
-	s.Tolerance, s.MaxSteps = max(s.Tolerance, 1e-2), min(s.MaxSteps, 20)
-	return s
+const (
+	// mostDense is the most communities that have an affinity for each pair. A step then
+	// takes about as long as a sweep of the planted model; beyond, it takes longer.
+	mostDense = 64
+	// startSteps are enough for a start to show whether it leads anywhere.
+	startSteps = 10
+	// spareWork is the products that take about a tenth of a second. A network
+	// gets as many further tries as cost no more.
+	spareWork = 200_000_000
+)
+
+// A searcher looks for likely partitions, and keeps what one number of communities can lend to another.
+type searcher struct {
+	model
+	Search
+	planted *planted
+	finest  Partition // of the planted model
+	points  []Matrix  // by embedder
 }
 
-// Fit looks for the most likely partition, and returns with it a rough embedding.
-// known may hold partitions to start from.
-func (g *Counts) Fit(ctx context.Context, s Search, known ...Partition) (joint Embedding, z Partition, err error) {
-	m := &model{Counts: g}
-	if g.worthShortcut(s.K) {
-		found, err := m.shortcut(ctx, s)
-		if err != nil || found.Separated && !slices.ContainsFunc(known, func(z Partition) bool { return !z.agrees(found.Partition) }) {
-			return found.Embedding, found.Partition, err
-		}
-	}
-	s.Progress("embedding the layers")
-	if joint, err = g.Embed(ctx, s.Initial()); err != nil {
-		return joint, z, err
-	}
-	z, err = m.search(ctx, s, joint, known)
-	return joint, z, err
+func (c *Counts) newSearcher(s Search) *searcher {
+	return &searcher{model: model{Counts: c}, Search: s, points: make([]Matrix, len(c.embedders()))}
+}
+
+// Fit looks for the most likely partition into s.K communities.
+func (c *Counts) Fit(ctx context.Context, s Search) (Partition, error) {
+	return c.newSearcher(s).fit(ctx, s.K)
 }
 
 // FitFrom is [Counts.Fit] from one given start, and no other.
-func (g *Counts) FitFrom(ctx context.Context, s Search, start Partition) (joint Embedding, z Partition, err error) {
-	if joint, err = g.Embed(ctx, s.Initial()); err != nil {
-		return joint, z, err
+func (c *Counts) FitFrom(ctx context.Context, s Search, start Partition) (Partition, error) {
+	if start.K > mostDense {
+		return newPlanted(c.graph(), s.Seed).refine(ctx, start), ctx.Err()
 	}
-	m := &model{Counts: g}
-	if z = m.refineAll(ctx, s, []Partition{start})[0]; m.recalibrate(ctx, z) {
-		z = m.refineAll(ctx, s, []Partition{start})[0]
-	}
-	return joint, z, ctx.Err()
+	r := c.newSearcher(s)
+	r.calibrate(start)
+	return r.conclude(ctx, []Partition{r.climb(ctx, start, s)}), ctx.Err()
 }
 
-// search refines several starts by the likelihood, and keeps the most likely. Where
-// they end apart the likelihood has many peaks, and it goes on to look for a higher one.
-func (m *model) search(ctx context.Context, s Search, joint Embedding, known []Partition) (Partition, error) {
-	starts, err := m.starts(ctx, s, joint)
+// agglomerate fits the planted model, once.
+func (r *searcher) agglomerate(ctx context.Context) (err error) {
+	if r.planted == nil {
+		r.planted = newPlanted(r.graph(), r.Seed)
+		r.finest, err = staged(ctx, r.Search, "joining neighbours", func() (Partition, error) { return r.planted.agglomerate(ctx), nil })
+	}
+	return err
+}
+
+// start returns a rough partition into k communities: from an embedding or, after the last of those, from the planted model.
+func (r *searcher) start(ctx context.Context, number, k int) (_ Partition, err error) {
+	if number == len(r.points) {
+		if err := r.agglomerate(ctx); err != nil {
+			return Partition{}, err
+		}
+		return r.planted.refine(ctx, r.planted.cut(ctx, r.finest, k)), ctx.Err()
+	}
+	if s := r.brief(k, startSteps); r.points[number].Cols < k-1 {
+		s.K = k - 1
+		r.points[number], err = staged(ctx, s, fmt.Sprint("embedding the nodes, start ", number+1), func() (Matrix, error) {
+			return r.embedders()[number](ctx, s), nil
+		})
+		if err != nil {
+			return Partition{}, err
+		}
+	}
+	return clustered(ctx, r.points[number], k, r.Seed)
+}
+
+// climb returns the peak of the likelihood that a start leads to. The caller checks ctx.
+func (r *searcher) climb(ctx context.Context, start Partition, s Search) Partition {
+	r.assign(ctx, start)
+	return r.refine(ctx, s)
+}
+
+// large reports whether the network gets fewer starts and steps: each costs more, and shows more.
+func (r *searcher) large(k int) bool { return r.tries(k, startSteps) == 0 }
+
+// brief returns the settings for a start into k communities: so many steps, or up to three times as many
+// if they cost next to nothing. Weak communities take that long to emerge.
+func (r *searcher) brief(k, steps int) Search {
+	const (
+		extended      = 3
+		rough, closer = 1e-2, 1e-3 // tolerances
+		starts        = 10         // about how many share the spare work
+	)
+	s, tolerance := r.Search, rough
+	if r.tries(k, extended*steps) >= starts {
+		steps, tolerance = extended*steps, closer
+	}
+	s.Tolerance, s.MaxSteps = max(s.Tolerance, tolerance), min(s.MaxSteps, steps)
+	return s
+}
+
+// tries is how many more searches of so many steps cost next to nothing.
+func (r *searcher) tries(k, steps int) int { return spareWork / (steps * r.work(k)) }
+
+// fit climbs from each start and from any known partitions, and then looks for a higher peak near the best.
+func (r *searcher) fit(ctx context.Context, k int, known ...Partition) (Partition, error) {
+	if k == 1 {
+		return r.whole(), ctx.Err()
+	} else if k > mostDense {
+		return r.start(ctx, len(r.points), k)
+	}
+	if err := checkMemory(r.nodes, len(r.views), k); err != nil {
+		return Partition{}, err
+	}
+	var peaks []Partition
+	for number := -len(known); number <= len(r.points); number++ {
+		var start Partition
+		var err error
+		if number < 0 {
+			start = known[-number-1]
+		} else if start, err = r.start(ctx, number, k); err != nil {
+			return start, err
+		}
+		r.Progress("raising the likelihood")
+		z := r.climb(ctx, start, r.brief(k, startSteps))
+		if number == 0 && known == nil && r.calibrate(z) {
+			z = r.climb(ctx, start, r.brief(k, startSteps))
+		}
+		if r.large(k) && r.settles(z, peaks) {
+			return r.conclude(ctx, append([]Partition{z}, peaks...)), ctx.Err()
+		}
+		peaks = append(peaks, z)
+	}
+	peaks, err := staged(ctx, r.Search, "splitting and merging communities", func() ([]Partition, error) { return r.regroup(ctx, peaks), nil })
 	if err != nil {
 		return Partition{}, err
 	}
-	s.Progress("raising the likelihood")
-	starts, s.bold = append(starts, known...), m.large()
-	peaks := m.refineAll(ctx, s, starts)
-	if m.recalibrate(ctx, peaks[0]) {
-		peaks = m.refineAll(ctx, s, starts)
-	}
-	// In a large network it is no accident that two starts end together.
-	if len(peaks) == 1 || m.large() && peaks[0].confirmed {
-		return peaks[0], ctx.Err()
-	}
-	// If no community is held as two, splitting and merging has nothing to set free.
-	if m.large() {
-		if m.assign(ctx, peaks[0].Labels, s.K); m.distinct() {
-			return peaks[0], ctx.Err()
-		}
-	}
-	// With many communities in few nodes, which peak a start reaches is partly luck.
-	for again, left := s, min(s.K-3, m.affordableTries(s.K)/(4*s.K)); left > 0; left-- {
-		again.Seed += 1 << 32
-		if starts, err = m.starts(ctx, again, joint); err != nil {
-			return Partition{}, err
-		}
-		peaks = m.refineAll(ctx, s, append(peaks, starts...))
-	}
-	s.Progress("splitting and merging communities")
-	return m.regroup(ctx, s, peaks), ctx.Err()
+	r.assign(ctx, peaks[0])
+	return r.conclude(ctx, peaks), ctx.Err()
 }
 
-// refineAll returns the distinct partitions that some starts lead to, the likeliest
-// first. In a large network, only the leader goes on after a few steps.
-func (m *model) refineAll(ctx context.Context, s Search, starts []Partition) (distinct []Partition) {
-	refine := func(s Search, start Partition) Partition {
-		z := stagedSteps(ctx, m, s, fmt.Sprint("refining ", start.Start, start.K), func() Partition {
-			m.assign(ctx, start.Labels, start.K)
-			return m.refine(ctx, s)
-		})
-		z.Start = start.Start
-		return z
-	}
-	heat := s
-	if m.large() {
-		heat.MaxSteps = s.Initial().MaxSteps
-	}
-	var peaks []Partition
-	for _, start := range starts {
-		z, place := refine(heat, start), 0
-		for place < len(peaks) && !z.beats(&peaks[place]) {
-			place++
-		}
-		peaks = slices.Insert(peaks, place, z)
-	}
-	if !peaks[0].Converged && heat.MaxSteps < s.MaxSteps {
-		peaks[0] = refine(s, peaks[0])
-	}
-	for _, z := range peaks {
-		if same := slices.IndexFunc(distinct, z.agrees); same >= 0 {
-			distinct[same].confirmed = true
-		} else {
-			distinct = append(distinct, z)
+// settles reports whether z, at which the model stands, ends the search of a large network. It must lead the
+// other peaks. A wrong peak leaves two communities together, or divides one; or else other starts would not end at it.
+func (r *searcher) settles(z Partition, others []Partition) bool {
+	const alike = 0.01 // of the evidence
+	confirmed := false
+	for _, other := range others {
+		lead := (z.evidence() - other.evidence()) / math.Abs(z.evidence())
+		if confirmed = confirmed || lead < alike; lead < -alike {
+			return false
 		}
 	}
-	return distinct
+	return z.evidence() > 0 && (confirmed || z.Converged && r.separated())
 }
 
-// affordableTries is how many more refinements cost next to nothing.
-func (m *model) affordableTries(k int) int { return 10_000_000 / (k * m.work(k)) }
+// whole is the partition into one community.
+func (r *searcher) whole() Partition {
+	return Partition{K: 1, Labels: make([]int, r.nodes), Confidence: slices.Repeat([]float64{1}, r.nodes), Converged: true}
+}
 
-// mergeSteps is how many steps follow each of several mergers.
-const mergeSteps = 3
-
-// regroup looks for a higher peak near each in turn, by splitting every community
-// and merging back to as many. That undoes what no single node's move can: two
-// communities held as one, and another in two.
-func (m *model) regroup(ctx context.Context, s Search, peaks []Partition) Partition {
-	// More communities make more peaks, and a try costs a small network little.
-	patience := min(max(m.affordableTries(s.K), 2), 4*s.K)
-	steps := mergeSteps
-	if m.large() { // its blocks' edges show well enough which to merge next
-		steps = 0
+// regroup adds to the peaks those that come of splitting every community and merging back to as many,
+// and returns all, the likeliest first. That undoes what no single node's move can: two
+// communities held as one, and another in two. The caller checks ctx.
+func (r *searcher) regroup(ctx context.Context, peaks []Partition) []Partition {
+	k, random := peaks[0].K, rand.New(rand.NewPCG(r.Seed, 1))
+	rank := func() {
+		slices.SortStableFunc(peaks, func(a, b Partition) int { return int(when(b.beats(&a), 1) - when(a.beats(&b), 1)) })
 	}
-	best, random := peaks[0], rand.New(rand.NewPCG(s.Seed, 1))
-	for try, failed := 0, 0; try < 4*patience && failed < patience; try++ {
-		from := &peaks[try%min(len(peaks), patience/2)]
-		halves := from.halved(random) // outside the stage, so that skipping it leaves the later draws alone
-		z := stagedSteps(ctx, m, s, "regrouping", func() Partition {
-			for m.split(ctx, s, halves); m.q.Cols > s.K && ctx.Err() == nil; m.relax(ctx, s, steps) {
-				m.merge(ctx)
-			}
-			return m.refine(ctx, s)
-		})
-		if ctx.Err() != nil {
-			return best
-		}
-		if z.Start = from.Start; z.beats(from) {
-			*from = z
-		}
-		if failed++; z.beats(&best) && !z.agrees(best) {
-			best, failed = z, 0
+	rank()
+	// More communities make more peaks.
+	for try := range min(max(r.tries(2*k, startSteps), 2), 4*k) {
+		r.assign(ctx, peaks[try%2].halved(random))
+		r.relax(ctx, r.brief(2*k, startSteps).MaxSteps)
+		r.merge(ctx, k)
+		peaks = append(peaks, r.refine(ctx, r.brief(k, startSteps)))
+		if rank(); ctx.Err() != nil {
+			break
 		}
 	}
-	return best
+	return peaks
 }

@@ -7,14 +7,13 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tenmix/tenmix/internal/comm"
 	"github.com/tenmix/tenmix/internal/dims"
 	"github.com/tenmix/tenmix/internal/memory"
 	"github.com/tenmix/tenmix/internal/parallel"
 )
 
 // A Layer is the cells between a tensor's Nodes at one place in its other modes,
-// as compressed rows with rising columns. Cells that are zero or missing may be left out.
+// as compressed rows with rising columns. Cells that are zero may be left out, and those that are missing are NaN.
 type Layer struct {
 	Starts, Index []int32 // row i is cells Starts[i] to Starts[i+1]
 	Values        []float64
@@ -28,8 +27,7 @@ type LayerReader func(l int, scratch *Layer) Layer
 const maxLayerCells = math.MaxInt32 / 2
 
 // Layers gives access to a tensor whose Nodes are set. The other modes together
-// index the layers, the last running fastest. Where there are several, each process gets its
-// even share of the layers, and the rest are empty.
+// index the layers, the last running fastest. Where there are several processes, each gets all.
 func (x *Tensor) Layers(ctx context.Context) (count int, read LayerReader, err error) {
 	g := layering{nodes: len(x.Modes[x.Nodes[0]].Labels), from: x.Nodes[0], to: x.Nodes[1], shape: x.Shape()}
 	layers := dims.Volume(g.shape) / float64(g.nodes) / float64(g.nodes)
@@ -42,7 +40,14 @@ func (x *Tensor) Layers(ctx context.Context) (count int, read LayerReader, err e
 			g.strides[k], g.count = g.count, g.count*size
 		}
 	}
-	read, err = x.cells.layers(ctx, &g)
+	if g.absent = x.Absent(); g.absent == Missing {
+		if err := errors.Join(checkLayerCells(g.nodes*g.nodes), memory.Budget(0).Check(24*x.Size(), "a network whose absent edges are missing")); err != nil {
+			return 0, nil, err
+		}
+	}
+	if read, err = x.cells.layers(ctx, &g); g.absent == Missing {
+		read = g.withMissing(read)
+	}
 	return g.count, read, errors.Join(err, x.Err())
 }
 
@@ -52,6 +57,25 @@ type layering struct {
 	from, to     int   // the modes of the rows and the columns
 	strides      []int // from layer to layer, by mode
 	nodes, count int
+	absent       Absent
+}
+
+// withMissing lists as NaN the cells that a reader leaves out.
+func (g *layering) withMissing(read LayerReader) LayerReader {
+	return func(l int, scratch *Layer) Layer {
+		listed, n := read(l, scratch), g.nodes
+		full := Layer{make([]int32, n+1), make([]int32, n*n), slices.Repeat([]float64{math.NaN()}, n*n)}
+		for i := range n {
+			full.Starts[i+1] = int32((i + 1) * n)
+			for j := range n {
+				full.Index[i*n+j] = int32(j)
+			}
+			for cell := listed.Starts[i]; cell < listed.Starts[i+1]; cell++ {
+				full.Values[i*n+int(listed.Index[cell])] = listed.Values[cell]
+			}
+		}
+		return full
+	}
 }
 
 func (g *layering) layerOf(at []int) (l int) {
@@ -67,7 +91,7 @@ func (s *sparse) layers(ctx context.Context, g *layering) (LayerReader, error) {
 	case len(g.shape) == 2:
 		return func(int, *Layer) Layer { return Layer{o.starts, o.index[1], o.values} }, checkLayerCells(len(o.values))
 	case len(g.shape) == 3 && g.from == 1:
-		return g.sliceReader(o, 0)
+		return g.sliceReader(o)
 	}
 	parts := min(shares(ctx, s.count()), g.shape[0])
 	return g.sortingReader(ctx, parts, func(part int, visit cellVisitor) { g.visitSlices(o, parts, part, visit) })
@@ -96,38 +120,33 @@ func checkLayerCells(cells int) error {
 	return nil
 }
 
-// layers first sends each cell to the owner of its layer, unless it is there.
+// layers first sends each process's cells to all.
 func (d *distributed) layers(ctx context.Context, g *layering) (LayerReader, error) {
-	if len(g.shape) == 3 && g.from == 1 && d.mode == 0 && d.Axes == nil {
-		if d.share != nil {
-			return g.sliceReader(d.share.asList(), d.from)
-		}
-		return g.sliceReader(&ordering{}, 0)
-	}
 	cells := Cells{Index: make([][]int32, 3)}
 	if g.visitStored(ctx, d, func(l, i int, j int32, v float64) { cells.Add([]int{l, i, int(j)}, v) }); ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	cells.Route(d.comm, func(cell int) int { return comm.Owner(d.comm, g.count, int(cells.Index[0][cell])) })
-	own, err := newSparse(ctx, []int{g.count, g.nodes, g.nodes}, cells)
+	own := len(cells.Values)
+	for k := range cells.Index {
+		cells.Index[k] = slices.Repeat(cells.Index[k], d.comm.Size())
+	}
+	cells.Values = slices.Repeat(cells.Values, d.comm.Size())
+	cells.Route(d.comm, func(cell int) int { return cell / own })
+	all, err := newSparse(ctx, []int{g.count, g.nodes, g.nodes}, cells)
 	if err != nil {
 		return nil, err
 	}
-	return g.sliceReader(&own.byMode[0], 0)
+	return g.sliceReader(&all.byMode[0])
 }
 
-// sliceReader reads in place the cells of the layers from the first on, which
-// are sorted by layer, row and column.
-func (g *layering) sliceReader(o *ordering, first int) (LayerReader, error) {
+// sliceReader reads in place cells that are sorted by layer, row and column.
+func (g *layering) sliceReader(o *ordering) (LayerReader, error) {
 	longest := 0
 	for l := 1; l < len(o.starts); l++ {
 		longest = max(longest, int(o.starts[l]-o.starts[l-1]))
 	}
 	return func(l int, _ *Layer) Layer {
 		starts := memory.Make[int32](g.nodes + 1)
-		if l -= first; l < 0 || l+1 >= len(o.starts) {
-			return Layer{Starts: starts}
-		}
 		from, to := o.starts[l], o.starts[l+1]
 		for cell, i := range o.index[1][from:to] {
 			starts[i+1] = int32(cell + 1)
@@ -187,14 +206,14 @@ func appendRow[T Float](to *Layer, cells []T, n, step int) {
 // A cellVisitor is shown cells, those of any one row by rising column.
 type cellVisitor func(layer, i int, j int32, value float64)
 
-// visitStored skips the cells that are zero or missing. The caller checks ctx.
+// visitStored skips the cells that go without saying. The caller checks ctx.
 func (g *layering) visitStored(ctx context.Context, cells storage, visit cellVisitor) {
 	seen := 0
 	for at, v := range cells.stored() {
 		if seen++; seen%(1<<20) == 0 && ctx.Err() != nil {
 			return
 		}
-		if math.Abs(v) > 0 {
+		if !g.absent.is(v) {
 			visit(g.layerOf(at), at[g.from], int32(at[g.to]), v)
 		}
 	}

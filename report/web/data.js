@@ -30,6 +30,7 @@ function addNodes(mode) {
   });
   mode.sampled = Boolean(mode.drawn);
   mode.drawn = (mode.drawn?.map((i) => mode.nodes[i]) ?? mode.nodes).filter((node) => (mode.shares || mode.communities ? node.community >= 0 : node.loadings));
+  mode.featured = mode.groups.slice(0, mode.featured);
   for (const group of mode.groups) group.leaders = group.leaders.map((i) => mode.nodes[i]);
 }
 

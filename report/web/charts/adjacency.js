@@ -6,7 +6,7 @@ import { amount, count } from "../words.js";
 
 const levels = 24;
 
-export function adjacency(fullWidth, { groups }, { adjacency: { bins, weights } }) {
+export function adjacency(fullWidth, { groups, featured }, { adjacency: { bins, weights } }) {
   const width = Math.min(fullWidth, 760);
   let total = 0;
   const runs = bins.map((bin) => ({ ...bin, from: total, to: (total += bin.nodes) }));
@@ -46,7 +46,7 @@ export function adjacency(fullWidth, { groups }, { adjacency: { bins, weights } 
   });
   const side = ({ community, nodes }) => ({ ...groups[community], value: `${count(nodes)} ${nodes === 1 ? "node" : "nodes"}` });
   return [
-    legend(fullWidth, groups),
+    legend(fullWidth, featured),
     ramp(fullWidth, scale),
     explain(svg, ({ row, column, weight }) => ({ title: `Mean weight ${amount(weight)}`, rows: [side(row), side(column)] })),
   ];

@@ -53,7 +53,7 @@ export function embedding(fullWidth, mode) {
     svg.append(...panel({ ...inPixels, width, height, marks: [names(named, width)] }).querySelectorAll(":scope > g"));
     return explain(svg, ({ node }) => describeNode(mode, node));
   });
-  return mode.communities ? [legend(fullWidth, mode.groups), ...panels] : panels;
+  return mode.communities ? [legend(fullWidth, mode.featured), ...panels] : panels;
 }
 
 function padded([low, high]) {

@@ -11,7 +11,7 @@ const faintest = 0.05;
 export function maps(fullWidth, mode) {
   const grouped = Boolean(mode.shares ?? mode.communities);
   const nodes = mode.drawn.filter((node) => node.place);
-  const count = mode.rank + Number(grouped && mode.rank > 1);
+  const count = mode.featured.length + Number(grouped && mode.rank > 1);
   const inPairs = count % 2 === 0 && count <= 6;
   const width = Math.min(760, panelWidth(fullWidth, count, count > 12 ? 240 : inPairs ? Math.max(300, 0.4 * fullWidth) : 300));
   const { height, project, drawLand } = layOut(mode.map, mode.places.filter(Boolean), width);
@@ -48,9 +48,9 @@ export function maps(fullWidth, mode) {
   if (mode.rank === 1) return mode.groups.map(community);
   const overview = dots(all, width, { fill: ({ node }) => mode.groups[node.community].color });
   return [
-    legend(fullWidth, mode.groups),
+    legend(fullWidth, mode.featured),
     map({ title: mode.shares ? "Largest share" : "All communities" }, [overview], leadersOf(mode, 1)),
-    ...mode.groups.map(community),
+    ...mode.featured.map(community),
   ];
 }
 

@@ -1,0 +1,92 @@
+package sbm
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+)
+
+// cut returns k communities: those of z joined, or else divided.
+func (p *planted) cut(ctx context.Context, z Partition, k int) Partition {
+	if k == z.K {
+		return z
+	} else if k < z.K {
+		return Partition{K: k, Labels: composed(z.Labels, p.linked(ctx, p.contracted(ctx, z.Labels, z.K), k))}
+	}
+	inside := p.mapped(func(i, j int32, w float64) float64 { return when(z.Labels[i] == z.Labels[j], w) })
+	return Partition{K: k, Labels: p.linked(ctx, graph{inside, p.parts}, k)}
+}
+
+// curve returns z and ever coarser partitions, each with about half as many communities as the last.
+func (p *planted) curve(ctx context.Context, z Partition) (curve []Partition) {
+	for g := p.contracted(ctx, z.Labels, z.K); ctx.Err() == nil; {
+		p.measure(&z, g.parts)
+		if curve = append(curve, z); z.K == 1 {
+			break
+		}
+		k := z.K / 2
+		joins := p.linked(ctx, g, k)
+		g, z = g.contracted(ctx, joins, k), Partition{K: k, Labels: composed(z.Labels, joins)}
+	}
+	slices.Reverse(curve)
+	return curve
+}
+
+// linked groups the vertices of g into k, by the mergers that lose the least likelihood.
+func (p *planted) linked(ctx context.Context, g graph, k int) (labels []int) {
+	labels = identity(g.size())
+	for g.size() > k && ctx.Err() == nil {
+		// A round takes the strongest links alone, as the others may change with them.
+		joins := p.strongestLinks(g, min(g.size()-k, max(1, g.size()/2-mostDense/2, g.size()/4)))
+		count := renumber(joins)
+		g, labels = g.contracted(ctx, joins, count), composed(labels, joins)
+	}
+	return labels
+}
+
+// strongestLinks joins vertices to their best partners, up to so many times.
+// A partner is a neighbour, or else the vertex next in volume.
+func (p *planted) strongestLinks(g graph, most int) (labels []int) {
+	type link struct {
+		from, to int
+		strength float64
+	}
+	order := identity(g.size())
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(g.parts[a].volume, g.parts[b].volume) })
+	links, communities := make([]link, g.size()), p.communities(g.parts)
+	for place, i := range order {
+		if place == len(order)-1 {
+			place -= 2
+		}
+		best := link{i, order[place+1], p.joining(&communities[i], &communities[order[place+1]], 0, math.Inf(-1))}
+		others, weights := g.row(i)
+		for c, j := range others {
+			if gain := p.joining(&communities[i], &communities[j], weights.at(c), best.strength); gain > best.strength {
+				best = link{i, int(j), gain}
+			}
+		}
+		links[i] = best
+	}
+	slices.SortStableFunc(links, func(a, b link) int { return cmp.Compare(b.strength, a.strength) })
+
+	labels = identity(g.size())
+	root := func(i int) int {
+		for ; labels[i] != i; i = labels[i] {
+			labels[i] = labels[labels[i]]
+		}
+		return i
+	}
+	for _, l := range links {
+		if most == 0 {
+			break
+		}
+		if from, to := root(l.from), root(l.to); from != to {
+			labels[from], most = to, most-1
+		}
+	}
+	for i := range labels {
+		labels[i] = root(i)
+	}
+	return labels
+}

@@ -1,0 +1,111 @@
+package sbm
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+)
+
+// planted is the planted partition model. An edge stays in the community of its first node or, with the
+// chance of mixing, goes anywhere; either way it ends at a node in proportion to its degree.
+//
+// Its likelihood is a sum over communities, and a node can gain only among its neighbours'.
+// So a sweep costs the edges, whatever the number of communities.
+// Its methods leave it to the caller to check ctx.
+type planted struct {
+	graph
+	volume, mixing float64
+	random         *rand.Rand
+	sizeTerms      []float64 // n log n, by a community's nodes
+}
+
+func newPlanted(g graph, seed uint64) *planted {
+	p := &planted{graph: g, mixing: 0.5, random: rand.New(rand.NewPCG(seed, 3)), sizeTerms: make([]float64, g.size()+1)}
+	for i, part := range g.parts {
+		p.volume, p.sizeTerms[i+1] = p.volume+part.volume, xLogX(float64(i+1))
+	}
+	return p
+}
+
+// A community is a part with its terms of the log likelihood.
+type community struct {
+	part
+	logLift float64 // what an edge gains by lying inside
+	score   float64 // that of all such edges, and the term of the labels' prior
+}
+
+func (p *planted) scored(c part) community {
+	if c.nodes == 0 || c.volume <= 0 {
+		return community{part: c, score: p.sizeTerms[c.nodes]}
+	}
+	logLift := math.Log(1 + (1-p.mixing)*p.volume/(p.mixing*c.volume))
+	return community{c, logLift, c.inside*logLift + p.sizeTerms[c.nodes]}
+}
+
+// joining returns what the union of a and b gains, with so many edges between them.
+// It is -Inf where a bound that takes no logarithm shows that this is under the least.
+func (p *planted) joining(a, b *community, between, least float64) float64 {
+	joined, apart := a.joined(b.part, between), a.score+b.score
+	if joined.inside*min(a.logLift, b.logLift)+p.sizeTerms[joined.nodes]-apart < least {
+		return math.Inf(-1)
+	}
+	return p.scored(joined).score - apart
+}
+
+func (p *planted) communities(parts []part) []community {
+	communities := make([]community, len(parts))
+	for c, part := range parts {
+		communities[c] = p.scored(part)
+	}
+	return communities
+}
+
+// agglomerate is the Louvain method on this likelihood: nodes move, and then whole groups
+// of them. Each round starts from the last one's communities and mixing.
+func (p *planted) agglomerate(ctx context.Context) Partition {
+	const rounds = 2
+	z := Partition{K: p.size(), Labels: identity(p.size())}
+	for range rounds {
+		g, labels := p.graph, z.Labels
+		for z.Labels = identity(p.size()); ctx.Err() == nil; labels = identity(g.size()) {
+			m := p.newMover(g, labels)
+			m.move(ctx, false)
+			labels = m.result()
+			if z.K = renumber(labels); z.K == g.size() {
+				break
+			}
+			g, z.Labels = g.contracted(ctx, labels, z.K), composed(z.Labels, labels)
+		}
+		p.measure(&z, g.parts)
+	}
+	return z
+}
+
+// measure fits the mixing to the communities of z by EM, and sets its gain and cost.
+func (p *planted) measure(z *Partition, communities []part) {
+	const steps = 20
+	edges, sizes := p.volume/2, make([]float64, len(communities))
+	for range steps {
+		stayed := 0.0
+		for _, c := range communities {
+			stayed += c.inside * (1 - p.mixing) / (1 - p.mixing + p.mixing*c.volume/p.volume)
+		}
+		p.mixing = (max(0, edges-stayed) + 1) / (edges + 2)
+	}
+	z.Gain = edges * math.Log(p.mixing)
+	for c, part := range communities {
+		z.Gain, sizes[c] = z.Gain+part.inside*p.scored(part).logLift, float64(part.nodes)
+	}
+	z.Cost = labelCost(sizes)
+}
+
+// refine moves the nodes of z, and gives each the probability of its community, given the others'.
+func (p *planted) refine(ctx context.Context, z Partition) Partition {
+	m := p.newMover(p.graph, z.Labels)
+	p.measure(&z, m.parts())
+	m.communities = p.communities(m.parts())
+	m.move(ctx, true)
+	z.Labels, z.Confidence, z.Converged = m.result(), m.confidence(ctx), true
+	p.measure(&z, m.parts())
+	return z
+}
