@@ -17,6 +17,11 @@ func (c *collector) code(b *table.Batch, k int, codes []int32) error {
 	switch {
 	case len(mode.columns) == 0 || len(codes) == 0:
 		return nil
+	case mode.byEntry:
+		for row := range codes {
+			codes[row] = int32(b.Typed[row*b.Width+mode.columns[0]].Entry - 1)
+		}
+		return nil
 	case mode.last > 0:
 		return mode.parseIndices(b, codes)
 	}

@@ -23,7 +23,7 @@ func (r *reader) gather(ctx context.Context, p *plan, collectors []*collector) (
 		}
 		c.blocks = nil
 	}
-	slices.SortFunc(blocks, func(a, b block) int { return cmp.Compare(a.line, b.line) })
+	slices.SortStableFunc(blocks, func(a, b block) int { return cmp.Compare(a.line, b.line) })
 	starts := make([]int, len(blocks)+1)
 	for i, b := range blocks {
 		starts[i+1] = starts[i] + b.rows
@@ -61,7 +61,7 @@ func (p *plan) layOut(b *block, nodes [][][]int32, cells *store.Cells, first int
 			for row := range codes {
 				index[row] = int32(first + row)
 			}
-		case mode.last > 0 || nodes == nil:
+		case mode.last > 0 || mode.byEntry || nodes == nil:
 			copy(index, codes)
 		default:
 			translate(index, codes, nodes)

@@ -14,7 +14,7 @@ import (
 )
 
 // graphBytes is the most memory that a graph takes for each byte of its text, as programs write it.
-const graphBytes = 6
+const graphBytes = 4
 
 // readGraph reads GraphML, GEXF or GML as a table of edges, whose columns are
 // source, target and their attributes.
@@ -39,21 +39,40 @@ func (r *reader) readGraph(ctx context.Context, in *input, parse func(context.Co
 	if err != nil {
 		return nil, err
 	}
+	nodes := p.endModes()
+	for _, k := range nodes {
+		p.modes[k].byEntry = true
+	}
 	l, err := r.collect(ctx, t, p)
 	if err != nil {
 		return nil, err
 	}
-	l.adds = true
-	source, target := slices.Index(l.names(), networkModes[0]), slices.Index(l.names(), networkModes[1])
-	if source < 0 || target < 0 {
+	if l.adds = true; nodes == nil {
 		return l, nil
 	}
-	l.nodes, l.direction = []int{min(source, target), max(source, target)}, t.direction
-	r.relabel(ctx, l, l.nodes, t.labels)
+	labels, places := r.unite(ctx, t.labels)
+	for _, k := range nodes {
+		l.modes[k].Labels = labels
+		renumber(ctx, l.cells.Index[k], places[0])
+	}
+	l.nodes, l.direction = nodes, t.direction
 	if t.direction == Undirected && r.Direction != Directed || t.mixed && r.Direction == Undirected {
 		l.orient()
 	}
 	return l, nil
+}
+
+// endModes returns the modes that are the first two columns, or nil unless both are.
+func (p *plan) endModes() (modes []int) {
+	for k, mode := range p.modes {
+		if len(mode.columns) == 1 && mode.columns[0] < len(endModes) {
+			modes = append(modes, k)
+		}
+	}
+	if len(modes) < len(endModes) {
+		return nil
+	}
+	return modes
 }
 
 func (r *reader) chooseGraph(graphs []*graph.Graph) (*graph.Graph, error) {

@@ -11,8 +11,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/tenmix/tenmix/internal/graph"
-	"github.com/tenmix/tenmix/internal/label"
 	"github.com/tenmix/tenmix/internal/number"
+	"github.com/tenmix/tenmix/internal/parallel"
 	"github.com/tenmix/tenmix/internal/table"
 )
 
@@ -22,7 +22,6 @@ type edgeTable struct {
 	text   []byte
 	head   []table.Row
 	labels []string // of all nodes
-	ends   []int32  // the source and the target of each edge, among the labels
 	weight int      // the attribute, or -1
 
 	direction Direction
@@ -32,40 +31,30 @@ type edgeTable struct {
 
 func (r *reader) newEdgeTable(g *graph.Graph, text []byte) (*edgeTable, error) {
 	t := &edgeTable{Graph: g, text: text, weight: g.EdgeAttributes.Find(weightColumn)}
-	var ids label.Dictionary
-	nodes := ids.Codes(g.Nodes)
-	t.ends = make([]int32, 0, 2*len(g.Edges))
-	var ends []string
-	for edges := range slices.Chunk(g.Edges, 1<<10) {
-		ends = ends[:0]
-		for _, e := range edges {
-			ends = append(ends, e.Source, e.Target)
-		}
-		t.ends = append(t.ends, ids.Codes(ends)...)
-	}
-	t.labels = distinctLabels(ids.Labels, nodeNames(g, nodes, len(ids.Labels)))
+	t.labels = distinctLabels(g.IDs, nodeNames(g))
 	for _, text := range t.labels {
 		if err := checkText(text); err != nil {
 			return nil, err
 		}
 	}
-	r.placeNodes(g, nodes, t.labels)
+	r.placeNodes(g, t.labels)
 	t.judgeDirection()
 	t.bothWays = t.mixed && r.Direction != Undirected
 	t.readHead()
 	return t, nil
 }
 
-// nodeNames returns the attribute that names the nodes, by their codes. One that most
+// nodeNames returns the attribute that names the nodes, in the order of their ids. One that most
 // nodes share with another is a class, though it be called label.
-func nodeNames(g *graph.Graph, codes []int32, n int) []string {
+func nodeNames(g *graph.Graph) []string {
+	n := len(g.IDs)
 	for _, attribute := range []string{"label", "name", "id"} {
 		c := g.NodeAttributes.Find(attribute)
 		if c < 0 {
 			continue
 		}
 		names, named := make([]string, n), make([]string, 0, n)
-		for i, code := range codes {
+		for i, code := range g.Nodes {
 			if names[code] = norm.NFC.String(strings.TrimSpace(g.NodeAttributes.At(i, c))); names[code] != "" {
 				named = append(named, names[code])
 			}
@@ -78,14 +67,14 @@ func nodeNames(g *graph.Graph, codes []int32, n int) []string {
 }
 
 // placeNodes takes x and y for coordinates only if the graph says that they are degrees, as OSMnx does.
-func (r *reader) placeNodes(g *graph.Graph, codes []int32, labels []string) {
+func (r *reader) placeNodes(g *graph.Graph, labels []string) {
 	attributes := &g.NodeAttributes
 	latitude, longitude := attributes.Find("latitude", "lat"), attributes.Find("longitude", "lon", "long", "lng")
 	if min(latitude, longitude) < 0 && strings.HasSuffix(g.CRS, ":4326") {
 		latitude, longitude = attributes.Find("y"), attributes.Find("x")
 	}
-	for i := 0; i < len(codes) && min(latitude, longitude) >= 0; i++ {
-		r.place(labels[codes[i]], attributes.At(i, latitude), attributes.At(i, longitude))
+	for i := 0; i < len(g.Nodes) && min(latitude, longitude) >= 0; i++ {
+		r.place(labels[g.Nodes[i]], attributes.At(i, latitude), attributes.At(i, longitude))
 	}
 }
 
@@ -134,7 +123,7 @@ func (t *edgeTable) readHead() {
 
 // fill writes an edge's fields. One without a weight weighs 1.
 func (t *edgeTable) fill(fields []string, edge int, uses []table.Use) {
-	fields[0], fields[1] = t.labels[t.ends[2*edge]], t.labels[t.ends[2*edge+1]]
+	fields[0], fields[1] = t.labels[t.Ends[2*edge]], t.labels[t.Ends[2*edge+1]]
 	for c, use := range uses[len(endModes):] {
 		if use == table.Unused {
 			continue
@@ -150,15 +139,26 @@ func (t *edgeTable) fill(fields []string, edge int, uses []table.Use) {
 // Head implements [table.Table].
 func (t *edgeTable) Head() []table.Row { return t.head }
 
-// Scan implements [table.Table], on one thread.
+// Scan implements [table.Table].
 func (t *edgeTable) Scan(ctx context.Context, _ int, uses []table.Use, newSink func() table.Sink) error {
-	sink, fields := newSink(), make([]string, len(uses))
-	typed := slices.Repeat([]table.Typed{{Number: math.NaN()}}, len(uses))
+	const least = 1 << 14 // edges that are worth a thread
+	sinks := make([]table.Sink, min(parallel.Threads(ctx), 1+len(t.Edges)/least))
+	for i := range sinks {
+		sinks[i] = newSink()
+	}
+	errs := make([]error, len(sinks))
+	parallel.Shares(ctx, len(t.Edges), len(sinks), func(i, from, to int) { errs[i] = t.pour(ctx, from, to, uses, sinks[i]) })
+	return cmp.Or(errs...)
+}
+
+func (t *edgeTable) pour(ctx context.Context, from, to int, uses []table.Use, sink table.Sink) error {
+	fields, typed := make([]string, len(uses)), slices.Repeat([]table.Typed{{Number: math.NaN()}}, len(uses))
 	batch, line, offset := table.Batch{Width: len(uses)}, 1, 0
-	for edge, e := range t.Edges {
+	for edge := from; edge < to; edge++ {
+		e := t.Edges[edge]
 		line, offset = line+bytes.Count(t.text[offset:e.Offset], []byte{'\n'}), e.Offset
 		t.fill(fields, edge, uses)
-		typed[0].Entry, typed[1].Entry = int(t.ends[2*edge])+1, int(t.ends[2*edge+1])+1
+		typed[0].Entry, typed[1].Entry = int(t.Ends[2*edge])+1, int(t.Ends[2*edge+1])+1
 		err := batch.AddTyped(line, fields, typed, sink)
 		if err == nil && t.bothWays && cmp.Or(e.Direction, t.Direction) == graph.Undirected && fields[0] != fields[1] {
 			fields[0], fields[1], typed[0], typed[1] = fields[1], fields[0], typed[1], typed[0]

@@ -60,7 +60,7 @@ type Options struct {
 	Decimal    Decimal
 	DateFormat string   // as for strptime, or "unix" or "excel"
 	NA         []string // values that are missing, besides "", NA and NaN
-	Sheet      string   // the sheet of a workbook, or the member of an .npz or .zip
+	Sheet      string   // the sheet of a workbook, the member of an .npz or .zip, or one of several graphs
 
 	// Communicator, if set, is processes that all make this call, and each get a share of
 	// the tensor. An error may reach only one of them, which must then end the others.

@@ -32,6 +32,8 @@ type modePlan struct {
 	coarsen func(label string) string // optional
 	// unchecked lets a field be empty, as the column is only there for its value.
 	unchecked bool
+	// byEntry says that the table has numbered the labels itself, in its entries.
+	byEntry bool
 	// last, if set, says that the column holds not labels but indices, from first to last.
 	first, last int
 }

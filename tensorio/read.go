@@ -1,6 +1,6 @@
 // Package tensorio reads tensors from the files that people have: long and wide
-// tables in text, Parquet and Excel; matrices; NumPy arrays; sparse tensors; and
-// multilayer networks.
+// tables in text, Parquet and Excel; matrices; NumPy and SciPy arrays; sparse tensors;
+// graphs; and multilayer networks.
 //
 // It decides alone only where one reading is plain, and says what it decided.
 // Otherwise it returns an error that names the option that settles the matter.
@@ -34,7 +34,7 @@ func ReadFile(path string, opts Options) (*tensor.Tensor, error) {
 }
 
 // Read reads one tensor from files that are its slices, or parts of one table.
-// The path "-" is standard input. The caller closes the tensor.
+// The path "-" is standard input, and a folder is its Parquet files. The caller closes the tensor.
 func Read(ctx context.Context, paths []string, opts Options) (*tensor.Tensor, *Description, error) {
 	sources := make([]source, len(paths))
 	for i, path := range paths {

@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"slices"
 
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/tenmix/tenmix/internal/delimited"
+	"github.com/tenmix/tenmix/internal/memory"
 	"github.com/tenmix/tenmix/internal/table"
 )
 
@@ -71,7 +71,7 @@ func (r *reader) wholeText(in *input, copies float64) ([]byte, error) {
 	return r.whole(text, size, copies)
 }
 
-// whole reads a stream of about the given size to its end, and leaves a byte of capacity to spare.
+// whole reads a stream of about the given size to its end.
 func (r *reader) whole(stream io.Reader, size int, copies float64) (all []byte, err error) {
 	for err == nil {
 		if len(all) == cap(all) {
@@ -79,7 +79,7 @@ func (r *reader) whole(stream io.Reader, size int, copies float64) (all []byte, 
 			if err := r.budget.Check(copies*float64(size), "reading this file whole"); err != nil {
 				return nil, err
 			}
-			all = slices.Grow(all, size-len(all)+bytes.MinRead)
+			all = memory.Grow(all, size-2*len(all)+bytes.MinRead)
 		}
 		var n int
 		n, err = stream.Read(all[len(all):min(cap(all), len(all)+16<<20)])

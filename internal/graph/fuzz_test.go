@@ -21,8 +21,8 @@ func fuzzReader(f *testing.F, read func(context.Context, []byte) ([]*Graph, erro
 		}
 		for _, g := range graphs {
 			offset := 0
-			for _, e := range g.Edges {
-				if e.Source == "" || e.Target == "" || e.Offset < offset || e.Offset > len(text) {
+			for i, e := range g.Edges {
+				if g.IDs[g.Ends[2*i]] == "" || g.IDs[g.Ends[2*i+1]] == "" || e.Offset < offset || e.Offset > len(text) {
 					t.Fatalf("the edge %+v follows one at %d", e, offset)
 				}
 				offset = e.Offset
@@ -38,10 +38,12 @@ func checkRows(t *testing.T, a *Attributes, rows int) {
 		t.Fatalf("%d rows of attributes for %d", len(a.ends), rows)
 	}
 	for row := range rows {
-		for _, v := range a.values[a.start(row):a.ends[row]] {
-			if got := a.At(row, v.column); got != v.text && !a.Columns[v.column].Varies {
-				t.Fatalf("row %d has both %q and %q unnoticed", row, got, v.text)
+		for at := a.start(row); at < a.ends[row]; {
+			column, text, next := a.value(at)
+			if got := a.At(row, column); got != text && !a.Columns[column].Varies {
+				t.Fatalf("row %d has both %q and %q unnoticed", row, got, text)
 			}
+			at = next
 		}
 	}
 }

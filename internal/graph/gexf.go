@@ -37,7 +37,7 @@ func (d *gexf) readPart(name string) {
 			case "node":
 				d.readNode()
 			case "edge":
-				d.readEdge()
+				d.addEdge(d.direction("type"), d.readEdge)
 			}
 		}
 	}
@@ -78,9 +78,7 @@ func (d *gexf) readNode() {
 	d.addNode(id, settings)
 }
 
-func (d *gexf) readEdge() {
-	e, attributes := d.edge("type"), &d.graph.EdgeAttributes
-	d.check(attributes.set(ID, d.Attribute("id")))
+func (d *gexf) readEdge(attributes *Attributes) {
 	d.keep("weight", "label", "kind")
 	d.keep(times...)
 	for name := range d.Children() {
@@ -94,7 +92,6 @@ func (d *gexf) readEdge() {
 			}
 		}
 	}
-	d.check(d.graph.addEdge(e))
 }
 
 // times are the attributes that say when an edge is there.

@@ -29,7 +29,9 @@ func ReadGML(ctx context.Context, text []byte) (graphs []*Graph, err error) {
 	p := &gml{text: unsafe.String(unsafe.SliceData(text), len(text))}
 	for key, value := range p.pairs() {
 		if key == "graph" && value == opening {
-			graphs = append(graphs, p.readGraph(ctx))
+			if graphs = append(graphs, p.readGraph(ctx)); len(graphs) > MaxGraphs {
+				p.check(errGraphs)
+			}
 		}
 	}
 	return graphs, cmp.Or(ctx.Err(), p.err)
@@ -53,6 +55,7 @@ func (p *gml) readGraph(ctx context.Context) *Graph {
 		}
 		p.check(ctx.Err())
 	}
+	g.numberIDs(1)
 	return g
 }
 
@@ -71,14 +74,14 @@ func (p *gml) readNode(g *Graph) {
 }
 
 func (p *gml) readEdge(g *Graph) {
-	e := Edge{Offset: p.at}
+	source, target, e := "", "", Edge{Offset: p.at}
 	for key, value := range p.pairs() {
 		switch {
 		case value == opening:
 		case key == "source":
-			e.Source = value
+			source = value
 		case key == "target":
-			e.Target = value
+			target = value
 		case key == "directed": // as Gephi writes it
 			e.Direction = p.direction(value)
 		case key == "id":
@@ -87,7 +90,7 @@ func (p *gml) readEdge(g *Graph) {
 			p.check(g.EdgeAttributes.set(key, value))
 		}
 	}
-	p.check(g.addEdge(e))
+	p.check(g.addEdge(source, target, e))
 }
 
 func (p *gml) direction(word string) Direction {

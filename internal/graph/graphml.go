@@ -67,7 +67,7 @@ func (d *graphML) readGraph(direction Direction) {
 		case "node":
 			d.readNode()
 		case "edge":
-			d.readEdge(direction)
+			d.addEdge(cmp.Or(d.direction("directed"), direction), d.readEdge)
 		case "data":
 			if s := d.readData(); strings.EqualFold(s.name, "crs") {
 				d.graph.CRS = s.text
@@ -91,10 +91,7 @@ func (d *graphML) readNode() {
 	d.addNode(id, settings)
 }
 
-func (d *graphML) readEdge(direction Direction) {
-	e, attributes := d.edge("directed"), &d.graph.EdgeAttributes
-	e.Direction = cmp.Or(e.Direction, direction)
-	d.check(attributes.set(ID, d.Attribute("id")))
+func (d *graphML) readEdge(attributes *Attributes) {
 	for name := range d.Children() {
 		switch name {
 		case "data":
@@ -104,7 +101,6 @@ func (d *graphML) readEdge(direction Direction) {
 			d.Fail(errors.New("an edge holds a graph, which a tensor cannot"))
 		}
 	}
-	d.check(d.graph.addEdge(e))
 }
 
 func (d *graphML) readData() setting {

@@ -24,6 +24,9 @@ func (d *document) read(ctx context.Context, text []byte, root string, readRoot 
 		}
 		readRoot()
 	}
+	for _, g := range d.graphs {
+		g.numberIDs(1)
+	}
 	return d.graphs, d.Err()
 }
 
@@ -41,12 +44,17 @@ func (d *document) direction(attribute string) Direction {
 
 func (d *document) startGraph(direction Direction) {
 	d.graph = &Graph{Name: cmp.Or(d.Attribute("id"), d.Attribute("name")), Direction: direction}
-	d.graphs = append(d.graphs, d.graph)
+	if d.graphs = append(d.graphs, d.graph); len(d.graphs) > MaxGraphs {
+		d.Fail(errGraphs)
+	}
 }
 
-// edge returns the edge that the reader stands at, with the direction that an attribute gives it.
-func (d *document) edge(direction string) Edge {
-	return Edge{d.Attribute("source"), d.Attribute("target"), d.Offset(), d.direction(direction)}
+// addEdge adds the edge that the reader stands at, once a function has read its attributes.
+func (d *document) addEdge(direction Direction, readAttributes func(*Attributes)) {
+	source, target, e := d.Attribute("source"), d.Attribute("target"), Edge{d.Offset(), direction}
+	d.check(d.graph.EdgeAttributes.set(ID, d.Attribute("id")))
+	readAttributes(&d.graph.EdgeAttributes)
+	d.check(d.graph.addEdge(source, target, e))
 }
 
 // declaredDefault reads the rest of an attribute's declaration.
