@@ -83,7 +83,7 @@ const edgesSection = "EDGES"
 // withoutLastEdges cuts off the last section if it is the edges, as it mostly is.
 func withoutLastEdges(text []byte) []byte {
 	last := bytes.LastIndexByte(text, '#')
-	if last < 0 || bytes.HasPrefix(text[last+1:], []byte(edgesSection)) {
+	if last < 0 || bytes.HasPrefix(text[last+1:], []byte(edgesSection)) && (last == 0 || text[last-1] == '\n') {
 		return text[:max(last, 0)]
 	}
 	return text

@@ -62,7 +62,10 @@ func (r *Reader) Fail(err error) {
 // document. What the caller does not read of a child is passed over.
 func (r *Reader) Children() iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for depth := len(r.open); r.nextChild(depth) && yield(local(r.open[depth])); {
+		for depth := len(r.open); r.nextChild(depth); {
+			if !yield(local(r.open[depth])) {
+				return
+			}
 		}
 	}
 }

@@ -62,7 +62,11 @@ type Sheet struct {
 func (b *Workbook) Sheet(ctx context.Context, name string) (_ *Sheet, err error) {
 	defer survive(&err)
 	s := &Sheet{book: b, name: name}
-	if s.layout, err = readLayout(ctx, b.sheetXML(ctx, name), b.dateStyles()); err != nil {
+	text := b.sheetXML(ctx, name)
+	if text == nil {
+		return nil, fmt.Errorf("the workbook is damaged: it lacks the sheet %q", name)
+	}
+	if s.layout, err = readLayout(ctx, text, b.dateStyles()); err != nil {
 		return nil, err
 	}
 	err = s.walk(nil, func(row Row) (bool, error) {
