@@ -2,25 +2,30 @@ package table
 
 import (
 	"encoding/base64"
+	"encoding/json"
 
 	flatbuffers "github.com/google/flatbuffers/go"
 )
 
 // The places of fields in the tables of Arrow's Message.fbs and Schema.fbs.
 const (
-	messageHeader     = 2
-	schemaFields      = 1
-	fieldName         = 0
-	fieldTypeKind     = 2
-	fieldType         = 3
-	timestampTimezone = 1
+	messageHeader      = 2
+	schemaFields       = 1
+	fieldName          = 0
+	fieldTypeKind      = 2
+	fieldType          = 3
+	fieldMetadata      = 6
+	timestampTimezone  = 1
+	pairKey, pairValue = 0, 1
 
 	timestampKind = 10
 )
 
-// arrowZones returns the time zones of columns, by their names, from the schema that Arrow's writers
-// leave in a Parquet file. Parquet itself has no place for a zone. A damaged schema panics.
-func arrowZones(encoded string) map[string]string {
+// A calendar is what Parquet has no place for: the time zone of a column, or the frequency of pandas's periods.
+type calendar struct{ zone, frequency string }
+
+// arrowCalendars reads the schema that Arrow's writers leave in a Parquet file. A damaged one panics.
+func arrowCalendars(encoded string) map[string]calendar {
 	message, _ := base64.StdEncoding.DecodeString(encoded)
 	if len(message) < 8 {
 		return nil
@@ -30,14 +35,21 @@ func arrowZones(encoded string) map[string]string {
 	}
 	message = message[4:]
 	schema := flatTable{flatbuffers.Table{Bytes: message, Pos: flatbuffers.GetUOffsetT(message)}}.child(messageHeader)
-	zones, fields := make(map[string]string), schema.slot(schemaFields)
-	for i := 0; fields != 0 && i < schema.VectorLen(fields); i++ {
-		field := flatTable{flatbuffers.Table{Bytes: message, Pos: schema.Indirect(schema.Vector(fields) + flatbuffers.UOffsetT(4*i))}}
+	byColumn := make(map[string]calendar)
+	schema.each(schemaFields, func(field flatTable) {
+		var c calendar
 		if kind := field.slot(fieldTypeKind); kind != 0 && field.GetByte(field.Pos+kind) == timestampKind {
-			zones[field.text(fieldName)] = field.child(fieldType).text(timestampTimezone)
+			c.zone = field.child(fieldType).text(timestampTimezone)
 		}
-	}
-	return zones
+		notes := make(map[string]string)
+		field.each(fieldMetadata, func(pair flatTable) { notes[pair.text(pairKey)] = pair.text(pairValue) })
+		var period struct{ Freq string }
+		if notes["ARROW:extension:name"] == "pandas.period" && json.Unmarshal([]byte(notes["ARROW:extension:metadata"]), &period) == nil {
+			c.frequency = period.Freq
+		}
+		byColumn[field.text(fieldName)] = c
+	})
+	return byColumn
 }
 
 type flatTable struct{ flatbuffers.Table }
@@ -57,4 +69,12 @@ func (t flatTable) text(field int) string {
 		return string(t.ByteVector(t.Pos + at))
 	}
 	return ""
+}
+
+// each visits the tables in a vector.
+func (t flatTable) each(field int, visit func(flatTable)) {
+	at := t.slot(field)
+	for i := 0; at != 0 && i < t.VectorLen(at); i++ {
+		visit(flatTable{flatbuffers.Table{Bytes: t.Bytes, Pos: t.Indirect(t.Vector(at) + flatbuffers.UOffsetT(4*i))}})
+	}
 }

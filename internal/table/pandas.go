@@ -59,17 +59,18 @@ func (f frame) rangeIndex(rows int64) (c parquetColumn, ok bool) {
 	return c, 0 <= beyond && beyond < 1 && (c.name != "" || l.Start != 0 || l.Step != 1)
 }
 
-// describe returns a column's time zone and the frequency of its periods, or "" for either.
-func (f frame) describe(column string) (zone, frequency string) {
+// calendarOf serves the writers that leave no Arrow schema, such as fastparquet.
+func (f frame) calendarOf(column string) (found calendar) {
 	for _, c := range f.Columns {
-		if c.Field == column {
-			if inner, ok := strings.CutPrefix(c.Type, "period["); ok {
-				frequency = strings.TrimSuffix(inner, "]")
-			}
-			return c.Metadata.Timezone, frequency
+		if c.Field != column {
+			continue
 		}
+		if inner, ok := strings.CutPrefix(c.Type, "period["); ok {
+			found.frequency = strings.TrimSuffix(inner, "]")
+		}
+		found.zone = c.Metadata.Timezone
 	}
-	return "", ""
+	return found
 }
 
 var (

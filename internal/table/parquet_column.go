@@ -27,15 +27,14 @@ type parquetColumn struct {
 	number func(v parquet.Value) float64 // nil unless the column holds numbers
 }
 
-// newParquetColumn is told the time zone of a column, and the frequency of one of pandas's periods, if it has them.
-func newParquetColumn(leaf parquet.LeafColumn, zoneName, frequency string) (parquetColumn, error) {
+func newParquetColumn(leaf parquet.LeafColumn, dates calendar) (parquetColumn, error) {
 	c, physical := parquetColumn{index: leaf.ColumnIndex}, leaf.Node.Type()
-	zone, err := loadZone(zoneName)
+	zone, err := loadZone(dates.zone)
 	if err != nil {
 		return c, err
 	}
-	if frequency != "" && physical.Kind() == parquet.Int64 {
-		write, err := periodWriter(frequency)
+	if dates.frequency != "" && physical.Kind() == parquet.Int64 {
+		write, err := periodWriter(dates.frequency)
 		c.text = func(b []byte, v parquet.Value) []byte { return write(b, v.Int64()) }
 		return c, err
 	}

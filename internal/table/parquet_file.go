@@ -41,7 +41,7 @@ func openPart(part Part, lone bool) (_ *parquetFile, err error) {
 	}
 	notes, _ := f.Lookup("pandas")
 	schema, _ := f.Lookup("ARROW:schema")
-	pandas, zones := readFrame(notes), arrowZones(schema)
+	pandas, calendars := readFrame(notes), arrowCalendars(schema)
 	var keys, index, others []parquetColumn
 	if c, ok := pandas.rangeIndex(f.NumRows()); ok && (lone || c.name != "") {
 		index = append(index, c)
@@ -52,8 +52,7 @@ func openPart(part Part, lone bool) (_ *parquetFile, err error) {
 			continue
 		}
 		name := strings.Join(path, ".")
-		zone, frequency := pandas.describe(name)
-		c, err := newParquetColumn(leaf, cmp.Or(zones[name], zone), frequency)
+		c, err := newParquetColumn(leaf, cmp.Or(calendars[name], pandas.calendarOf(name)))
 		if err != nil {
 			return nil, fmt.Errorf("column %q: %w", name, err)
 		}
