@@ -87,16 +87,12 @@ func firstFault(values *mat.Dense, judge func(row []float64) string) (node int, 
 	return 0, ""
 }
 
-// checkNetworkCore fails unless the core has every pair of communities in every layer.
+// checkNetworkCore fails unless the core spans every pair of communities in every layer, whether or not it lists them all.
 func checkNetworkCore(fit *tenmix.Fit) error {
-	if fit.Model != tenmix.CommunitiesModel || fit.Core.Values == nil || len(fit.Core.Modes) < 2 {
+	if fit.Network == nil || len(fit.Core.Modes) < 2 {
 		return nil
 	}
-	rank, layers := fit.Modes[0].Rank, 0
-	if fit.Network != nil {
-		layers = len(fit.Network.Layers)
-	}
-	if n := len(fit.Core.Values); n%(rank*rank) != 0 || layers > 0 && n != rank*rank*layers {
+	if rank := fit.Modes[0].Rank; (&table{modes: fit.Core.Modes}).rows() != rank*rank*len(fit.Network.Layers) {
 		return fmt.Errorf("%s %w", coreName, errEdited)
 	}
 	return nil

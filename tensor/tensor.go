@@ -38,6 +38,8 @@ func Axes(shape ...int) []Mode { return store.Axes(shape...) }
 //		// Nodes is empty, or holds in rising order the two modes that are the same
 //		// things, such as the ends of a network's edges. They have equal labels.
 //		Nodes []int
+//		// Directed says that the cells between the Nodes hold only as listed.
+//		Directed bool
 //	}
 //
 // A tensor that is nil, zero or closed has no cells.

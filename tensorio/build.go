@@ -58,7 +58,7 @@ func (r *reader) build(ctx context.Context, l *listing) (*store.Tensor, error) {
 	if err != nil {
 		return nil, err
 	}
-	x.Nodes, x.Directed = l.nodes, l.direction == Directed
+	x.Nodes, x.Directed = l.nodes, l.direction == Directed || len(l.oneWayLayers) > 0
 	return x, nil
 }
 

@@ -99,10 +99,18 @@ func FuzzNPY(f *testing.F) {
 		npyFile("<f2", false, []int{2, 1, 1}, []byte{0, 0x3c, 1, 0x7c}))
 }
 
+func FuzzGraph(f *testing.F) {
+	fuzzStream(f, true, []string{"graph.gml"},
+		`graph [ node [ id 1 label "a" lat 1 lon 2 ] node [ id 2 label "a (2)" ] edge [ source 1 target 2 layer 3 weight 2 ] edge [ source 2 target 3 layer 1 directed 1 ] ]`,
+		`<graphml><key id="weight"/><graph><node id="é"/><edge source="a" target="é"><data key="weight">2</data></edge></graph></graphml>`)
+}
+
 func FuzzNetwork(f *testing.F) {
 	f.Add("1 1 2 1.0\n2 2 3 0.5\n", "nodeID nodeLabel nodeLong nodeLat\n1 A 1 2\n2 New York 3 4\n4 A 5 6\n", false, uint16(0x10))
 	f.Add("#TYPE\nmultiplex\n#LAYERS\nl,DIRECTED\n#EDGE ATTRIBUTES\nweight,NUMERIC\n#ACTORS\nz\n#EDGES\na,b,l,2\nb,c,m,3\n", "", true, uint16(0))
 	f.Add("#TYPE multilayer\n#VERTICES\na,l\n#EDGES\na,l,b,l\n", "", true, uint16(0))
+	f.Add("1 1 2 1 3\n2 2 3 2 1\n", "1 a\n2 b\n", false, uint16(0x10))
+	f.Add("from to weight\n1 2 3\n", "nodeLabel\n1\n", false, uint16(0x10))
 	folder := f.TempDir()
 	f.Fuzz(func(t *testing.T, edges, roster string, multinet bool, bits uint16) {
 		name := map[bool]string{false: "net.edges", true: "net.mpx"}[multinet]

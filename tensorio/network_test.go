@@ -16,9 +16,9 @@ func TestNodes(t *testing.T) {
 		{"directed", oneWay, options{Nodes: list("a b"), Direction: "directed"}, two + "x,y=2 y,y=5"},
 		{"a loop counts once", oneWay, undirected, two + "x,y=2 y,x=2 y,y=5"},
 		{"as listed", uneven, listed, three + "x,y=2 x,z=1 y,x=2 z,x=3"},
-		{"equal rows count once, others add up", uneven, undirected, three + "x,y=2 x,z=4 y,x=2 z,x=4"},
+		{"if some pair differs, all rows add up", uneven, undirected, three + "x,y=4 x,z=4 y,x=4 z,x=4"},
 		{"all rows add up", uneven, options{Direction: "undirected", Repeats: "sum"}, three + "x,y=4 x,z=4 y,x=4 z,x=4"},
-		{"a repeat and a mirror", csv("a,b / x,y / x,y / y,x"), undirected, two + "x,y=2 y,x=2"},
+		{"a repeat and a mirror", csv("a,b / x,y / x,y / y,x"), undirected, two + "x,y=3 y,x=3"},
 		{"halves that differ by rounding", csv("a,b,v / x,y,0.3 / y,x,0.30000000000000004"), undirected, two + "x,y=0.3 y,x=0.3"},
 		{"large counts that differ by 1", csv("a,b,v / x,y,10000000 / y,x,10000001"), undirected, two + "x,y=20000001 y,x=20000001"},
 		{
@@ -105,6 +105,14 @@ func TestMultinet(t *testing.T) {
 		{"flags in another order", mpx("#LAYERS / l,NO LOOPS,DIRECTED / m,l,DIRECTED / #EDGES / b,a,l / b,a,m"), options{}, nodes + "layer[l m]: a,b,m=1 b,a,l=1 b,a,m=1"},
 		{"a short edge", mpx("#EDGES / a,b"), options{}, "error: n.mpx:2: an edge needs 3 fields"},
 	})
+}
+
+func TestADeclaredDirectionReachesTheTensor(t *testing.T) {
+	for name, text := range map[string]string{"n.mpx": lines("#LAYERS / l,DIRECTED / #EDGES / a,b,l"), "n.gml": "graph [ directed 1 edge [ source 1 target 2 ] ]"} {
+		if x, _, err := tensorio.ReadFrom(t.Context(), name, strings.NewReader(text), options{Network: true}); err != nil || !x.Directed {
+			t.Errorf("%s: %v, %v", name, x, err)
+		}
+	}
 }
 
 func TestIndexedFormats(t *testing.T) {
