@@ -1,6 +1,7 @@
 package sbm
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -13,20 +14,29 @@ func (c *Counts) Choose(ctx context.Context, s Search) (z Partition, levels []Pa
 	if err := r.agglomerate(ctx); err != nil {
 		return z, nil, err
 	}
-	var found curve
+	var planted curve
 	if r.finest.K > mostDense && r.finest.evidence() > 0 {
-		found = r.planted.curve(ctx, r.finest)
+		planted = r.planted.curve(ctx, r.finest)
 	}
-	if found == nil || ctx.Err() != nil || found.marked()[0].K <= mostDense {
-		if found, err = r.ladder(ctx); err != nil {
-			return z, nil, err
-		}
+	// A bend beyond the reach of the blockmodel needs no more search.
+	if levels, mark := planted.marked(); mark > 1 && levels[0].K > mostDense {
+		return r.nest(ctx, levels)
 	}
-	levels = spaced(found.marked())
+	found, err := r.ladder(ctx, planted != nil)
+	if err != nil {
+		return z, nil, err
+	}
+	levels, _ = found.continued(planted).marked()
+	return r.nest(ctx, levels)
+}
+
+// nest fits the first of some marked levels afresh, and nests the others around it.
+func (r *searcher) nest(ctx context.Context, marked []Partition) (z Partition, levels []Partition, err error) {
+	levels = spaced(marked)
 	if z, err = r.fit(ctx, levels[0].K, levels[0]); err != nil {
 		return z, nil, err
 	}
-	return z, c.nested(z, levels[1:]), nil
+	return z, r.nested(z, levels[1:]), nil
 }
 
 // mostSpectral is the most communities that get spectral starts when their number is open.
@@ -34,33 +44,29 @@ func (c *Counts) Choose(ctx context.Context, s Search) (z Partition, levels []Pa
 const mostSpectral = 12
 
 // ladder returns a likely partition into each number of communities, up to well past the most likely.
-func (r *searcher) ladder(ctx context.Context) (curve, error) {
-	most := min(mostDense, r.nodes/2)
-	found := curve{r.whole()}
-	if most < 2 {
-		return found, nil
+// It stops sooner if the planted model continues it, as its cost grows with the square of its top.
+func (r *searcher) ladder(ctx context.Context, continued bool) (found curve, err error) {
+	found, most := curve{r.whole()}, min(mostDense, r.nodes/2)
+	if continued {
+		most = mostDense / 2
 	}
 	top := min(mostSpectral, most)
-	if r.finest.evidence() > 0 {
-		top = min(max(top, r.finest.K*3/2), most)
-	}
-	if r.mayRepeat() {
-		start, err := r.start(ctx, 0, min(top, mostSpectral))
+	if top > 1 && r.mayRepeat() {
+		start, err := r.start(ctx, 0, top)
 		if err != nil {
 			return nil, err
 		}
-		r.calibrate(r.climb(ctx, start, r.brief(start.K, startSteps)), r.finest)
+		r.calibrate(r.climb(ctx, start, r.brief(top, startSteps)), r.finest)
 	}
-	for ; ; top = min(2*top, most) {
-		if err := checkMemory(r.nodes, len(r.views), top); err != nil {
-			return nil, err
-		}
-		var err error
-		found, err = staged(ctx, r.Search, fmt.Sprintf("trying up to %d communities", top), func() (curve, error) { return r.descend(ctx, found, top) })
-		if err != nil || top == most || 4*found.likeliest().K <= 3*top {
-			return found, err
+	if r.finest.evidence() > 0 {
+		top = min(max(top, r.finest.K*3/2), most)
+	}
+	for ; err == nil && len(found) < most && 4*found.likeliest().K > 3*len(found); top = min(2*top, most) {
+		if err = checkMemory(r.nodes, len(r.views), top); err == nil {
+			found, err = staged(ctx, r.Search, fmt.Sprintf("trying up to %d communities", top), func() (curve, error) { return r.descend(ctx, found, top) })
 		}
 	}
+	return found, cmp.Or(err, ctx.Err())
 }
 
 // worthStarting reports whether a ladder tries a start at k communities. The planted model has its own number
@@ -87,22 +93,23 @@ func (r *searcher) descend(ctx context.Context, found curve, top int) (curve, er
 			r.merge(ctx, k)
 			z = r.refine(ctx, r.brief(k, mergeSteps))
 		case known > 1:
-			r.assign(ctx, found[(top+1)/2-1].halved(random))
-			r.relax(ctx, startSteps)
+			r.sharpen(ctx, found[known-1].halved(random))
 			r.merge(ctx, k)
 			z = r.refine(ctx, r.brief(k, startSteps))
 		}
 		for number := range len(r.points) + 1 {
-			if !r.worthStarting(number, k, top) || number < len(r.points) && known > 1 {
+			if k <= known || !r.worthStarting(number, k, top) {
 				continue
 			}
 			start, err := r.start(ctx, number, k)
 			if err != nil {
 				return nil, err
 			}
-			other.assign(ctx, start)
-			if rival := other.refine(ctx, r.brief(k, startSteps)); rival.beats(&z) {
-				z, r.model, other = rival, other, r.model
+			r.model, other = other, r.model
+			if rival := r.climb(ctx, start, r.brief(k, startSteps)); z.Labels == nil || rival.Gain-rival.Cost > z.Gain-z.Cost {
+				z = rival // even if it is vacant, as merging mends that
+			} else {
+				r.model, other = other, r.model
 			}
 		}
 		if z.Confidence, z.Fits = nil, nil; z.beats(&found[k-1]) {

@@ -39,24 +39,25 @@ type view struct {
 
 // Counts returns the network's edges as counts.
 func (g *Network) Counts(ctx context.Context) (*Counts, error) {
-	c, scatter, volume := &Counts{nodes: len(g.Nodes)}, 0.0, 0.0
 	type counted struct {
 		views           []view
 		scatter, volume float64
 	}
-	whole, layers := newGrouping(make([]int, c.nodes), 1), make([]counted, len(g.layers))
+	layers := make([]counted, len(g.layers))
 	err := parallel.For(ctx, len(layers), func(l int) {
+		own := &layers[l]
 		for sign, a := range g.layers[l].damped() {
 			if len(a.out.index) > 0 {
 				a = a.completed().desaturated()
 				views := a.views(sign == 1)
-				layers[l] = counted{append(layers[l].views, views...), layers[l].scatter + a.fit(whole).residual, layers[l].volume + linalg.Sum(views[0].degrees)}
+				own.views, own.scatter, own.volume = append(own.views, views...), own.scatter+a.scatter(views), own.volume+linalg.Sum(views[0].degrees)
 			}
 		}
 	})
 	if err != nil {
 		return nil, err
 	}
+	c, scatter, volume := &Counts{nodes: len(g.Nodes)}, 0.0, 0.0
 	for _, a := range layers {
 		c.views, scatter, volume = append(c.views, a.views...), scatter+a.scatter, volume+a.volume
 	}
@@ -64,20 +65,33 @@ func (g *Network) Counts(ctx context.Context) (*Counts, error) {
 		c.cells += len(v.index)
 	}
 	const finest = 1e-6 // keeps a network without noise in range
-	c.precision, c.pool = 1/(finest+scatter/volume), c.pooled(ctx)
-	c.balances = c.newBalances()
+	c.precision = 1 / (finest + scatter/volume)
+	c.pool, c.balances = c.pooled(ctx), c.newBalances()
 	return c, ctx.Err()
+}
+
+// scatter returns the sum of squares about what the degrees d alone predict.
+func (a layer) scatter(views []view) float64 {
+	// They explain at most twice the sum of d³ over the volume, so a sparse layer needs no pass.
+	const negligible = 0.01
+	cubes, volume, squares := 0.0, 0.0, a.out.squares()
+	for _, v := range views {
+		for _, d := range v.degrees {
+			cubes, volume = cubes+d*d*d, volume+d
+		}
+	}
+	if 2*cubes <= negligible*squares*volume {
+		return squares
+	}
+	return a.fit(newGrouping(make([]int, a.out.size()), 1)).residual
 }
 
 // damped returns a layer's positive edges, and then any negative ones, without self-loops.
 // A magnitude w becomes log2(1 + w), in units of the layer's lower quartile. That is 1
 // for most counts, and makes the units of other weights immaterial.
 func (a layer) damped() []layer {
-	edges, loops := a.out, false
-	for i := 0; i < edges.size() && !loops; i++ {
-		loops = edges.hasLoop(i)
-	}
-	if loops {
+	edges := a.out
+	if edges.loops() > 0 {
 		edges = edges.mapped(func(i, j int32, w float64) float64 { return when(i != j, w) })
 		a = a.with(edges)
 	}
@@ -146,7 +160,7 @@ const notable = 1.2
 
 // mayRepeat reports whether layers or directions overlap enough to repeat each other's edges.
 func (c *Counts) mayRepeat() bool {
-	return len(c.views) > 1 && linalg.SumOfSquares(c.pool.weights)*c.precision > notable*linalg.Sum(c.pool.weights)
+	return len(c.views) > 1 && c.pool.squares()*c.precision > notable*linalg.Sum(c.pool.weights)
 }
 
 // calibrate lowers the precision if they do so beyond what any of some partitions explains: ten copies

@@ -65,6 +65,7 @@ func (a layer) degrees() (out, in []float64) {
 // A listing is a layer as it was given, with NaN in its missing cells.
 type listing struct {
 	cells, mirrored *sparse
+	undirected      *sparse // A + A', or A if that is symmetric. A cell that is known one way is known.
 	unit            float64 // the largest magnitude, which keeps powers of the layer in range
 	mutual          bool    // some pair of nodes has an edge both ways
 	symmetric       bool    // no cell differs from its mirror image, where both are known
@@ -81,25 +82,43 @@ func newListing(listed store.Layer) listing {
 		a.cells.weights = listed.Values
 		a.cells = a.cells.mapped(func(_, _ int32, w float64) float64 { return w / max(a.unit, math.SmallestNonzeroFloat64) })
 	}
-	const rounding = 1e-6 // of single precision
-	a.mirrored = a.cells.transposed()
-	zipped(a.cells, a.mirrored, func(i, j int32, x, y float64) float64 {
-		a.mutual = a.mutual || i != j && math.Abs(x) > 0 && math.Abs(y) > 0
+	if a.mirrored = a.cells.transposed(); a.cells.equals(a.mirrored) { // and so none is NaN
+		a.mirrored, a.undirected, a.mutual = a.cells, a.cells, len(a.cells.index) > a.cells.loops()
+		return a
+	}
+	a.undirected = zipped(a.cells, a.mirrored, func(i, j int32, x, y float64) float64 {
+		const rounding = 1e-6 // of single precision
 		a.symmetric = a.symmetric && !(math.Abs(x-y) > rounding)
-		return 0
+		switch {
+		case x == 0 || y == 0:
+		case math.IsNaN(x) || math.IsNaN(y):
+			return meanOfKnown(x, y)
+		case i != j:
+			a.mutual = true
+		}
+		return x + y
 	})
+	if a.symmetric {
+		a.undirected = zipped(a.cells, a.mirrored, func(_, _ int32, x, y float64) float64 { return meanOfKnown(x, y) })
+	}
 	return a
 }
 
-// layer sets the missing cells apart. Without direction, a cell that is known one way is known.
+func meanOfKnown(x, y float64) float64 {
+	switch {
+	case math.IsNaN(x):
+		return y
+	case math.IsNaN(y):
+		return x
+	}
+	return (x + y) / 2
+}
+
+// layer sets the missing cells apart.
 func (a listing) layer(keepDirection bool) layer {
 	out := layer{out: a.cells, in: a.mirrored, unit: a.unit}
-	switch {
-	case a.symmetric && slices.Equal(a.cells.index, a.mirrored.index) && slices.Equal(a.cells.weights, a.mirrored.weights) && slices.Equal(a.cells.starts, a.mirrored.starts):
-		out.in = out.out
-	case a.symmetric || !keepDirection:
-		out.out = zipped(a.cells, a.mirrored, a.joined)
-		out.in = out.out
+	if a.symmetric || !keepDirection {
+		out.out, out.in = a.undirected, a.undirected
 	}
 	if !slices.ContainsFunc(out.out.weights, math.IsNaN) {
 		return out
@@ -109,19 +128,6 @@ func (a listing) layer(keepDirection bool) layer {
 		out.missing = missing
 	}
 	return out.with(out.out.mapped(func(_, _ int32, w float64) float64 { return when(!math.IsNaN(w), w) }))
-}
-
-// joined is the undirected weight of a cell x whose mirror image is y.
-func (a listing) joined(_, _ int32, x, y float64) float64 {
-	switch {
-	case math.IsNaN(x) && (a.symmetric || y != 0):
-		return y
-	case math.IsNaN(y) && (a.symmetric || x != 0):
-		return x
-	case a.symmetric:
-		return (x + y) / 2
-	}
-	return x + y
 }
 
 // when returns w if the condition holds, and otherwise 0.

@@ -35,11 +35,23 @@ func (c curve) evidence(k float64) (best float64) {
 	return best
 }
 
-// marked returns the partitions that clearly beat all coarser ones, the most marked first.
+// continued adds the finer partitions of another model's curve, with the evidence that they add there.
+func (c curve) continued(other curve) curve {
+	k := float64(c[len(c)-1].K)
+	for _, z := range other {
+		if float64(z.K) > k {
+			z.Gain += c.evidence(k) - other.evidence(k)
+			c = append(c, z)
+		}
+	}
+	return c
+}
+
+// marked returns the partitions that clearly beat all coarser ones, the most marked first, and its mark.
 //
 // Equal communities gain alike at each doubling of their number, until all are found. So a level's mark
 // is the least gain for a doubling on the way to it from any coarser level, over the gain of the next doubling.
-func (c curve) marked() (levels []Partition) {
+func (c curve) marked() (levels []Partition, mark float64) {
 	// leastGain, half a bit for each node, is added to the latter, so that a faint end does not outdo a strong bend.
 	// From half a bit to two, real networks score alike, and the less finds more simulated communities of unequal strength.
 	const leastGain = math.Ln2 / 2
@@ -56,10 +68,10 @@ func (c curve) marked() (levels []Partition) {
 		}
 	}
 	if levels == nil {
-		return c[:1]
+		return c[:min(len(c), 1)], 0
 	}
 	slices.SortStableFunc(levels, func(a, b Partition) int { return cmp.Compare(marks[b.K], marks[a.K]) })
-	return levels
+	return levels, marks[levels[0].K]
 }
 
 // mostLevels bounds the partitions of a result.

@@ -18,14 +18,19 @@ func (p *planted) cut(ctx context.Context, z Partition, k int) Partition {
 	return Partition{K: k, Labels: p.linked(ctx, graph{inside, p.parts}, k)}
 }
 
-// curve returns z and ever coarser partitions, each with about half as many communities as the last.
+// curve returns z and ever coarser partitions, each with half as many communities as the last.
+// The first step is short, to show whether even the closest communities are far apart.
 func (p *planted) curve(ctx context.Context, z Partition) (curve []Partition) {
+	const firstShare = 8
 	for g := p.contracted(ctx, z.Labels, z.K); ctx.Err() == nil; {
 		p.measure(&z, g.parts)
 		if curve = append(curve, z); z.K == 1 {
 			break
 		}
 		k := z.K / 2
+		if len(curve) == 1 {
+			k = z.K - max(1, z.K/firstShare)
+		}
 		joins := p.linked(ctx, g, k)
 		g, z = g.contracted(ctx, joins, k), Partition{K: k, Labels: composed(z.Labels, joins)}
 	}
@@ -38,7 +43,7 @@ func (p *planted) linked(ctx context.Context, g graph, k int) (labels []int) {
 	labels = identity(g.size())
 	for g.size() > k && ctx.Err() == nil {
 		// A round takes the strongest links alone, as the others may change with them.
-		joins := p.strongestLinks(g, min(g.size()-k, max(1, g.size()/2-mostDense/2, g.size()/4)))
+		joins := p.strongestLinks(g, min(g.size()-k, max(1, g.size()/3)))
 		count := renumber(joins)
 		g, labels = g.contracted(ctx, joins, count), composed(labels, joins)
 	}
@@ -50,7 +55,7 @@ func (p *planted) linked(ctx context.Context, g graph, k int) (labels []int) {
 func (p *planted) strongestLinks(g graph, most int) (labels []int) {
 	type link struct {
 		from, to int
-		strength float64
+		between, gain float64
 	}
 	order := identity(g.size())
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(g.parts[a].volume, g.parts[b].volume) })
@@ -59,16 +64,16 @@ func (p *planted) strongestLinks(g graph, most int) (labels []int) {
 		if place == len(order)-1 {
 			place -= 2
 		}
-		best := link{i, order[place+1], p.joining(&communities[i], &communities[order[place+1]], 0, math.Inf(-1))}
+		best := link{i, order[place+1], 0, p.joining(&communities[i], &communities[order[place+1]], 0, math.Inf(-1))}
 		others, weights := g.row(i)
 		for c, j := range others {
-			if gain := p.joining(&communities[i], &communities[j], weights.at(c), best.strength); gain > best.strength {
-				best = link{i, int(j), gain}
+			if gain := p.joining(&communities[i], &communities[j], weights.at(c), best.gain); gain > best.gain {
+				best = link{i, int(j), weights.at(c), gain}
 			}
 		}
 		links[i] = best
 	}
-	slices.SortStableFunc(links, func(a, b link) int { return cmp.Compare(b.strength, a.strength) })
+	slices.SortStableFunc(links, func(a, b link) int { return cmp.Compare(b.gain, a.gain) })
 
 	labels = identity(g.size())
 	root := func(i int) int {
@@ -77,12 +82,12 @@ func (p *planted) strongestLinks(g graph, most int) (labels []int) {
 		}
 		return i
 	}
+	// Two vertices that choose each other make two links. One whose ends have grown must still be as good as the last.
+	links = links[:min(2*most, len(links))]
 	for _, l := range links {
-		if most == 0 {
-			break
-		}
-		if from, to := root(l.from), root(l.to); from != to {
-			labels[from], most = to, most-1
+		from, to, least := root(l.from), root(l.to), links[len(links)-1].gain
+		if a, b := &communities[from], &communities[to]; most > 0 && from != to && p.joining(a, b, l.between, math.Inf(-1)) >= least {
+			*b, labels[from], most = p.scored(b.joined(a.part, l.between)), to, most-1
 		}
 	}
 	for i := range labels {

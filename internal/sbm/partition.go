@@ -15,18 +15,24 @@ type Partition struct {
 	Confidence []float64
 	Steps      int
 	Converged  bool
+	Vacant bool // some community has no node
 	// Gain is the log likelihood of the edges beyond that of one community, and Cost the information in the labels.
 	Gain, Cost float64
 	// Fits holds the log likelihood of each node's edges.
 	Fits []float64
 }
 
-// evidence is a lower bound on the log Bayes factor against one community.
-func (z *Partition) evidence() float64 { return z.Gain - z.Cost }
+// evidence is a lower bound on the log Bayes factor against one community. A partition that lacks a community has none.
+func (z *Partition) evidence() float64 {
+	if z.Vacant {
+		return math.Inf(-1)
+	}
+	return z.Gain - z.Cost
+}
 
 // beats reports whether z is more likely, by more than rounding.
 func (z *Partition) beats(other *Partition) bool {
-	return other.Labels == nil || z.evidence()-1e-9*(1+math.Abs(z.evidence())) > other.evidence()
+	return other.Labels == nil || other.Vacant && !z.Vacant || z.evidence()-1e-9*(1+math.Abs(z.evidence())) > other.evidence()
 }
 
 // takeLikeliest gives each node its most likely community, on the old memory of z.

@@ -23,7 +23,7 @@ func (m *model) step(ctx context.Context, whole bool) {
 }
 
 // refine steps until the probabilities settle, or a community would lose its last node. The steps are
-// whole for as long as they shrink quickly. A partition that lacks a community from the outset has no gain.
+// whole for as long as they shrink quickly.
 func (m *model) refine(ctx context.Context, s Search) Partition {
 	const quickly = 0.75
 	var z, next Partition
@@ -42,19 +42,23 @@ func (m *model) refine(ctx context.Context, s Search) Partition {
 			m.step(ctx, whole)
 		}
 	}
-	z.Steps, z.Converged, z.Gain, z.Cost, z.Fits = steps, settled, math.Inf(-1), m.cost(ctx), slices.Clone(m.fits)
-	if full {
-		z.Gain = m.gain()
-	}
+	z.Steps, z.Converged, z.Vacant = steps, settled, !full
+	z.Gain, z.Cost, z.Fits = m.gain(), m.cost(ctx), slices.Clone(m.fits)
 	return z
 }
 
-// relax takes so many half steps, whatever becomes of the communities.
-func (m *model) relax(ctx context.Context, steps int) {
-	for ; steps > 0 && ctx.Err() == nil; steps-- {
+// sharpen draws out whatever division there is in a faint or random start, by some half steps
+// at half the temperature. In the paper's designs a quarter does no better.
+func (m *model) sharpen(ctx context.Context, start Partition) {
+	const cold = 2
+	m.precision *= cold
+	m.assign(ctx, start)
+	for step := 0; step < startSteps && ctx.Err() == nil; step++ {
 		m.infer(ctx)
 		m.step(ctx, false)
 	}
+	m.precision /= cold
+	m.estimate(ctx)
 }
 
 // merge joins the communities that are most alike, until there are k.

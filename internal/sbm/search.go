@@ -91,14 +91,19 @@ func (r *searcher) start(ctx context.Context, number, k int) (_ Partition, err e
 	return clustered(ctx, r.points[number], k, r.Seed)
 }
 
-// climb returns the peak of the likelihood that a start leads to. The caller checks ctx.
+// climb returns the peak of the likelihood that a start leads to. From a faint start the probabilities
+// may fade to the communities' shares, and a small network then tries again. The caller checks ctx.
 func (r *searcher) climb(ctx context.Context, start Partition, s Search) Partition {
 	r.assign(ctx, start)
+	if z := r.refine(ctx, s); z.evidence() > 0 || r.large(start.K) {
+		return z
+	}
+	r.sharpen(ctx, start)
 	return r.refine(ctx, s)
 }
 
 // large reports whether the network gets fewer starts and steps: each costs more, and shows more.
-func (r *searcher) large(k int) bool { return r.tries(k, startSteps) == 0 }
+func (r *searcher) large(k int) bool { return r.tries(k, startSteps) <= len(r.points) }
 
 // brief returns the settings for a start into k communities: so many steps, or up to three times as many
 // if they cost next to nothing. Weak communities take that long to emerge.
@@ -186,8 +191,7 @@ func (r *searcher) regroup(ctx context.Context, peaks []Partition) []Partition {
 	rank()
 	// More communities make more peaks.
 	for try := range min(max(r.tries(2*k, startSteps), 2), 4*k) {
-		r.assign(ctx, peaks[try%2].halved(random))
-		r.relax(ctx, r.brief(2*k, startSteps).MaxSteps)
+		r.sharpen(ctx, peaks[try%2].halved(random))
 		r.merge(ctx, k)
 		peaks = append(peaks, r.refine(ctx, r.brief(k, startSteps)))
 		if rank(); ctx.Err() != nil {

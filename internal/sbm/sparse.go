@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tenmix/tenmix/internal/kernel"
+	"github.com/tenmix/tenmix/internal/linalg"
 	"github.com/tenmix/tenmix/internal/memory"
 	"github.com/tenmix/tenmix/internal/parallel"
 )
@@ -62,11 +63,27 @@ func (a *sparse) row(i int) (others []int32, w weights) {
 	return a.index[from:to], w
 }
 
-// hasLoop needs the columns of row i to rise, as those of a layer do.
-func (a *sparse) hasLoop(i int) bool {
-	others, _ := a.row(i)
-	_, found := slices.BinarySearch(others, int32(i))
-	return found
+// loops counts the cells on the diagonal. Columns must rise, as those of a layer do.
+func (a *sparse) loops() (count int) {
+	for i := range a.size() {
+		others, _ := a.row(i)
+		if _, found := slices.BinarySearch(others, int32(i)); found {
+			count++
+		}
+	}
+	return count
+}
+
+func (a *sparse) equals(b *sparse) bool {
+	return slices.Equal(a.starts, b.starts) && slices.Equal(a.index, b.index) && slices.Equal(a.weights, b.weights)
+}
+
+// squares returns the sum of the weights' squares.
+func (a *sparse) squares() float64 {
+	if a.weights == nil {
+		return float64(len(a.index))
+	}
+	return linalg.SumOfSquares(a.weights)
 }
 
 // addProduct adds to c as many rows of A v as it has, beginning at the given one.
