@@ -39,8 +39,8 @@ type block struct {
 
 const kinds = 4
 
-// fit estimates the affinities from the edges between communities.
-func (f *affinities) fit(edges table, views []view) {
+// estimate sets the affinities from the edges between communities.
+func (f *affinities) estimate(edges table, views []view) {
 	k := edges.Rows
 	f.volumes.Resize(len(views), k)
 	f.shares.Resize(len(views), k)

@@ -51,6 +51,11 @@ func (r *searcher) ladder(ctx context.Context, continued bool) (found curve, err
 		most = mostDense / 2
 	}
 	top := min(mostSpectral, most)
+	for number := range r.points { // outside the stages below, which a rerun skips
+		if err := r.embed(ctx, number, top); err != nil {
+			return nil, err
+		}
+	}
 	if top > 1 && r.mayRepeat() {
 		start, err := r.start(ctx, 0, top)
 		if err != nil {

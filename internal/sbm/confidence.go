@@ -27,7 +27,7 @@ func (r *searcher) conclude(ctx context.Context, peaks []Partition) Partition {
 func (r *searcher) sample(ctx context.Context, z *Partition) {
 	const (
 		fewest, most = 10, 100 // draws
-		sure         = 0.99   // a mean confidence that sampling would hardly lower
+		sure         = 0.99    // a mean confidence that sampling would hardly lower
 	)
 	draws := min(r.tries(z.K, 1), most)
 	if draws < fewest && linalg.Sum(z.Confidence) > sure*float64(r.nodes) {

@@ -139,7 +139,6 @@ func (a layer) views(negative bool) []view {
 	return []view{{a.out, 0, negative, out, loops}}
 }
 
-// pooled leaves it to the caller to check ctx.
 func (c *Counts) pooled(ctx context.Context) *sparse {
 	positive := slices.DeleteFunc(slices.Clone(c.views), func(v view) bool { return v.negative })
 	if len(positive) == 1 {

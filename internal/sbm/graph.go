@@ -46,7 +46,7 @@ func (c *Counts) graph() graph {
 	return g
 }
 
-// contracted returns the graph with a vertex for each of k groups of vertices. The caller checks ctx.
+// contracted returns the graph with a vertex for each of k groups of vertices.
 func (g graph) contracted(ctx context.Context, labels []int, k int) graph {
 	z, parts := newGrouping(labels, k), make([]part, k)
 	return graph{summedRows(ctx, k, len(g.index), func(row *rowSum, c int) {

@@ -11,8 +11,10 @@ import (
 func (p *planted) cut(ctx context.Context, z Partition, k int) Partition {
 	if k == z.K {
 		return z
-	} else if k < z.K {
-		return Partition{K: k, Labels: composed(z.Labels, p.linked(ctx, p.contracted(ctx, z.Labels, z.K), k))}
+	}
+	g := p.contracted(ctx, z.Labels, z.K)
+	if p.measure(&z, g.parts); k < z.K {
+		return Partition{K: k, Labels: composed(z.Labels, p.linked(ctx, g, k))}
 	}
 	inside := p.mapped(func(i, j int32, w float64) float64 { return when(z.Labels[i] == z.Labels[j], w) })
 	return Partition{K: k, Labels: p.linked(ctx, graph{inside, p.parts}, k)}
@@ -31,8 +33,9 @@ func (p *planted) curve(ctx context.Context, z Partition) (curve []Partition) {
 		if len(curve) == 1 {
 			k = z.K - max(1, z.K/firstShare)
 		}
-		joins := p.linked(ctx, g, k)
-		g, z = g.contracted(ctx, joins, k), Partition{K: k, Labels: composed(z.Labels, joins)}
+		if joins := p.linked(ctx, g, k); ctx.Err() == nil {
+			g, z = g.contracted(ctx, joins, k), Partition{K: k, Labels: composed(z.Labels, joins)}
+		}
 	}
 	slices.Reverse(curve)
 	return curve
@@ -54,7 +57,7 @@ func (p *planted) linked(ctx context.Context, g graph, k int) (labels []int) {
 // A partner is a neighbour, or else the vertex next in volume.
 func (p *planted) strongestLinks(g graph, most int) (labels []int) {
 	type link struct {
-		from, to int
+		from, to      int
 		between, gain float64
 	}
 	order := identity(g.size())

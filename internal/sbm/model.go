@@ -61,7 +61,7 @@ func (m *model) estimate(ctx context.Context) {
 	})
 	m.sizes = sums[:k]
 	floats.Scale(m.precision, sums[k:])
-	m.affinities.fit(table{kernel.Over(sums[k:], k, width)}, m.views)
+	m.affinities.estimate(table{kernel.Over(sums[k:], k, width)}, m.views)
 	if m.balances != nil {
 		m.balance = m.balances.fit(ctx, m.q, m.sizes)
 	}

@@ -3,6 +3,7 @@ package sbm
 import (
 	"context"
 	"math"
+	"math/rand/v2"
 	"slices"
 )
 
@@ -67,7 +68,8 @@ func (m *mover) move(ctx context.Context, keepAll bool) {
 		rounding = 1e-6 // nats
 		little   = 0.01 // of the sweeps' gain so far
 	)
-	waiting, order := slices.Repeat([]bool{true}, m.g.size()), m.random.Perm((m.g.size()+stretch-1)/stretch)
+	waiting := slices.Repeat([]bool{true}, m.g.size())
+	order := rand.New(rand.NewPCG(m.seed, uint64(len(m.communities)))).Perm((len(waiting) + stretch - 1) / stretch)
 	var reach rowSum
 	for total, gained := 0.0, 1.0; gained > little*total && ctx.Err() == nil; total += gained {
 		gained = 0

@@ -15,7 +15,7 @@ type Partition struct {
 	Confidence []float64
 	Steps      int
 	Converged  bool
-	Vacant bool // some community has no node
+	Vacant     bool // some community has no node
 	// Gain is the log likelihood of the edges beyond that of one community, and Cost the information in the labels.
 	Gain, Cost float64
 	// Fits holds the log likelihood of each node's edges.

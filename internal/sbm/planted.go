@@ -3,7 +3,6 @@ package sbm
 import (
 	"context"
 	"math"
-	"math/rand/v2"
 )
 
 // planted is the planted partition model. An edge stays in the community of its first node or, with the
@@ -15,12 +14,15 @@ import (
 type planted struct {
 	graph
 	volume, mixing float64
-	random         *rand.Rand
+	seed           uint64
 	sizeTerms      []float64 // n log n, by a community's nodes
 }
 
+// evenMixing is where its estimate starts.
+const evenMixing = 0.5
+
 func newPlanted(g graph, seed uint64) *planted {
-	p := &planted{graph: g, mixing: 0.5, random: rand.New(rand.NewPCG(seed, 3)), sizeTerms: make([]float64, g.size()+1)}
+	p := &planted{graph: g, mixing: evenMixing, seed: seed, sizeTerms: make([]float64, g.size()+1)}
 	for i, part := range g.parts {
 		p.volume, p.sizeTerms[i+1] = p.volume+part.volume, xLogX(float64(i+1))
 	}
@@ -85,6 +87,7 @@ func (p *planted) agglomerate(ctx context.Context) Partition {
 func (p *planted) measure(z *Partition, communities []part) {
 	const steps = 20
 	edges, sizes := p.volume/2, make([]float64, len(communities))
+	p.mixing = evenMixing
 	for range steps {
 		stayed := 0.0
 		for _, c := range communities {

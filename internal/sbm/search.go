@@ -71,24 +71,33 @@ func (r *searcher) agglomerate(ctx context.Context) (err error) {
 	return err
 }
 
-// start returns a rough partition into k communities: from an embedding or, after the last of those, from the planted model.
-func (r *searcher) start(ctx context.Context, number, k int) (_ Partition, err error) {
-	if number == len(r.points) {
-		if err := r.agglomerate(ctx); err != nil {
-			return Partition{}, err
-		}
-		return r.planted.refine(ctx, r.planted.cut(ctx, r.finest, k)), ctx.Err()
-	}
+// embed makes sure that an embedding has coordinates enough for k communities.
+func (r *searcher) embed(ctx context.Context, number, k int) (err error) {
 	if s := r.brief(k, startSteps); r.points[number].Cols < k-1 {
 		s.K = k - 1
 		r.points[number], err = staged(ctx, s, fmt.Sprint("embedding the nodes, start ", number+1), func() (Matrix, error) {
 			return r.embedders()[number](ctx, s), nil
 		})
-		if err != nil {
+	}
+	return err
+}
+
+// start returns a rough partition into k communities: from an embedding or, after the last of those, from the planted model.
+func (r *searcher) start(ctx context.Context, number, k int) (Partition, error) {
+	if number < len(r.points) {
+		if err := r.embed(ctx, number, k); err != nil {
 			return Partition{}, err
 		}
+		return clustered(ctx, r.points[number], k, r.Seed)
 	}
-	return clustered(ctx, r.points[number], k, r.Seed)
+	if err := r.agglomerate(ctx); err != nil {
+		return Partition{}, err
+	}
+	z := r.planted.cut(ctx, r.finest, k)
+	if err := ctx.Err(); err != nil {
+		return Partition{}, err
+	}
+	return r.planted.refine(ctx, z), ctx.Err()
 }
 
 // climb returns the peak of the likelihood that a start leads to. From a faint start the probabilities

@@ -225,7 +225,7 @@ func (r *rowSum) largest() int {
 }
 
 // summedRows returns the matrix whose rows are the sums that fill makes, of so many
-// cells in all. Their columns come in any order. The caller checks ctx.
+// cells in all. Their columns come in any order.
 func summedRows(ctx context.Context, rows, cells int, fill func(row *rowSum, i int)) *sparse {
 	type worker struct {
 		row   rowSum
