@@ -93,7 +93,7 @@ func (r *reader) readParquet(ctx context.Context, in *input) (*listing, error) {
 }
 
 func (r *reader) readParquetParts(ctx context.Context, parts ...table.Part) (*listing, error) {
-	t, err := table.OpenParquet(parts...)
+	t, err := table.OpenParquet(r.Matrix, parts...)
 	if err != nil {
 		return nil, err
 	}

@@ -25,6 +25,7 @@ type grid struct {
 	sample     []table.Row // the first rows of data; never empty
 	width      int         // without the empty columns on the right
 	semicolons bool
+	grouped    bool // its header has merged cells over groups of columns
 	plain      bool // its format writes numbers as programs do
 	naMarks
 }
@@ -62,7 +63,10 @@ func (r *reader) findGrid(t table.Table, judge func(top []string, below *grid) H
 	}
 	g.setSample(rows[1:])
 	header := r.Header
-	if sheet, ok := t.(*table.Sheet); typed || ok && top.Line == sheet.HeaderLine {
+	if sheet, ok := t.(*table.Sheet); ok {
+		g.grouped = top.Line == sheet.HeaderLine
+	}
+	if typed || g.grouped {
 		header = WithHeader
 	} else if header == "" {
 		header = judge(g.aligned(top.Fields), g)

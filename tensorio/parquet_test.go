@@ -36,14 +36,55 @@ func TestParquetLabelsAsPandasAndArrowShowThem(t *testing.T) {
 	}
 }
 
+func TestAZoneInAStruct(t *testing.T) {
+	check(t, written(t, "struct.parquet"), options{}, "event.when[2021-01-31 23:30:00] a[x]: 2021-01-31 23:30:00,x=1")
+}
+
+func TestWhatPandasNotesOfAFrame(t *testing.T) {
+	type (
+		named struct {
+			A string
+			V int64
+		}
+		bare     struct{ U, V int64 }
+		filtered struct {
+			A     string
+			V     int64
+			Index int64 `parquet:"__index_level_0__"`
+		}
+	)
+	const (
+		sliced = `{"index_columns": [{"kind": "range", "name": null, "start": 5, "stop": 6, "step": 1}]}`
+		zoned  = `{"index_columns": ["__index_level_0__"], "columns": [{"field_name": "when", "metadata": {"timezone": "America/New_York"}}]}`
+	)
+	names := files{"t.parquet": frameOf(t, sliced, named{"x", 3})}
+	numbers := files{"t.parquet": frameOf(t, sliced, bare{2, 3})}
+	part := frameOf(t, zoned, filtered{"x", 3, 7})
+	run(t, []example{
+		{"a range names rows", numbers, options{Matrix: true}, "row[5] column[U V]: 5,U=2 5,V=3"},
+		{"but not those that have names", names, options{Matrix: true}, "row[x] column[V]: x,V=3"},
+		{"and is no column of a table", names, options{Modes: list("1 2"), Values: list("count")}, "A[x] V[3]: x,3=1"},
+		{
+			"partitions by a zoned time, with an index", files{"when=2021-02-01 04%3A30%3A00.000000Z/0.parquet": part, "when=2021-02-01 05%3A00%3A00.000000Z/0.parquet": part},
+			options{Bins: []tensorio.Bin{{Mode: "when", Width: "month"}}}, "when[2021-01 2021-02] A[x]: 2021-01,x=3 2021-02,x=3",
+		},
+	})
+}
+
 func TestAnEmptyParquetPage(t *testing.T) {
 	check(t, written(t, "empty-page.parquet"), options{Values: list("v w")}, "a[x y] b[p] variable[v w]: x,p,v=NaN x,p,w=1 y,p,v=NaN y,p,w=2")
 }
 
 func parquetOf[Row any](t *testing.T, rows ...Row) string {
 	t.Helper()
+	return frameOf(t, "", rows...)
+}
+
+// frameOf returns a Parquet file with pandas's notes.
+func frameOf[Row any](t *testing.T, notes string, rows ...Row) string {
+	t.Helper()
 	var file strings.Builder
-	if err := parquet.Write(&file, rows); err != nil {
+	if err := parquet.Write(&file, rows, parquet.KeyValueMetadata("pandas", notes)); err != nil {
 		t.Fatal(err)
 	}
 	return file.String()

@@ -14,6 +14,7 @@ const (
 	fieldName          = 0
 	fieldTypeKind      = 2
 	fieldType          = 3
+	fieldChildren      = 5
 	fieldMetadata      = 6
 	timestampTimezone  = 1
 	pairKey, pairValue = 0, 1
@@ -24,8 +25,11 @@ const (
 // A calendar is what Parquet has no place for: the time zone of a column, or the frequency of pandas's periods.
 type calendar struct{ zone, frequency string }
 
-// arrowCalendars reads the schema that Arrow's writers leave in a Parquet file. A damaged one panics.
-func arrowCalendars(encoded string) map[string]calendar {
+// An arrowSchema holds fields by their names. Any use of a damaged one may panic.
+type arrowSchema map[string]flatTable
+
+// readArrowSchema reads the one that Arrow's writers leave in a Parquet file.
+func readArrowSchema(encoded string) arrowSchema {
 	message, _ := base64.StdEncoding.DecodeString(encoded)
 	if len(message) < 8 {
 		return nil
@@ -35,21 +39,39 @@ func arrowCalendars(encoded string) map[string]calendar {
 	}
 	message = message[4:]
 	schema := flatTable{flatbuffers.Table{Bytes: message, Pos: flatbuffers.GetUOffsetT(message)}}.child(messageHeader)
-	byColumn := make(map[string]calendar)
-	schema.each(schemaFields, func(field flatTable) {
-		var c calendar
-		if kind := field.slot(fieldTypeKind); kind != 0 && field.GetByte(field.Pos+kind) == timestampKind {
-			c.zone = field.child(fieldType).text(timestampTimezone)
-		}
-		notes := make(map[string]string)
-		field.each(fieldMetadata, func(pair flatTable) { notes[pair.text(pairKey)] = pair.text(pairValue) })
-		var period struct{ Freq string }
-		if notes["ARROW:extension:name"] == "pandas.period" && json.Unmarshal([]byte(notes["ARROW:extension:metadata"]), &period) == nil {
-			c.frequency = period.Freq
-		}
-		byColumn[field.text(fieldName)] = c
-	})
-	return byColumn
+	return schema.fields(schemaFields)
+}
+
+// calendarOf follows the path of a column down through structs.
+func (s arrowSchema) calendarOf(path []string) calendar {
+	field, ok := s[path[0]]
+	switch {
+	case !ok:
+		return calendar{}
+	case len(path) > 1:
+		return field.fields(fieldChildren).calendarOf(path[1:])
+	}
+	return field.calendar()
+}
+
+func (t flatTable) fields(vector int) arrowSchema {
+	byName := make(arrowSchema)
+	t.each(vector, func(field flatTable) { byName[field.text(fieldName)] = field })
+	return byName
+}
+
+// calendar reads a table that is a field of a schema.
+func (t flatTable) calendar() (c calendar) {
+	if kind := t.slot(fieldTypeKind); kind != 0 && t.GetByte(t.Pos+kind) == timestampKind {
+		c.zone = t.child(fieldType).text(timestampTimezone)
+	}
+	notes := make(map[string]string)
+	t.each(fieldMetadata, func(pair flatTable) { notes[pair.text(pairKey)] = pair.text(pairValue) })
+	var period struct{ Freq string }
+	if notes["ARROW:extension:name"] == "pandas.period" && json.Unmarshal([]byte(notes["ARROW:extension:metadata"]), &period) == nil {
+		c.frequency = period.Freq
+	}
+	return c
 }
 
 type flatTable struct{ flatbuffers.Table }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -100,17 +101,34 @@ type hanging struct {
 func (c *sheetCursor) writeDates(row *Row) {
 	for ; len(c.dates) > 0 && c.dates[0].line <= row.Line; c.dates = c.dates[1:] {
 		at := c.dates[0]
-		days, err := strconv.ParseFloat(row.Field(at.column), 64)
-		const year10000 = 2958466
-		if err != nil || at.line < row.Line || !(days < year10000) {
-			continue
-		}
-		if date, err := excelize.ExcelDateToTime(days, c.date1904); err == nil && days < 1 {
-			row.Fields[at.column] = date.Round(time.Second).Format(time.TimeOnly)
-		} else if err == nil {
-			row.Fields[at.column] = string(appendTime(nil, date.Round(time.Second)))
+		if at.line == row.Line && row.Field(at.column) != "" {
+			row.Fields[at.column] = c.date(row.Fields[at.column])
 		}
 	}
+}
+
+// date writes a serial day to the millisecond, as openpyxl does, and one under 1 as a time of day.
+// A strict workbook holds its dates as text.
+func (c *sheetCursor) date(field string) string {
+	if t, err := time.Parse("2006-01-02T15:04:05", strings.TrimSuffix(field, "Z")); err == nil {
+		return string(appendTime(nil, t))
+	}
+	const year1, year10000, leapDay1900 = -693593, 2958466, 60
+	days, err := strconv.ParseFloat(field, 64)
+	if err != nil || !(year1 <= days && days < year10000) {
+		return field
+	}
+	epoch := time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)
+	if c.date1904 {
+		epoch = time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC)
+	} else if 0 <= days && days < leapDay1900 { // which Excel counts, though there was none
+		epoch = epoch.AddDate(0, 0, 1)
+	}
+	t := time.UnixMilli(epoch.UnixMilli() + int64(math.Round(days*24*60*60*1000))).UTC()
+	if 0 <= days && days < 1 {
+		return t.Format(time.TimeOnly + ".999")
+	}
+	return string(appendTime(nil, t))
 }
 
 // fillDown repeats merged labels, but not merged values, which would then count twice.

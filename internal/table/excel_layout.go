@@ -66,7 +66,7 @@ func (l *layout) findDates(r *markup.Reader, isDate []bool) {
 				named, after = r.Attribute("r"), 0
 			}
 			style, _ := strconv.Atoi(cmp.Or(r.Attribute("s"), "0"))
-			if uint(style) >= uint(len(isDate)) || !isDate[style] || cmp.Or(r.Attribute("t"), "n") != "n" {
+			if kind := cmp.Or(r.Attribute("t"), "n"); uint(style) >= uint(len(isDate)) || !isDate[style] || kind != "n" && kind != "d" {
 				continue
 			}
 			at, err := parsePlace(named)

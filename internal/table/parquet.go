@@ -21,13 +21,14 @@ type rowGroup struct {
 	first, rows int // in its file
 }
 
-// OpenParquet reads the head of a table. Columns of lists are left out.
-func OpenParquet(parts ...Part) (_ *Parquet, err error) {
+// OpenParquet reads the head of a table. Columns of lists are left out, and so is
+// an unnamed range index, unless it names the rows of a matrix.
+func OpenParquet(matrix bool, parts ...Part) (_ *Parquet, err error) {
 	defer survive(&err)
 	t := new(Parquet)
 	var model *parquetFile
 	for _, part := range parts {
-		f, err := openPart(part, len(parts) == 1)
+		f, err := openPart(part, matrix && len(parts) == 1)
 		if err == nil && model != nil && f.NumRows() > 0 && len(t.groups) > 0 {
 			err = f.conform(model)
 		} else if len(t.groups) == 0 {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
@@ -25,6 +26,19 @@ type Part struct {
 // A Key is a column's name and its value.
 type Key struct{ Name, Value string }
 
+// column puts a time back in the zone that it had in the data frame: Arrow writes it to the path in UTC.
+func (k Key) column(zoneName string) (parquetColumn, error) {
+	zone, err := loadZone(zoneName)
+	if err != nil {
+		return parquetColumn{}, err
+	}
+	text := []byte(k.Value)
+	if t, err := time.Parse(time.DateTime+"Z0700", k.Value); err == nil && zoneName != "" {
+		text = appendTime(nil, t.In(zone))
+	}
+	return parquetColumn{name: k.Name, made: func(b []byte, _ int) []byte { return append(b, text...) }}, nil
+}
+
 type parquetFile struct {
 	*parquet.File
 	Part
@@ -32,8 +46,8 @@ type parquetFile struct {
 	indexed bool
 }
 
-// openPart puts the keys first, and then pandas's index, as its CSV files have it.
-func openPart(part Part, lone bool) (_ *parquetFile, err error) {
+// openPart puts pandas's index first, as its CSV files have it, and the keys before all that has a name.
+func openPart(part Part, wholeMatrix bool) (_ *parquetFile, err error) {
 	defer survive(&err)
 	f := &parquetFile{Part: part}
 	if f.File, err = parquet.OpenFile(part.File, part.File.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true)); err != nil {
@@ -41,18 +55,15 @@ func openPart(part Part, lone bool) (_ *parquetFile, err error) {
 	}
 	notes, _ := f.Lookup("pandas")
 	schema, _ := f.Lookup("ARROW:schema")
-	pandas, calendars := readFrame(notes), arrowCalendars(schema)
+	pandas, arrow := readFrame(notes), readArrowSchema(schema)
 	var keys, index, others []parquetColumn
-	if c, ok := pandas.rangeIndex(f.NumRows()); ok && (lone || c.name != "") {
-		index = append(index, c)
-	}
 	for _, path := range f.Schema().Columns() {
 		leaf, _ := f.Schema().Lookup(path...)
 		if leaf.MaxRepetitionLevel > 0 {
 			continue
 		}
 		name := strings.Join(path, ".")
-		c, err := newParquetColumn(leaf, cmp.Or(calendars[name], pandas.calendarOf(name)))
+		c, err := newParquetColumn(leaf, cmp.Or(arrow.calendarOf(path), pandas.calendarOf(name)))
 		if err != nil {
 			return nil, fmt.Errorf("column %q: %w", name, err)
 		}
@@ -65,10 +76,20 @@ func openPart(part Part, lone bool) (_ *parquetFile, err error) {
 			others = append(others, c)
 		}
 	}
+	lacksRowNames := wholeMatrix && len(others) > 0 && others[0].number != nil
+	if c, ok := pandas.rangeIndex(f.NumRows()); ok && (c.name != "" || lacksRowNames) {
+		index = append(index, c)
+	}
 	f.indexed = len(index) > 0 && len(part.Keys) == 0
 	stored := slices.Concat(index, others)
+	if len(index) == 1 && index[0].name == "" {
+		keys, stored = index, stored[1:]
+	}
 	for _, key := range part.Keys {
-		c := parquetColumn{name: key.Name, made: func(b []byte, _ int) []byte { return append(b, key.Value...) }}
+		c, err := key.column(pandas.calendarOf(key.Name).zone)
+		if err != nil {
+			return nil, fmt.Errorf("column %q: %w", key.Name, err)
+		}
 		if at := slices.IndexFunc(stored, c.isNamesake); at >= 0 {
 			c = stored[at]
 			stored = slices.Delete(stored, at, at+1)
