@@ -36,11 +36,16 @@ func (r *reader) readEdges(ctx context.Context, in *input) (*listing, error) {
 		return nil, err
 	}
 	nodesPath, layersPath := cmp.Or(in.beside("_nodes.txt"), in.beside("_layout.txt")), in.beside("_layers.txt")
+	if r.Separator == 0 && len(r.Modes) == 0 {
+		if err := checkOneSeparator(text.Head()); err != nil {
+			return nil, err
+		}
+	}
 	width, _ := table.CommonWidth(text.Head())
 	if len(r.Modes) > 0 || r.Matrix || width > 5 || width < 4 && nodesPath+layersPath == "" {
 		return r.readTable(ctx, text)
 	}
-	var e edgeList
+	e := edgeList{lone: !r.several}
 	if e.nodes, err = r.readRoster(ctx, nodesPath); err != nil {
 		return nil, err
 	}
@@ -65,6 +70,18 @@ func (r *reader) readEdges(ctx context.Context, in *input) (*listing, error) {
 		return nil, err
 	}
 	return r.arrangeEdges(ctx, &e, layout)
+}
+
+// checkOneSeparator refuses rows like "1 2 | 3", in which several numbers would be one node.
+func checkOneSeparator(rows []table.Row) error {
+	for _, row := range rows {
+		for _, field := range row.Fields {
+			if parts := strings.Fields(field); len(parts) > 1 && !slices.ContainsFunc(parts, func(part string) bool { return !number.Is(part) }) {
+				return row.Errorf("%w", message.Errorf("%.40q may be one column or several; for several, give {separator=space}, and choose them by number with {modes}, {nodes} and {value}", field))
+			}
+		}
+	}
+	return nil
 }
 
 // planEveryColumn reads the columns as labels, as only the whole file tells what they are.

@@ -16,6 +16,7 @@ type edgeList struct {
 	*listing
 	grid          *grid
 	nodes, layers *roster
+	lone          bool // no other file is read with it
 }
 
 // An edgeLayout gives the columns their roles.
@@ -37,26 +38,32 @@ var edgeLayouts = map[int][]edgeLayout{
 	5: {{"node, layer, node, layer, weight", 0, 2, 1, 3, 4}},
 }
 
+// otherLayouts are in use too, but are only offered: nothing in a file makes them plain.
+var otherLayouts = map[int][]edgeLayout{
+	3: {{"node, node, layer", 0, 1, 2, noColumn, noColumn}},
+	4: {{"node, node, layer, weight", 0, 1, 2, noColumn, 3}, {"node, node, weight, time", 0, 1, 3, noColumn, 2}},
+}
+
 // judgeLayout goes by a header if there is one, then by the rosters, and then by the look of the columns.
 func (e *edgeList) judgeLayout() (edgeLayout, error) {
 	if layout, ok := e.namedLayout(); ok {
 		return layout, nil
 	}
-	layouts := slices.DeleteFunc(slices.Clone(edgeLayouts[len(e.modes)]), func(l edgeLayout) bool { return !e.allows(l) })
+	layouts := slices.DeleteFunc(slices.Clone(edgeLayouts[len(e.modes)]), func(l edgeLayout) bool { return !e.allows(l) || e.hasLikelierEnds(l) })
 	listed := slices.DeleteFunc(slices.Clone(layouts), func(l edgeLayout) bool { return !e.agreesWithRosters(l) })
 	if len(listed) > 0 {
 		layouts = listed
 	}
-	if len(layouts) == 1 && (len(e.modes) != 4 || len(listed) == 1 && e.layers != nil) {
+	if len(layouts) == 1 && (len(e.modes) != 4 || len(listed) == 1 && e.layers != nil) && !e.overlooksLayers(layouts[0]) {
 		return layouts[0], nil
 	}
 	for _, layout := range slices.Backward(layouts) {
-		if e.looksLike(layout) {
+		if e.looksLike(layout) && !e.overlooksLayers(layout) {
 			return layout, nil
 		}
 	}
 	var choices []string
-	for _, layout := range edgeLayouts[len(e.modes)] {
+	for _, layout := range slices.Concat(edgeLayouts[len(e.modes)], otherLayouts[len(e.modes)]) {
 		choices = append(choices, string(message.Sprintf("for %s, give %s", layout.name, layout.flags())))
 	}
 	return edgeLayout{}, message.Errorf("it is not plain what the columns are; name them by number: %s", message.Text(strings.Join(choices, "; ")))
@@ -103,6 +110,32 @@ func (e *edgeList) allows(l edgeLayout) bool {
 	return l.weight == noColumn || !e.counted
 }
 
+// hasLikelierEnds reports whether another two of the first three columns are more like the ends of edges
+// than a layout's: they share most labels, and the layout's share far fewer, or coincide where they never do.
+func (e *edgeList) hasLikelierEnds(l edgeLayout) bool {
+	if len(e.modes) < 3 || l.otherLayer != noColumn {
+		return false
+	}
+	const few = 20 // labels: so few layers may well be about as many as the sources, and numbered alike
+	a := 1 - l.source
+	shared, loopless := e.overlap(a, a+1), e.coincidences(a, a+1) == 0
+	if shared >= 0.5 && 2*e.overlap(l.source, l.target) < shared {
+		return loopless || len(e.modes[a].Labels) > few
+	}
+	return shared >= 0.5 && loopless && e.coincidences(l.source, l.target) > 0
+}
+
+// overlooksLayers reports whether a lone file would have no layers, though its first or last column has just those of the roster.
+func (e *edgeList) overlooksLayers(l edgeLayout) bool {
+	if !e.lone || l.layer != noColumn || l.weight == noColumn || e.layers == nil {
+		return false
+	}
+	return slices.ContainsFunc([]int{l.source, l.weight}, func(c int) bool {
+		labels := e.modes[c].Labels
+		return len(labels) > 1 && len(labels) == len(e.layers.ids) && e.layers.holds(labels)
+	})
+}
+
 // isNoID reports whether a field is a fraction, or a mere mark such as a bar or an arrow.
 func isNoID(field string) bool {
 	if v, ok := number.Plain.Parse(field); ok {
@@ -113,7 +146,7 @@ func isNoID(field string) bool {
 
 func (e *edgeList) agreesWithRosters(l edgeLayout) bool {
 	for _, c := range []int{l.layer, l.otherLayer} {
-		if c != noColumn && (!e.layers.holds(e.modes[c].Labels) || e.layers == nil && len(e.modes) == 3) {
+		if c != noColumn && !e.layers.holds(e.modes[c].Labels) {
 			return false
 		}
 	}
@@ -126,9 +159,11 @@ func (e *edgeList) looksLike(l edgeLayout) bool {
 	size := func(c int) int { return len(e.modes[c].Labels) }
 	nodes := e.overlap(l.source, l.target)
 	switch {
+	case len(e.modes) == 3 && e.layers == nil:
+		return l.layer == noColumn && 2*size(l.weight) <= min(size(l.source), size(l.target))
 	case l.layer == noColumn:
 		// Were the first column the layer, it would hold most of those in the roster.
-		return e.layers == nil || 2*size(0) <= len(e.layers.ids) && 2*e.overlap(1, 2) < nodes
+		return e.layers != nil && 2*size(0) <= len(e.layers.ids) && 2*e.overlap(1, 2) < nodes
 	case l.otherLayer != noColumn:
 		// Most edges lie within a layer, or else join a node to itself in another.
 		within := e.coincidences(l.layer, l.otherLayer)

@@ -61,6 +61,7 @@ func TestMergedCells(t *testing.T) {
 			"a header of two rows", written(t, "stacked.xlsx"), options{Matrix: true},
 			"row[n s] column[cost-2020 cost-2021 sales-2020 sales-2021]: n,cost-2020=10 n,cost-2021=12 n,sales-2020=1 n,sales-2021=3 s,cost-2020=11 s,cost-2021=13 s,sales-2020=2 s,sales-2021=4",
 		},
+		{"groups of columns are not modes", written(t, "stacked.xlsx"), options{}, `error: column "sales-2020" looks like one of several value columns`},
 		{"one group of columns", written(t, "one-group.xlsx"), options{Values: list("2020:2021")}, "store[n s] variable[2020 2021]: n,2020=1 n,2021=3 s,2020=2 s,2021=4"},
 	})
 }

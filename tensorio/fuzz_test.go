@@ -101,7 +101,7 @@ func FuzzNPY(f *testing.F) {
 
 func FuzzGraph(f *testing.F) {
 	fuzzStream(f, true, []string{"graph.gml"},
-		`graph [ node [ id 1 label "a" lat 1 lon 2 ] node [ id 2 label "a (2)" ] edge [ source 1 target 2 layer 3 weight 2 ] edge [ source 2 target 3 layer 1 directed 1 ] ]`,
+		`graph [ node [ id 1 label "a" lat 1 lon 2 ] node [ id 2 label "a (2)" ] node [ id 3 ] edge [ source 1 target 2 layer 3 weight 2 ] edge [ source 2 target 3 layer 1 directed 1 ] ]`,
 		`<graphml><key id="weight"/><graph><node id="é"/><edge source="a" target="é"><data key="weight">2</data></edge></graph></graphml>`)
 }
 

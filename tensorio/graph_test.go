@@ -64,6 +64,13 @@ func TestGraphs(t *testing.T) {
 		{"a layer", gml(`directed 1 edge [ source "a" target "b" Layer 7 ]`), options{}, nodes + " Layer[7]: a,b,7=1"},
 		{"the layer first", gml(`edge [ source "a" target "b" l 7 ]`), options{Modes: list("l target source")}, "l[7] *target[a b] *source[a b]: 7,a,b=1 7,b,a=1"},
 		{"an attribute named count", gml(`directed 1 edge [ source "a" target "b" count 7 ]`), options{Values: list("count")}, nodes + ": a,b=7"},
+		{"an id twice", gml(`node [ id 1 ] node [ id 1 ] edge [ source 1 target 1 ]`), options{}, `error: two nodes have the id "1"`},
+		{"an id of no node", gml(`node [ id 1 ] / edge [ source 1 target 9 ]`), options{}, `error: n.gml:2: no node has the id "9"`},
+		{
+			"NetworkX's attribute named type", gexf(`<edges><edge source="a" target="b" type="1"/><edge source="a" target="a" type="work"/></edges>`),
+			options{Modes: list("source target type")}, nodes + " type[1 work]: a,a,work=1 a,b,1=1 b,a,1=1",
+		},
+		{"layers that share no node", files{"1.gml": `graph [ edge [ source "a" target "a" ] ]`, "2.gml": `graph [ edge [ source "b" target "b" ] ]`}, options{}, nodes + " file[1 2]: a,a,1=1 b,b,2=1"},
 		{"a key with no value", gml(` / edge [ source ]`), options{}, `error: n.gml:2: the key "source" has no value`},
 		{"lists without end", gml(strings.Repeat("a [", 1000)), options{}, "error: nest more than 200 deep"},
 		{

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenmix/tenmix/internal/delimited"
 	"github.com/tenmix/tenmix/internal/label"
 	"github.com/tenmix/tenmix/internal/message"
 	"github.com/tenmix/tenmix/internal/number"
@@ -64,7 +65,7 @@ func (c *chooser) takeWeight() bool {
 // inferModes makes modes of all the columns but the value.
 func (c *chooser) inferModes(r *reader) error {
 	weighted := len(r.Values) == 0 && c.takeWeight()
-	free := c.free()
+	free := slices.DeleteFunc(c.free(), func(column int) bool { return c.isBookkeeping(column) && !c.isFlagged(column, r) })
 	if len(r.Values) == 0 && !weighted && len(free) > 2 {
 		last := free[len(free)-1]
 		switch isValue, err := c.lastIsValue(free, r); {
@@ -77,7 +78,8 @@ func (c *chooser) inferModes(r *reader) error {
 	for _, column := range free {
 		mode := modePlan{name: c.names[column], columns: []int{column}}
 		if c.grid.numeric(column) && !c.isFlagged(column, r) {
-			if _, _, err := label.ParseDates([]string{mode.name}, ""); err == nil || number.Is(mode.name) {
+			if _, _, err := label.ParseDates([]string{mode.name}, ""); err == nil || number.Is(mode.name) ||
+				c.grid.grouped && len(r.Values) == 0 && !coordinateName.MatchString(mode.name) {
 				return c.askModes(fmt.Errorf("column %q looks like one of several value columns", mode.name))
 			}
 			if fields := c.grid.column(column); len(free) > 2 && len(fields) >= 20 && counts(fields) {
@@ -91,6 +93,21 @@ func (c *chooser) inferModes(r *reader) error {
 		c.modes, c.taken[column] = append(c.modes, mode), true
 	}
 	return nil
+}
+
+// isBookkeeping reports whether a column beside named ends is one that Gephi adds to every table of edges:
+// an id for each, or a label or times that none has.
+func (c *chooser) isBookkeeping(column int) bool {
+	if namedEnds(c.names) == nil {
+		return false
+	}
+	switch fields := c.grid.column(column); strings.ToLower(c.names[column]) {
+	case "id":
+		return distinct(fields)
+	case "label", "timeset", "interval":
+		return delimited.Extent(fields) == 0
+	}
+	return false
 }
 
 // lastIsValue tells a table of values from one of rows to be counted.

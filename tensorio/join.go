@@ -109,6 +109,7 @@ func (r *reader) areSlices(whole *listing, parted string) bool {
 	switch {
 	case whole.kind == fromTable && len(r.Modes) > 0:
 		return slices.ContainsFunc(r.Modes, words.Named(fileMode)) && !slices.ContainsFunc(whole.names(), words.Named(fileMode))
+	case len(whole.nodes) == len(whole.modes): // a layer is one, though it shares no node with another
 	case (whole.kind == fromTable || whole.kind == fromNetwork) && parted != "":
 		r.note("parts-of-a-table", "the files are parts of one table, as each has its own labels for %s", parted)
 		return false

@@ -82,6 +82,11 @@ func TestEdges(t *testing.T) {
 		},
 		{"a weight or a node", files{"n.edges": lines("1 2 1 / 2 3 7 / 3 1 9 / 3 2 8"), "n_layers.txt": lines("1 a / 2 b / 3 c")}, undirected, "error: for node, node, weight, give --modes 1,2 --nodes 1,2 --value 3"},
 		{"node, node, weight, time", files{"n.edges": lines("1 2 1 900 / 2 3 1 901 / 3 1 1 902")}, undirected, "error: it is not plain what the columns are"},
+		{"node, node, layer, weight", files{"n.edges": lines("1 2 2 0.5 / 2 3 1 1 / 3 1 3 1")}, undirected, "error: for node, node, layer, weight, give --modes 1,2,3 --nodes 1,2 --value 4"},
+		{"a time, and rosters that allow layers", files{"n.edges": lines("1 2 1 900 / 2 3 1 901 / 3 1 1 902"), "n_layers.txt": lines("1 a / 2 b / 3 c")}, undirected, "error: it is not plain"},
+		{"layers with no roster", files{"n.edges": lines("1 1 2 / 1 2 3 / 2 3 1"), "n_nodes.txt": lines("1 / 2 / 3")}, options{Direction: "directed"}, "*source[1 2 3] *target[1 2 3] layer[1 2]: 1,2,1=1 2,3,1=1 3,1,2=1"},
+		{"layers or weights", files{"n.edges": lines("1 2 2 / 2 3 1 / 3 1 1"), "n_layers.txt": lines("1 a / 2 b")}, undirected, "error: for node, node, layer, give --modes 1,2,3 --nodes 1,2 --value count"},
+		{"spaces and a bar", files{"n.edges": lines("1 2 | 3 / 2 3 | 1")}, undirected, `error: n.edges:1: "1 2" may be one column or several; for several, give --separator space`},
 		{"a header", files{"n.edges": lines("from to weight layer / 1 2 3 7")}, options{Direction: "directed"}, two + "layer[7]: 1,2,7=3"},
 		{"a bar is no node", files{"n.edges": lines("1 | 2 3 / 2 | 1 4")}, options{Separator: ' '}, "error: it is not plain what the columns are"},
 		{"a bad roster", files{"n.edges": lines("1 1 2 1"), "n_nodes.txt": lines("1 A / 2 \xff")}, undirected, "error: n_nodes.txt:2:"},
@@ -144,4 +149,13 @@ func TestIndexedFormats(t *testing.T) {
 		{"complex", mtx("array complex general / 1 1 / 1 1"), options{}, "error: complex"},
 		{"too few values", mtx("array real general / 2 2" + strings.Repeat(" / 1", 3)), options{}, "error: promises 4 values"},
 	})
+}
+
+func TestGephisTableOfEdges(t *testing.T) {
+	edges := csv("Source,Target,Type,Id,Label,timeset,Weight / a,b,Directed,0,,,2 / b,a,Directed,1,,,3")
+	check(t, edges, options{Network: true}, "*Source[a b] *Target[a b] Type[Directed]: a,b,Directed=2 b,a,Directed=3")
+}
+
+func TestEdgesRunFromTheirSourceWhereverItStands(t *testing.T) {
+	check(t, csv("to,weight,from / a,2,b / b,3,a"), options{Network: true}, "*from[a b] *to[a b]: a,b=3 b,a=2")
 }

@@ -35,6 +35,10 @@ func (r *reader) findNodes(l *listing) error {
 		}
 		r.note("nodes", "%s and %s are the nodes", l.modes[l.nodes[0]].Name, l.modes[l.nodes[1]].Name)
 	}
+	// A network's edges run from its first mode to its second.
+	if ends := namedEnds(l.names()); r.Network && len(r.Modes) == 0 && len(l.nodes) > 0 && slices.Equal(ends, []int{l.nodes[1], l.nodes[0]}) {
+		l.move(ends[0], ends[1])
+	}
 	return l.pairUp(l.nodes)
 }
 

@@ -3,6 +3,7 @@ package graph
 import (
 	"cmp"
 	"context"
+	"strings"
 )
 
 type gexf struct {
@@ -37,7 +38,7 @@ func (d *gexf) readPart(name string) {
 			case "node":
 				d.readNode()
 			case "edge":
-				d.addEdge(d.direction("type"), d.readEdge)
+				d.addEdge(edgeTypes[strings.ToLower(d.Attribute("type"))], d.readEdge)
 			}
 		}
 	}
@@ -81,6 +82,9 @@ func (d *gexf) readNode() {
 func (d *gexf) readEdge(attributes *Attributes) {
 	d.keep("weight", "label", "kind")
 	d.keep(times...)
+	if edgeTypes[strings.ToLower(d.Attribute("type"))] == Unstated {
+		d.keep("type")
+	}
 	for name := range d.Children() {
 		for range d.Children() {
 			switch name {
@@ -93,6 +97,9 @@ func (d *gexf) readEdge(attributes *Attributes) {
 		}
 	}
 }
+
+// edgeTypes are those of the format. NetworkX writes a user's own attribute named type in their place.
+var edgeTypes = map[string]Direction{"directed": Directed, "undirected": Undirected, "mutual": Undirected}
 
 // times are the attributes that say when an edge is there.
 var times = []string{"start", "end", "timestamp"}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 	"unsafe"
 
@@ -56,7 +57,26 @@ func (p *gml) readGraph(ctx context.Context) *Graph {
 		p.check(ctx.Err())
 	}
 	g.numberIDs(1)
+	if p.err == nil && len(g.Nodes) > 0 {
+		p.checkIDs(g)
+	}
 	return g
+}
+
+// checkIDs refuses what NetworkX and igraph do: an id stands for a label, so a wrong one makes a wrong edge.
+func (p *gml) checkIDs(g *Graph) {
+	declared := make([]bool, len(g.IDs))
+	for _, node := range g.Nodes {
+		if declared[node] {
+			p.err = fmt.Errorf("two nodes have the id %.40q; give each its own", g.IDs[node])
+			return
+		}
+		declared[node] = true
+	}
+	if end := slices.IndexFunc(g.Ends, func(node int32) bool { return !declared[node] }); end >= 0 {
+		p.at = g.Edges[end/2].Offset
+		p.check(fmt.Errorf("no node has the id %.40q; add that node, or remove this edge", g.IDs[g.Ends[end]]))
+	}
 }
 
 func (p *gml) readNode(g *Graph) {

@@ -21,7 +21,8 @@ type Sparse struct {
 
 // IsSparse reports whether an .npz is from SciPy's save_npz, or from that of the package sparse.
 func IsSparse(archive fs.FS) bool {
-	return has(archive, "data") && has(archive, "shape") && (has(archive, "format") || has(archive, "coords") || has(archive, "indptr"))
+	return has(archive, "data") && has(archive, "shape") &&
+		slices.ContainsFunc([]string{"indptr", "coords", "row", "offsets"}, func(name string) bool { return has(archive, name) })
 }
 
 func has(archive fs.FS, name string) bool {
@@ -137,7 +138,7 @@ func (z *npz) format() (name string) {
 	case has(z.archive, "coords"):
 		return "coo"
 	default:
-		return "that the file does not name"
+		z.err = errors.New("the sparse array does not name its format; save it with scipy.sparse.save_npz(path, x)")
 	}
 	z.use("format", func(r io.Reader) error {
 		if _, _, err := readDictionary(r); err != nil {
