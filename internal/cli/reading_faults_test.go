@@ -34,7 +34,7 @@ func TestFilesThatAreEasyToMisread(t *testing.T) {
 
 func TestCommunitiesFindTheNodesByTheirNames(t *testing.T) {
 	for _, path := range []string{filepath.Join(misread, "from-to.csv.gz"), filepath.Join(misread, "weight-first.csv"), simulated(t, "network --size 60 --layers 2")} {
-		c := callTenmix(t, "communities", path, "--ranks", "2", "--no-report", "--out", filepath.Join(t.TempDir(), "out"))
+		c := callTenmix(t, "communities", path, "--no-report", "--out", filepath.Join(t.TempDir(), "out"))
 		if c.status != 0 || !strings.Contains(c.stderr, "source and target are the nodes") && !strings.Contains(c.stderr, "from and to are the nodes") {
 			t.Errorf("%s: exit status %d\n%s", path, c.status, c.stderr)
 		}
