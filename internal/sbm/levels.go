@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// A curve is partitions into ever more communities, the first into one.
+// A curve is partitions into ever more communities, the first into one. One without labels only measures the curve.
 type curve []Partition
 
 // logBayesFactor is the log odds by which more communities must be more likely.
@@ -57,7 +57,7 @@ func (c curve) marked() (levels []Partition, mark float64) {
 	const leastGain = math.Ln2 / 2
 	marks, best := map[int]float64{}, 0.0
 	for place, z := range c {
-		if z.evidence() > best+logBayesFactor {
+		if z.Labels != nil && z.evidence() > best+logBayesFactor {
 			best, levels = z.evidence(), append(levels, z)
 			k, before := float64(z.K), math.Inf(1)
 			for _, coarser := range c[:place] {
@@ -80,9 +80,11 @@ const mostLevels = 8
 // spaced picks the levels to write: the most marked, the finest, and then by their marks those least like any picked.
 func spaced(marked []Partition) []Partition {
 	picked := []Partition{marked[0]}
-	finest := slices.MaxFunc(marked, func(a, b Partition) int { return a.K - b.K })
+	if finest := slices.MaxFunc(marked, func(a, b Partition) int { return a.K - b.K }); finest.K > marked[0].K {
+		picked = append(picked, finest)
+	}
 	for _, apart := range []float64{2, math.Sqrt2, 1} {
-		for _, z := range slices.Concat([]Partition{finest}, marked) {
+		for _, z := range marked {
 			near := func(p Partition) bool { return float64(max(p.K, z.K)) <= apart*float64(min(p.K, z.K)) }
 			if len(picked) < mostLevels && !slices.ContainsFunc(picked, near) {
 				picked = append(picked, z)

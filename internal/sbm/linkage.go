@@ -21,7 +21,7 @@ func (p *planted) cut(ctx context.Context, z Partition, k int) Partition {
 }
 
 // curve returns z and ever coarser partitions, each with half as many communities as the last.
-// The first step is short, to show whether even the closest communities are far apart.
+// A short first step, which is no level, shows whether even the closest communities are far apart.
 func (p *planted) curve(ctx context.Context, z Partition) (curve []Partition) {
 	const firstShare = 8
 	for g := p.contracted(ctx, z.Labels, z.K); ctx.Err() == nil; {
@@ -36,6 +36,9 @@ func (p *planted) curve(ctx context.Context, z Partition) (curve []Partition) {
 		if joins := p.linked(ctx, g, k); ctx.Err() == nil {
 			g, z = g.contracted(ctx, joins, k), Partition{K: k, Labels: composed(z.Labels, joins)}
 		}
+	}
+	if len(curve) > 1 {
+		curve[1].Labels = nil
 	}
 	slices.Reverse(curve)
 	return curve
