@@ -26,8 +26,30 @@ func (c *Counts) Choose(ctx context.Context, s Search) (z Partition, levels []Pa
 	if err != nil {
 		return z, nil, err
 	}
+	if err := r.confirm(ctx, found); err != nil {
+		return z, nil, err
+	}
 	levels, _ = found.continued(planted).marked()
 	return r.nest(ctx, levels)
+}
+
+// confirm searches in full on both sides of the end of a small network's curve, if that is its most marked level.
+// The ladder is hasty, and its gain may end only because it has missed a community.
+func (r *searcher) confirm(ctx context.Context, found curve) error {
+	levels, _ := found.marked()
+	for k := levels[0].K; 1 < k && k <= len(found) && !r.large(k); k++ {
+		if end := found.likeliest().K; end != k && end != k-1 {
+			break
+		}
+		z, err := r.fit(ctx, k, found[k-1])
+		if err != nil {
+			return err
+		}
+		if z.beats(&found[k-1]) {
+			found[k-1] = z
+		}
+	}
+	return nil
 }
 
 // nest fits the first of some marked levels afresh, and nests the others around it.
