@@ -215,6 +215,9 @@ func TestNoCommunityIsInvented(t *testing.T) {
 			}
 		}
 	}
+	if k := communitiesOf(t, undirected(1, 100, func(int, int) float64 { return random.NormFloat64() }), 0, tenmix.Auto).Modes[0].Rank; k != 1 {
+		t.Errorf("%d communities in a full matrix of signed noise", k)
+	}
 	x := networkOf(1, 100, func(_, i, j int) float64 {
 		return when(i < 50 == (j < 50), count(0.3)) + when(i < 50 != (j < 50), math.NaN())
 	})

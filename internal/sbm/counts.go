@@ -53,6 +53,7 @@ func (g *Network) Counts(ctx context.Context) (*Counts, error) {
 				own.views, own.scatter, own.volume = append(own.views, views...), own.scatter+a.scatter(views), own.volume+linalg.Sum(views[0].degrees)
 			}
 		}
+		own.scatter += 2 * exclusion(own.views)
 	})
 	if err != nil {
 		return nil, err
@@ -84,6 +85,18 @@ func (a layer) scatter(views []view) float64 {
 		return squares
 	}
 	return a.fit(newGrouping(make([]int, a.out.size()), 1)).residual
+}
+
+// exclusion returns minus the covariance of a layer's positive and negative edges, summed over the pairs: the product
+// of their means, as a pair has one sign at most. Without it, a full matrix would give its evidence twice.
+func exclusion(views []view) float64 {
+	if len(views) == 0 || views[0].negative == views[len(views)-1].negative {
+		return 0
+	}
+	positive, negative := views[:len(views)/2], views[len(views)/2:]
+	in := len(positive) - 1
+	return floats.Dot(positive[0].degrees, negative[0].degrees) / linalg.Sum(positive[0].degrees) *
+		floats.Dot(positive[in].degrees, negative[in].degrees) / linalg.Sum(negative[0].degrees)
 }
 
 // damped returns a layer's positive edges, and then any negative ones, without self-loops.
