@@ -69,6 +69,7 @@ func (a layer) fit(z grouping) (f layerFit) {
 	if f.in, inSquares = f.out, outSquares; a.directed() {
 		f.in, inSquares = z.relative(in)
 	}
+	f.blocks = make([]Block, 0, min(len(a.out.index), len(z.members)*len(z.members)))
 	sums, met := make([]blockSums, len(z.members)), []int(nil)
 	sumsOf := func(j int32) *blockSums {
 		s := &sums[z.labels[j]]

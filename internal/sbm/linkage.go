@@ -14,10 +14,12 @@ func (p *planted) cut(ctx context.Context, z Partition, k int) Partition {
 	}
 	g := p.contracted(ctx, z.Labels, z.K)
 	if p.measure(&z, g.parts); k < z.K {
-		return Partition{K: k, Labels: composed(z.Labels, p.linked(ctx, g, k))}
+		joins, _ := p.linked(ctx, g, k)
+		return Partition{K: k, Labels: composed(z.Labels, joins)}
 	}
 	inside := p.mapped(func(i, j int32, w float64) float64 { return when(z.Labels[i] == z.Labels[j], w) })
-	return Partition{K: k, Labels: p.linked(ctx, graph{inside, p.parts}, k)}
+	labels, _ := p.linked(ctx, graph{inside, p.parts}, k)
+	return Partition{K: k, Labels: labels}
 }
 
 // curve returns z and ever coarser partitions, each with half as many communities as the last.
@@ -33,9 +35,8 @@ func (p *planted) curve(ctx context.Context, z Partition) (curve []Partition) {
 		if len(curve) == 1 {
 			k = z.K - max(1, z.K/firstShare)
 		}
-		if joins := p.linked(ctx, g, k); ctx.Err() == nil {
-			g, z = g.contracted(ctx, joins, k), Partition{K: k, Labels: composed(z.Labels, joins)}
-		}
+		joins, joined := p.linked(ctx, g, k)
+		g, z = joined, Partition{K: k, Labels: composed(z.Labels, joins)}
 	}
 	if len(curve) > 1 {
 		curve[1].Labels = nil
@@ -45,7 +46,7 @@ func (p *planted) curve(ctx context.Context, z Partition) (curve []Partition) {
 }
 
 // linked groups the vertices of g into k, by the mergers that lose the least likelihood.
-func (p *planted) linked(ctx context.Context, g graph, k int) (labels []int) {
+func (p *planted) linked(ctx context.Context, g graph, k int) (labels []int, joined graph) {
 	labels = identity(g.size())
 	for g.size() > k && ctx.Err() == nil {
 		// A round takes the strongest links alone, as the others may change with them.
@@ -53,7 +54,7 @@ func (p *planted) linked(ctx context.Context, g graph, k int) (labels []int) {
 		count := renumber(joins)
 		g, labels = g.contracted(ctx, joins, count), composed(labels, joins)
 	}
-	return labels
+	return labels, g
 }
 
 // strongestLinks joins vertices to their best partners, up to so many times.

@@ -83,7 +83,7 @@ func (m *mover) move(ctx context.Context, keepAll bool) {
 				to, best := from, staying+rounding
 				for _, c := range reach.met {
 					if c != from {
-						if gain := m.joining(&own, &m.communities[c], reach.sums[c], best); gain > best {
+						if gain := m.joining(&m.communities[c], &own, reach.sums[c], best); gain > best {
 							to, best = c, gain
 						}
 					}
@@ -115,7 +115,7 @@ func (m *mover) confidence(ctx context.Context) []float64 {
 			odds, unreached := 1.0, len(confidence)-1-int(rest.nodes)
 			for _, c := range reach.met {
 				if c != m.labels[i] {
-					odds += math.Exp(m.joining(&own, &m.communities[c], reach.sums[c], staying-negligible) - staying)
+					odds += math.Exp(m.joining(&m.communities[c], &own, reach.sums[c], staying-negligible) - staying)
 					unreached -= int(m.communities[c].nodes)
 				}
 			}

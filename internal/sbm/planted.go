@@ -47,11 +47,13 @@ func (p *planted) scored(c part) community {
 // joining returns what the union of a and b gains, with so many edges between them.
 // It is -Inf where a bound that takes no logarithm shows that this is under the least.
 func (p *planted) joining(a, b *community, between, least float64) float64 {
-	joined, apart := a.joined(b.part, between), a.score+b.score
-	if joined.inside*min(a.logLift, b.logLift)+p.sizeTerms[joined.nodes]-apart < least {
+	// The lift is (v + reach) / v at a volume of v, and 2x / (2 + x) ≤ log(1 + x) ≤ x. It is tight unless b is much the larger.
+	reach := (1 - p.mixing) * p.volume / p.mixing
+	logLift := a.logLift + b.volume/(a.volume+reach) - b.volume/(a.volume+b.volume/2)
+	if (a.inside+b.inside+between)*logLift+p.sizeTerms[a.nodes+b.nodes]-a.score-b.score < least {
 		return math.Inf(-1)
 	}
-	return p.scored(joined).score - apart
+	return p.scored(a.joined(b.part, between)).score - a.score - b.score
 }
 
 func (p *planted) communities(parts []part) []community {

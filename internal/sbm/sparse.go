@@ -205,15 +205,17 @@ func (r *rowSum) reset(columns int) {
 		r.sums[j] = 0
 	}
 	if r.met = r.met[:0]; len(r.sums) < columns {
-		r.sums = memory.Make[float64](columns)
+		r.sums, r.met = memory.Make[float64](columns), memory.Make[int32](columns + 1)[:0]
 	}
 }
 
 func (r *rowSum) add(j int32, w float64) {
-	if r.sums[j] == 0 {
-		r.met = append(r.met, j)
+	// Whether a column is new is too irregular to predict, so that takes no branch.
+	met, count := r.met[:len(r.met)+1], len(r.met)
+	if met[count] = j; math.Float64bits(r.sums[j]) == 0 {
+		count++
 	}
-	r.sums[j] += w
+	r.met, r.sums[j] = r.met[:count], r.sums[j]+w
 }
 
 // largest returns the column with the greatest sum, or -1 if none has any.
