@@ -1,6 +1,6 @@
 // A network's matrix, sorted by community.
 import * as lib from "../library.js";
-import { ink, legend, muted, panel, ramp } from "../panel.js";
+import { ink, legend, muted, panel, ramp, shades } from "../panel.js";
 import { explain } from "../tooltip.js";
 import { amount, count } from "../words.js";
 
@@ -21,7 +21,7 @@ export function adjacency(fullWidth, { groups, featured }, { adjacency: { bins, 
   // A path for each shade draws ten thousand cells at the cost of a few.
   const shading = (_, { x, y }) => {
     const paths = Array(levels + 1).fill("");
-    for (const { row, column, weight } of cells.filter((cell) => cell.weight > 0)) {
+    for (const { row, column, weight } of cells.filter((cell) => cell.weight !== 0)) {
       const [x1, x2, y1, y2] = [x(column.from), x(column.to), y(row.from), y(row.to)].map((at) => at.toFixed(1));
       paths[Math.round(levels * depth(weight))] += `M${x1},${y1}H${x2}V${y2}H${x1}z`;
     }
@@ -53,11 +53,24 @@ export function adjacency(fullWidth, { groups, featured }, { adjacency: { bins, 
 }
 
 // Weights have heavy tails, so the shades follow their logarithms, over three decades at most.
+// With both signs, they are even about 0.
 function depths(weights) {
+  const signed = shades(weights);
+  if (signed.domain[0] === -signed.domain[1]) {
+    const value = (depth) => signed.domain[0] + depth * (signed.domain[1] - signed.domain[0]);
+    return {
+      depth: (weight) => (weight - value(0)) / (value(1) - value(0)),
+      paint: (depth) => signed.paint(value(depth)),
+      domain: [0, 1],
+      ticks: [0, 0.5, 1],
+      format: (depth) => amount(value(depth)),
+      label: "mean weight",
+    };
+  }
   const [least = 1, most = 1] = lib.extent(weights.filter((weight) => weight > 0));
   const low = Math.min(Math.max(least, most / 1000), most / 2);
   return {
-    depth: (weight) => Math.max(0, Math.log(weight / low) / Math.log(most / low)),
+    depth: (weight) => Math.log(Math.max(1, weight / low)) / Math.log(most / low),
     paint: (depth) => lib.interpolateGnBu(0.2 + 0.8 * depth),
     domain: [0, 1],
     ticks: [0, 1 / 3, 2 / 3, 1],
