@@ -2,10 +2,16 @@ package tenmix
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/tenmix/tenmix/internal/dims"
+	"github.com/tenmix/tenmix/internal/linalg"
 	"github.com/tenmix/tenmix/internal/message"
+	"github.com/tenmix/tenmix/internal/partition"
 	"github.com/tenmix/tenmix/internal/sbm"
 	"github.com/tenmix/tenmix/internal/store"
 	"github.com/tenmix/tenmix/tensor"
@@ -86,7 +92,7 @@ func (p *networkProblem) byLikelihood(ctx context.Context) (joint sbm.Embedding,
 	for place, i := range cutOff {
 		cutOff[place] = int(p.network.Nodes[i])
 	}
-	p.fit.Diagnostics.WarnOfNodes(CutOff, "node", p.labels(), cutOff, "no path to the main part of their community, and so little confidence")
+	p.fit.Diagnostics.WarnOfNodes(CutOff, "node", p.network.Labels(), cutOff, "no path to the main part of their community, and so little confidence")
 	joint, err = counts.Embed(ctx, z)
 	return joint, z, err
 }
@@ -113,7 +119,6 @@ func (p *networkProblem) likeliest(ctx context.Context) (counts *sbm.Counts, z s
 // A networkProblem is a network and options, checked and ready for an estimator.
 type networkProblem struct {
 	sbm.Search
-	x        *store.Tensor
 	network  *sbm.Network
 	start    *sbm.Partition  // nil for the method's own
 	levels   []sbm.Partition // nil unless the likelihood chose among them
@@ -126,7 +131,7 @@ func newNetworkProblem(ctx context.Context, x *store.Tensor, opts Options) (*net
 	if err != nil {
 		return nil, err
 	}
-	p := &networkProblem{x: x, fit: &Fit{Model: CommunitiesModel, Method: opts.Method, Nodes: x.Nodes}}
+	p := &networkProblem{fit: &Fit{Model: CommunitiesModel, Method: opts.Method, Nodes: x.Nodes}}
 	// An eigenvalue's error is the square of its vector's.
 	p.Search = sbm.Search{K: k, Tolerance: math.Sqrt(opts.Tolerance), MaxSteps: opts.MaxSweeps, Seed: opts.Seed, Progress: opts.Progress, Stages: x.Stages()}
 	p.Progress("gathering the layers")
@@ -148,14 +153,12 @@ func newNetworkProblem(ctx context.Context, x *store.Tensor, opts Options) (*net
 	return p, nil
 }
 
-func (p *networkProblem) labels() []string { return p.x.Modes[p.x.Nodes[0]].Labels }
-
 // startAt takes the communities of an earlier fit for the start. Nodes that had none begin in the first.
 func (p *networkProblem) startAt(start *Fit) error {
 	if p.fit.Method == Paper {
 		return message.OptionErrorf("the spectral method has no steps to start; leave out {start}")
 	}
-	if start.Check() != nil || start.Modes[0].Communities == nil || !slices.Equal(start.Modes[0].Labels, p.labels()) || p.K != 0 && p.K != start.Modes[0].Rank {
+	if start.Check() != nil || start.Modes[0].Communities == nil || !slices.Equal(start.Modes[0].Labels, p.network.Labels()) || p.K != 0 && p.K != start.Modes[0].Rank {
 		return message.OptionErrorf("{start} is not a fit of these nodes with this number of communities")
 	}
 	p.K = start.Modes[0].Rank
@@ -167,6 +170,60 @@ func (p *networkProblem) startAt(start *Fit) error {
 		p.start.Labels = append(p.start.Labels, max(0, start.Modes[0].Communities[i]))
 	}
 	return nil
+}
+
+// describe fills in the fit, given the communities of the nodes that have edges.
+func (p *networkProblem) describe(ctx context.Context, joint sbm.Embedding, z *sbm.Partition) error {
+	p.Progress("measuring the communities")
+	if partition.NumberBySize(z.Labels, z.K); slices.Contains(partition.Sizes(z.Labels, z.K), 0) {
+		return message.DataErrorf(RankTooHigh, "the edges do not tell %d communities apart; lower {ranks}", z.K)
+	}
+	d, err := p.network.Describe(ctx, z)
+	if err != nil {
+		return err
+	}
+	fit := p.fit
+	fit.Modes = []ModeFit{p.nodeFit(joint, z)}
+	fit.Network = &NetworkFit{
+		Layers: p.network.Layers(), Adjacency: d.Adjacency.Dense(),
+		Degrees: p.network.OnAllNodes(d.Degrees), Out: p.network.OnAllNodes(d.Out), In: p.network.OnAllNodes(d.In),
+	}
+	modes, cells := p.network.Core(z.K, d.Blocks)
+	means := make([]Mean, len(cells))
+	for c, cell := range cells {
+		means[c] = Mean(cell)
+	}
+	fit.Core, fit.Network.Means = NetworkCore(modes, means)
+	for _, bin := range d.Bins {
+		fit.Network.Bins = append(fit.Network.Bins, Bin(bin))
+	}
+	if p.levels == nil {
+		p.levels = []sbm.Partition{*z}
+	}
+	for _, level := range p.levels {
+		partition.NumberBySize(level.Labels, level.K)
+		fit.Network.Levels = append(fit.Network.Levels, Partition{level.K, sbm.Scattered(p.network, level.Labels, -1)})
+	}
+	fit.Explained, fit.Sweeps, fit.Converged = d.Explained, z.Steps, z.Converged
+	if !z.Converged {
+		fit.Diagnostics.Warn(NotConverged, "", "not converged in %d sweeps; raise {max-sweeps}, or lower {ranks}", p.MaxSteps)
+	}
+	return nil
+}
+
+func (p *networkProblem) nodeFit(joint sbm.Embedding, z *sbm.Partition) ModeFit {
+	m := ModeFit{
+		Name: "node", Labels: p.network.Labels(), Rank: z.K, RankRule: p.rankRule, Loadings: p.network.OnAllNodes(joint.Vectors), Spectrum: joint.Values,
+		Communities: sbm.Scattered(p.network, z.Labels, -1), Confidence: sbm.Scattered(p.network, z.Confidence, math.NaN()),
+	}
+	var alone []int
+	for i, community := range m.Communities {
+		if community < 0 {
+			alone = append(alone, i)
+		}
+	}
+	p.fit.Diagnostics.WarnOfNodes(EmptyNodes, m.Name, m.Labels, alone, "no edge to another node, and so an empty row")
+	return m
 }
 
 // checkNetwork returns the number of communities asked for, or 0 to choose it.
@@ -185,4 +242,81 @@ func checkNetwork(x *store.Tensor, opts Options) (k int, err error) {
 		return 0, message.OptionErrorf("a network needs two modes that are the same nodes; name them with {nodes}")
 	}
 	return k, nil
+}
+
+// A NetworkFit is what [Communities] finds besides the communities. In layer l
+// the mean weight of edge ij is Degrees[i, l] Degrees[j, l] times the core's
+// value for that layer and the two nodes' communities; with direction, Out[i, l] In[j, l] times that.
+type NetworkFit struct {
+	// Layers labels the layers. Where several modes index them, their labels
+	// are joined by "/", the last mode running fastest.
+	Layers []string
+	// Degrees has a row for each node and a column for each layer: the node's
+	// degree over the mean degree of its community. It is NaN without edges.
+	Degrees *mat.Dense
+	// Out and In are the same for the edges that leave and that arrive; nil without direction.
+	Out, In *mat.Dense
+	// Levels holds nested partitions from coarse to fine. The fit's own is one of them.
+	Levels []Partition
+	// Means stands in for the core's Values where those would be too many. It lists those that are not 0, in order.
+	Means []Mean
+	// Bins cut the nodes of the 200 largest communities into runs, sorted by community and then by falling degree.
+	Bins []Bin
+	// Adjacency is the mean weight between the nodes of two bins, summed over the layers.
+	Adjacency *mat.Dense
+}
+
+// A Partition puts each node of a network in one community.
+type Partition struct {
+	Rank int
+	// Communities holds each node's, from 0 by falling size; -1 marks a node without edges.
+	Communities []int
+}
+
+// A Mean is one value of a core, and its place among all.
+type Mean struct {
+	Cell  int
+	Value float64
+}
+
+// A Bin is a run of nodes from one community.
+type Bin struct{ Community, Nodes int }
+
+// NetworkCore returns the core with these means, and 0 elsewhere. If its cells are
+// over a million and most are 0, it has no Values, and the means are returned to stand in for them.
+func NetworkCore(modes []tensor.Mode, means []Mean) (Core, []Mean) {
+	const many = 1_000_000
+	cells := dims.Volume((&tensor.Tensor{Modes: modes}).Shape())
+	if cells > max(many, 2*float64(len(means))) {
+		return Core{Modes: modes}, means
+	}
+	values := make([]float64, int(cells))
+	for _, mean := range means {
+		values[mean.Cell] = mean.Value
+	}
+	return Core{Modes: modes, Values: values}, nil
+}
+
+// MeanDegrees returns each node's relative degree, averaged over the layers.
+func (n *NetworkFit) MeanDegrees() []float64 {
+	means := make([]float64, n.Degrees.RawMatrix().Rows)
+	for i := range means {
+		means[i] = linalg.Sum(n.Degrees.RawRowView(i)) / float64(len(n.Layers))
+	}
+	return means
+}
+
+func (n *NetworkFit) check(nodes *ModeFit) error {
+	if n == nil {
+		return nil
+	}
+	size, layers := len(nodes.Labels), len(n.Layers)
+	sound := n.Degrees != nil && n.Adjacency != nil && nodes.Communities != nil && (n.Out == nil) == (n.In == nil) &&
+		hasShape(n.Degrees, size, layers) && hasShape(n.Out, size, layers) && hasShape(n.In, size, layers) &&
+		hasShape(n.Adjacency, len(n.Bins), len(n.Bins)) &&
+		!slices.ContainsFunc(n.Levels, func(l Partition) bool { return len(l.Communities) != size || slices.Max(l.Communities) >= l.Rank })
+	if !sound {
+		return errors.New("the degrees, the levels and the adjacency do not suit the nodes and layers of the fit")
+	}
+	return nil
 }

@@ -29,8 +29,9 @@ type Network struct {
 	Nodes []int32
 	// ListedOnce says that no pair of nodes appears both ways, and so each was taken to hold both.
 	ListedOnce bool
-	layers     []layer
-	comm       comm.Communicator
+	layout
+	layers []layer
+	comm   comm.Communicator
 }
 
 // From reads x, whose Nodes are set, as a network. A layer that is not symmetric keeps
@@ -47,7 +48,7 @@ func From(ctx context.Context, x *store.Tensor, keepDirection bool) (*Network, e
 	if slices.ContainsFunc(listed, func(a listing) bool { return math.IsInf(a.unit, 0) }) {
 		return nil, infiniteEdge(ctx, x)
 	}
-	g := &Network{layers: make([]layer, count)}
+	g := &Network{layout: layout{x.Modes, x.Nodes}, layers: make([]layer, count)}
 	g.comm, _ = x.Division()
 	g.ListedOnce = !x.Directed && !slices.ContainsFunc(listed, func(a listing) bool { return a.mutual })
 	err = parallel.For(ctx, count, func(l int) { g.layers[l], listed[l] = listed[l].layer(keepDirection && !g.ListedOnce), listing{} })
