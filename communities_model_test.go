@@ -147,7 +147,7 @@ func TestADirectedNetworkWithoutNoiseGivesItsParameters(t *testing.T) {
 func TestSignsAreModelled(t *testing.T) {
 	const n = 90
 	truth := groupsOf(n, func(i int) int { return i % 3 })
-	random := rand.New(rand.NewPCG(1, 1))
+	var random *rand.Rand
 	for name, draw := range map[string]func(i, j int) float64{
 		"only the signs tell": func(i, j int) float64 { return when(random.Float64() < 0.3, when(i%3 == j%3, 2)-1) },
 		"all are negative":    func(i, j int) float64 { return when(random.Float64() < 0.05+when(i%3 != j%3, 0.5), -1) },
@@ -155,6 +155,7 @@ func TestSignsAreModelled(t *testing.T) {
 			return when(i+j == 1, -2) + when(random.Float64() < 0.05+when(i%3 == j%3, 0.5), 1)
 		},
 	} {
+		random = rand.New(rand.NewPCG(1, 1))
 		if fit := communitiesOf(t, undirected(1, n, draw), 0, tenmix.Auto); fit.Modes[0].Rank != 3 || misplaced(fit, truth) > 0 {
 			t.Errorf("%s: found %v", name, fit.Modes[0].Communities)
 		}

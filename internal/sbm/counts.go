@@ -172,7 +172,7 @@ const notable = 1.2
 
 // mayRepeat reports whether layers or directions overlap enough to repeat each other's edges.
 func (c *Counts) mayRepeat() bool {
-	return len(c.views) > 1 && c.pool.squares()*c.precision > notable*linalg.Sum(c.pool.weights)
+	return len(c.views) > 1 && c.pool.squares()*c.precision > notable*c.pool.volume()
 }
 
 // calibrate lowers the precision if they do so beyond what any of some partitions explains: ten copies
@@ -185,7 +185,7 @@ func (c *Counts) calibrate(partitions ...Partition) bool {
 	for _, z := range partitions {
 		residual = min(residual, layer{out: c.pool, in: c.pool}.fit(newGrouping(z.Labels, z.K)).residual)
 	}
-	dispersion := residual / linalg.Sum(c.pool.weights)
+	dispersion := residual / c.pool.volume()
 	if dispersion*c.precision <= notable {
 		return false
 	}

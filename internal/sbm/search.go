@@ -104,11 +104,16 @@ func (r *searcher) start(ctx context.Context, number, k int) (Partition, error) 
 // may fade to the communities' shares, and a small network then tries again. The caller checks ctx.
 func (r *searcher) climb(ctx context.Context, start Partition, s Search) Partition {
 	r.assign(ctx, start)
-	if z := r.refine(ctx, s); z.evidence() > 0 || r.large(start.K) {
+	z := r.refine(ctx, s)
+	if z.evidence() > 0 || r.large(start.K) {
 		return z
 	}
 	r.sharpen(ctx, start)
-	return r.refine(ctx, s)
+	if sharp := r.refine(ctx, s); !sharp.Vacant {
+		return sharp
+	}
+	r.assign(ctx, z)
+	return z
 }
 
 // large reports whether the network gets fewer starts and steps: each costs more, and shows more.

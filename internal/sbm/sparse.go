@@ -86,6 +86,14 @@ func (a *sparse) squares() float64 {
 	return linalg.SumOfSquares(a.weights)
 }
 
+// volume returns the sum of the weights.
+func (a *sparse) volume() float64 {
+	if a.weights == nil {
+		return float64(len(a.index))
+	}
+	return linalg.Sum(a.weights)
+}
+
 // addProduct adds to c as many rows of A v as it has, beginning at the given one.
 func (a *sparse) addProduct(c Matrix, first int, v Matrix) {
 	kernel.Neighbours(c, a.starts[first:first+c.Rows+1], a.weights, kernel.Factor{Matrix: v, Index: a.index})
