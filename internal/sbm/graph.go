@@ -66,3 +66,8 @@ func (g graph) contracted(ctx context.Context, labels []int, k int) graph {
 		parts[c] = whole
 	}), parts}
 }
+
+// inside returns the graph without the edges between groups.
+func (g graph) inside(labels []int) graph {
+	return graph{g.mapped(func(i, j int32, w float64) float64 { return when(labels[i] == labels[j], w) }), g.parts}
+}

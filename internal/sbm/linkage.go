@@ -17,15 +17,14 @@ func (p *planted) cut(ctx context.Context, z Partition, k int) Partition {
 		joins, _ := p.linked(ctx, g, k)
 		return Partition{K: k, Labels: composed(z.Labels, joins)}
 	}
-	inside := p.mapped(func(i, j int32, w float64) float64 { return when(z.Labels[i] == z.Labels[j], w) })
-	labels, _ := p.linked(ctx, graph{inside, p.parts}, k)
+	labels, _ := p.linked(ctx, p.inside(z.Labels), k)
 	return Partition{K: k, Labels: labels}
 }
 
 // curve returns z and ever coarser partitions, each with half as many communities as the last.
 // A short first step, which is no level, shows whether even the closest communities are far apart.
 func (p *planted) curve(ctx context.Context, z Partition) (curve []Partition) {
-	const firstShare = 8
+	const firstShare = 4
 	for g := p.contracted(ctx, z.Labels, z.K); ctx.Err() == nil; {
 		p.measure(&z, g.parts)
 		if curve = append(curve, z); z.K == 1 {

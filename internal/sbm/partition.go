@@ -108,3 +108,16 @@ func renumber(labels []int) (k int) {
 	}
 	return k
 }
+
+// common returns the labels that part two nodes if either of these does. The other may be nil.
+func common(labels, other []int) []int {
+	names := map[[2]int]int{}
+	for i := range other {
+		pair := [2]int{labels[i], other[i]}
+		if _, known := names[pair]; !known {
+			names[pair] = len(names)
+		}
+		labels[i] = names[pair]
+	}
+	return labels
+}

@@ -64,25 +64,37 @@ func (p *planted) communities(parts []part) []community {
 	return communities
 }
 
-// agglomerate is the Louvain method on this likelihood: nodes move, and then whole groups
-// of them. Each round starts from the last one's communities and mixing.
-func (p *planted) agglomerate(ctx context.Context) Partition {
-	const rounds = 2
-	z := Partition{K: p.size(), Labels: identity(p.size())}
-	for range rounds {
-		g, labels := p.graph, z.Labels
-		for z.Labels = identity(p.size()); ctx.Err() == nil; labels = identity(g.size()) {
-			m := p.newMover(g, labels)
-			m.move(ctx, false)
-			labels = m.result()
-			if z.K = renumber(labels); z.K == g.size() {
-				break
-			}
-			g, z.Labels = g.contracted(ctx, labels, z.K), composed(z.Labels, labels)
+// agglomerate is the Louvain method on this likelihood: nodes move, and then whole groups of them, in two rounds.
+// No move parts two communities that were joined too early. So while there is time and it helps, each
+// community falls into the pieces that its own edges give, as in the Leiden method, and the rounds start from those.
+// The second keeps apart what either the first or the best so far does.
+func (p *planted) agglomerate(ctx context.Context) (best Partition) {
+	const cellCost = 600 // of two rounds, in products
+	g, try := p.graph, *p
+	for range 1 + min(spareWork/(cellCost*(len(p.index)+1)), startSteps) {
+		z := try.round(ctx, p.graph, common(try.round(ctx, g, identity(p.size())).Labels, best.Labels))
+		if !z.beats(&best) {
+			break
 		}
-		p.measure(&z, g.parts)
+		best, g, try.seed = z, p.inside(z.Labels), try.seed+1
 	}
-	return z
+	return best
+}
+
+// round moves the nodes from some labels along the edges of g, and then ever larger groups of them along all edges.
+func (p *planted) round(ctx context.Context, g graph, labels []int) (z Partition) {
+	z.Labels = identity(p.size())
+	for whole := p.graph; ; g, labels = whole, identity(z.K) {
+		m := p.newMover(g, labels)
+		m.move(ctx, false)
+		labels = m.result()
+		if z.K = renumber(labels); z.K == g.size() || ctx.Err() != nil {
+			z.K = g.size()
+			p.measure(&z, whole.parts)
+			return z
+		}
+		whole, z.Labels = whole.contracted(ctx, labels, z.K), composed(z.Labels, labels)
+	}
 }
 
 // measure fits the mixing to the communities of z by EM, and sets its gain and cost.
