@@ -30,6 +30,11 @@ def write_npz(graph: nx.DiGraph, path: str) -> None:
     scipy.sparse.save_npz(path, nx.to_scipy_sparse_array(graph))
 
 
+def write_bare(graph: nx.DiGraph, path: str) -> None:
+    """Writes only the pairs, undirected: the least to parse for each cell that tenmix must sort."""
+    igraph.Graph(len(graph), nx.convert_node_labels_to_integers(graph).edges).write_graphml(path)
+
+
 def read_npz_in_igraph(path: str) -> igraph.Graph:
     return igraph.Graph.Weighted_Adjacency(scipy.sparse.csr_matrix(scipy.sparse.load_npz(path)))
 
@@ -40,9 +45,15 @@ def read_npz_in_networkx(path: str) -> nx.DiGraph:
 
 Reader = Callable[[str], object]
 
-WRITERS: dict[str, Callable[[nx.DiGraph, str], None]] = {"graphml": nx.write_graphml, "gml": nx.write_gml, "gexf": nx.write_gexf, "npz": write_npz}
-IGRAPH: dict[str, Reader] = {"graphml": igraph.Graph.Read_GraphML, "gml": igraph.Graph.Read_GML, "npz": read_npz_in_igraph}
-NETWORKX: dict[str, Reader] = {"graphml": nx.read_graphml, "gml": nx.read_gml, "gexf": nx.read_gexf, "npz": read_npz_in_networkx}
+WRITERS: dict[str, Callable[[nx.DiGraph, str], None]] = {
+    "graphml": nx.write_graphml,
+    "bare.graphml": write_bare,
+    "gml": nx.write_gml,
+    "gexf": nx.write_gexf,
+    "npz": write_npz,
+}
+IGRAPH: dict[str, Reader] = {".graphml": igraph.Graph.Read_GraphML, ".gml": igraph.Graph.Read_GML, ".npz": read_npz_in_igraph}
+NETWORKX: dict[str, Reader] = {".graphml": nx.read_graphml, ".gml": nx.read_gml, ".gexf": nx.read_gexf, ".npz": read_npz_in_networkx}
 
 
 def made(work: Path, kind: str, edges: int) -> Path:
@@ -83,8 +94,8 @@ def main() -> None:
         tenth, full = made(args.work, kind, args.edges // 10), made(args.work, kind, args.edges)
         if args.rounds == 0:
             continue
-        seconds, networkx = ours(args.work, full, args.rounds), theirs(NETWORKX[kind], full, 1)
-        in_igraph = theirs(IGRAPH[kind], full, args.rounds) if kind in IGRAPH else float("inf")
+        seconds, networkx = ours(args.work, full, args.rounds), theirs(NETWORKX[full.suffix], full, 1)
+        in_igraph = theirs(IGRAPH[full.suffix], full, args.rounds) if full.suffix in IGRAPH else float("inf")
         print(
             f"| {kind} | {full.stat().st_size / 1e6:.0f} | {seconds:.3f} | {in_igraph:.2f} | {networkx:.2f} "
             f"| {min(in_igraph, networkx) / seconds:.1f} | {seconds / ours(args.work, tenth, args.rounds):.1f} |",

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tenmix/tenmix/internal/delimited"
 	"github.com/tenmix/tenmix/internal/markup"
+	"github.com/tenmix/tenmix/internal/parallel"
 )
 
 // A gml reads lists of keys and values. A value is a word, a string in quotes, or a list in brackets.
@@ -39,7 +40,7 @@ func ReadGML(ctx context.Context, text []byte) (graphs []*Graph, err error) {
 }
 
 func (p *gml) readGraph(ctx context.Context) *Graph {
-	g := &Graph{Direction: Undirected}
+	g := &Graph{Direction: Undirected, threads: parallel.Threads(ctx)}
 	for key, value := range p.pairs() {
 		switch {
 		case key == "node" && value == opening:
@@ -56,7 +57,7 @@ func (p *gml) readGraph(ctx context.Context) *Graph {
 		}
 		p.check(ctx.Err())
 	}
-	g.numberIDs(1)
+	g.finish()
 	if p.err == nil && len(g.Nodes) > 0 {
 		p.checkIDs(g)
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/tenmix/tenmix/internal/label"
 	"github.com/tenmix/tenmix/internal/memory"
@@ -30,9 +31,13 @@ type Graph struct {
 	NodeAttributes, EdgeAttributes Attributes
 
 	ids label.Dictionary
-	// Ids are looked up many at a time, which is faster.
-	newNodes, newEnds []string
+	// Ids are looked up many at a time, which is faster: those that are taken, while others wait.
+	waiting, taken idList
+	numbering      sync.WaitGroup
+	threads        int
 }
+
+type idList struct{ nodes, ends []string }
 
 // An Edge is what is known of one besides its ends and its attributes.
 type Edge struct {
@@ -71,8 +76,8 @@ func (g *Graph) addNode(id string) error {
 	if id == "" {
 		return errors.New("a node has no id")
 	}
-	g.newNodes = append(g.newNodes, id)
-	g.numberIDs(idBatch)
+	g.waiting.nodes = append(g.waiting.nodes, id)
+	g.numberIDs()
 	g.NodeAttributes.endRow()
 	return nil
 }
@@ -82,22 +87,37 @@ func (g *Graph) addEdge(source, target string, e Edge) error {
 	if source == "" || target == "" {
 		return errors.New("an edge lacks its source or its target")
 	}
-	g.Edges, g.newEnds = append(memory.Grow(g.Edges, 1), e), append(g.newEnds, source, target)
-	g.numberIDs(idBatch)
+	g.Edges, g.waiting.ends = append(memory.Grow(g.Edges, 1), e), append(g.waiting.ends, source, target)
+	g.numberIDs()
 	g.EdgeAttributes.endRow()
 	return nil
 }
 
-const idBatch = 1 << 10
+const idBatch = 1 << 13
 
-// numberIDs looks up the new ids, if there are at least so many.
-func (g *Graph) numberIDs(least int) {
-	if len(g.newNodes)+len(g.newEnds) < least {
+// numberIDs looks up the ids that wait, once there are enough. Given a second thread, it does so while more are read.
+func (g *Graph) numberIDs() {
+	if len(g.waiting.nodes)+len(g.waiting.ends) < idBatch {
 		return
 	}
-	g.Nodes = append(memory.Grow(g.Nodes, len(g.newNodes)), g.ids.Codes(g.newNodes)...)
-	g.Ends = append(memory.Grow(g.Ends, len(g.newEnds)), g.ids.Codes(g.newEnds)...)
-	g.IDs, g.newNodes, g.newEnds = g.ids.Labels, g.newNodes[:0], g.newEnds[:0]
+	g.numbering.Wait()
+	if g.waiting, g.taken = g.taken, g.waiting; g.threads > 1 {
+		g.numbering.Go(func() { g.number(&g.taken) })
+	} else {
+		g.number(&g.taken)
+	}
+}
+
+// finish looks up the last ids.
+func (g *Graph) finish() {
+	g.numbering.Wait()
+	g.number(&g.waiting)
+}
+
+func (g *Graph) number(ids *idList) {
+	g.Nodes = append(memory.Grow(g.Nodes, len(ids.nodes)), g.ids.Codes(ids.nodes)...)
+	g.Ends = append(memory.Grow(g.Ends, len(ids.ends)), g.ids.Codes(ids.ends)...)
+	g.IDs, *ids = g.ids.Labels, idList{ids.nodes[:0], ids.ends[:0]}
 }
 
 // MaxGraphs is the most graphs that a file may hold.

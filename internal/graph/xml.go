@@ -6,18 +6,20 @@ import (
 	"fmt"
 
 	"github.com/tenmix/tenmix/internal/markup"
+	"github.com/tenmix/tenmix/internal/parallel"
 )
 
 // A document is what GraphML and GEXF have in common.
 type document struct {
 	*markup.Reader
-	graph  *Graph // the one being read
-	graphs []*Graph
+	graph   *Graph // the one being read
+	graphs  []*Graph
+	threads int
 }
 
 // read passes the root element, which must have the given name, to a function.
 func (d *document) read(ctx context.Context, text []byte, root string, readRoot func()) ([]*Graph, error) {
-	d.Reader = markup.NewReader(ctx, text)
+	d.Reader, d.threads = markup.NewReader(ctx, text), parallel.Threads(ctx)
 	for name := range d.Children() {
 		if name != root {
 			d.Fail(fmt.Errorf("the file starts with <%.40s>, not with <%s>", name, root))
@@ -25,7 +27,7 @@ func (d *document) read(ctx context.Context, text []byte, root string, readRoot 
 		readRoot()
 	}
 	for _, g := range d.graphs {
-		g.numberIDs(1)
+		g.finish()
 	}
 	return d.graphs, d.Err()
 }
@@ -43,7 +45,7 @@ func (d *document) direction(attribute string) Direction {
 }
 
 func (d *document) startGraph(direction Direction) {
-	d.graph = &Graph{Name: cmp.Or(d.Attribute("id"), d.Attribute("name")), Direction: direction}
+	d.graph = &Graph{Name: cmp.Or(d.Attribute("id"), d.Attribute("name")), Direction: direction, threads: d.threads}
 	if d.graphs = append(d.graphs, d.graph); len(d.graphs) > MaxGraphs {
 		d.Fail(errGraphs)
 	}

@@ -72,6 +72,7 @@ func (r *Reader) Children() iter.Seq[string] {
 
 func (r *Reader) nextChild(depth int) bool {
 	for len(r.open) >= depth {
+		r.skipSpace()
 		switch token, _ := r.next(); {
 		case token == xml.ErrorToken:
 			return false
@@ -80,6 +81,17 @@ func (r *Reader) nextChild(depth int) bool {
 		}
 	}
 	return false
+}
+
+// skipSpace spares the lexer a token for each indentation.
+func (r *Reader) skipSpace() {
+	from := r.Offset()
+	to := from
+	for to < len(r.text) && (r.text[to] == ' ' || r.text[to] == '\n' || r.text[to] == '\t' || r.text[to] == '\r') {
+		to++
+	}
+	r.input.Move(to - from)
+	r.input.Skip()
 }
 
 // Attribute returns an attribute of the last element to start, or "".
