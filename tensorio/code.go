@@ -2,6 +2,8 @@ package tensorio
 
 import (
 	"slices"
+	"strconv"
+	"strings"
 	"unsafe"
 
 	"github.com/tenmix/tenmix/internal/message"
@@ -104,7 +106,10 @@ func (p *plan) checkLabel(fields []string, mode *modePlan) error {
 
 // emptyLabel does not advise dropping rows if that would drop many.
 func (p *plan) emptyLabel(column int) error {
-	empty := 0
+	empty, name := 0, p.names[column]
+	if strings.ContainsAny(name, "=<>") { // which a condition would take for its operator
+		name = strconv.Itoa(column + 1)
+	}
 	for _, row := range p.sample {
 		if row.Field(column) == "" {
 			empty++
@@ -112,7 +117,7 @@ func (p *plan) emptyLabel(column int) error {
 	}
 	if empty > 1 && 4*empty > len(p.sample) {
 		return message.Errorf("the label is empty, as in %d of the first %d rows; if it stands for the one above it, fill the column down, and if those rows are not wanted, give {where=%s!=}",
-			empty, len(p.sample), p.names[column])
+			empty, len(p.sample), name)
 	}
-	return message.Errorf("the label is empty; to leave out such rows, give {where=%s!=}", p.names[column])
+	return message.Errorf("the label is empty; to leave out such rows, give {where=%s!=}", name)
 }

@@ -70,6 +70,10 @@ func TestGraphs(t *testing.T) {
 			"NetworkX's attribute named type", gexf(`<edges><edge source="a" target="b" type="1"/><edge source="a" target="a" type="work"/></edges>`),
 			options{Modes: list("source target type")}, nodes + " type[1 work]: a,a,work=1 a,b,1=1 b,a,1=1",
 		},
+		{
+			"layers with and without weights", files{"1.gml": `graph [ edge [ source "a" target "a" ] ]`, "2.gml": `graph [ edge [ source "a" target "a" weight 3 ] ]`, "3.gml": `graph [ edge [ source "a" target "a" ] ]`},
+			options{}, "*source[a] *target[a] file[1 2 3]: a,a,1=1 a,a,2=3 a,a,3=1",
+		},
 		{"layers that share no node", files{"1.gml": `graph [ edge [ source "a" target "a" ] ]`, "2.gml": `graph [ edge [ source "b" target "b" ] ]`}, options{}, nodes + " file[1 2]: a,a,1=1 b,b,2=1"},
 		{"a key with no value", gml(` / edge [ source ]`), options{}, `error: n.gml:2: the key "source" has no value`},
 		{"lists without end", gml(strings.Repeat("a [", 1000)), options{}, "error: nest more than 200 deep"},

@@ -71,6 +71,8 @@ func (l *listing) conform(model *listing) error {
 		return fmt.Errorf("its shape is %v, not %v", l.shape(), model.shape())
 	case l.direction != model.direction || !maps.Equal(l.oneWayLayers, model.oneWayLayers):
 		return errors.New("their layers differ in direction")
+	case len(l.nodes) > 0 && l.counted != model.counted && (isWeight(l.value) || isWeight(model.value)):
+		model.value, model.counted = weightColumn, false // an edge without a weight weighs 1
 	case !words.Named(l.value)(model.value) && (l.counted || model.counted || !slices.Contains(l.names(), variableMode)):
 		return message.Errorf("its value is %q, not %q; choose one with {value}, by number if the names differ", l.value, model.value)
 	}

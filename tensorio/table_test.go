@@ -231,3 +231,7 @@ func TestWarnings(t *testing.T) {
 		t.Errorf("warnings %q, want %q", about.Diagnostics.Spell(message.AsFlag).Warnings(), want)
 	}
 }
+
+func TestAdviceNumbersAColumnWhoseNameHoldsAnOperator(t *testing.T) {
+	check(t, csv("a,age>65,v / x,yes,1 / y,,2"), options{}, "error: give --where '2!='")
+}
