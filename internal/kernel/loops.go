@@ -17,6 +17,16 @@ type loops struct {
 
 	neighbours func(height int, c *float64, cStride int, starts *int32, groups int, values *float64,
 		index, next *int32, v *float64, vStride, cols int)
+
+	listed
+}
+
+// listed are the loops over a list of cells, whose rows are whole strips of four.
+type listed struct {
+	sampled   func(n int, out *float64, i *int32, a *float64, j *int32, b *float64, stride int)
+	exchange  func(n int, values *float64, i *int32, a, toA *float64, j *int32, b, toB *float64, stride int)
+	transform func(n int, i *int32, c *float64, stride int, j *int32, a *float64, aStride, terms int, m *float64)
+	bursts    func(n int, rates, counts *float64, perCount, scale float64)
 }
 
 // byType holds a loop for float64 cells and one for float32 cells.

@@ -69,3 +69,15 @@ func fibresAVX2(c *float64, v *float64, stride int, spans *int32, count int, val
 
 //go:noescape
 func neighboursAVX2(height int, c *float64, cStride int, starts *int32, groups int, values *float64, index *int32, next *int32, v *float64, vStride int, cols int)
+
+//go:noescape
+func sampledAVX2(n int, out *float64, i *int32, a *float64, j *int32, b *float64, stride int)
+
+//go:noescape
+func exchangeAVX2(n int, values *float64, i *int32, a *float64, toA *float64, j *int32, b *float64, toB *float64, stride int)
+
+//go:noescape
+func transformAVX2(n int, i *int32, c *float64, stride int, j *int32, a *float64, aStride int, terms int, m *float64)
+
+//go:noescape
+func burstsAVX2(n int, rates *float64, counts *float64, perCount float64, scale float64)

@@ -19793,3 +19793,333 @@ done1008:
 
 taller1006:
 	RET
+
+// func sampledAVX2(n int, out *float64, i *int32, a *float64, j *int32, b *float64, stride int)
+// Requires: AVX, FMA3
+TEXT ·sampledAVX2(SB), NOSPLIT, $0-56
+	MOVQ out+8(FP), AX
+	MOVQ i+16(FP), CX
+	MOVQ j+32(FP), DX
+	MOVQ stride+48(FP), BX
+	MOVQ n+0(FP), SI
+	MOVQ $+0, DI
+	MOVQ $+0, R8
+	CMPQ BX, $+32
+	JNE  wide1011
+	CMPQ DI, SI
+	JGE  done1013
+
+loop1012:
+	MOVL         (CX)(DI*4), R9
+	IMULQ        BX, R9
+	MOVQ         a+24(FP), R10
+	ADDQ         R9, R10
+	MOVL         (DX)(DI*4), R9
+	IMULQ        BX, R9
+	MOVQ         b+40(FP), R11
+	ADDQ         R9, R11
+	VXORPD       Y0, Y0, Y0
+	VMOVUPD      (R10)(R8*1), Y1
+	VFMADD231PD  (R11)(R8*1), Y1, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDSD       X1, X0, X0
+	VMOVSD       X0, (AX)(DI*8)
+	INCQ         DI
+	CMPQ         DI, SI
+	JLT          loop1012
+
+done1013:
+	VZEROUPPER
+	RET
+
+wide1011:
+	CMPQ DI, SI
+	JGE  done1015
+
+loop1014:
+	MOVL   (CX)(DI*4), R8
+	IMULQ  BX, R8
+	MOVQ   a+24(FP), R9
+	ADDQ   R8, R9
+	MOVL   (DX)(DI*4), R8
+	IMULQ  BX, R8
+	MOVQ   b+40(FP), R10
+	ADDQ   R8, R10
+	VXORPD Y0, Y0, Y0
+	XORL   R8, R8
+
+along1016:
+	VMOVUPD      (R9)(R8*1), Y1
+	VFMADD231PD  (R10)(R8*1), Y1, Y0
+	ADDQ         $0x20, R8
+	CMPQ         R8, BX
+	JLT          along1016
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDSD       X1, X0, X0
+	VMOVSD       X0, (AX)(DI*8)
+	INCQ         DI
+	CMPQ         DI, SI
+	JLT          loop1014
+
+done1015:
+	VZEROUPPER
+	RET
+
+// func exchangeAVX2(n int, values *float64, i *int32, a *float64, toA *float64, j *int32, b *float64, toB *float64, stride int)
+// Requires: AVX, FMA3
+TEXT ·exchangeAVX2(SB), NOSPLIT, $0-72
+	MOVQ values+8(FP), AX
+	MOVQ i+16(FP), CX
+	MOVQ j+40(FP), DX
+	MOVQ stride+64(FP), BX
+	MOVQ n+0(FP), SI
+	MOVQ $+0, DI
+	MOVQ $+0, R8
+	CMPQ BX, $+32
+	JNE  wide1017
+	CMPQ DI, SI
+	JGE  done1019
+
+loop1018:
+	MOVL         (CX)(DI*4), R9
+	IMULQ        BX, R9
+	MOVL         (DX)(DI*4), R10
+	IMULQ        BX, R10
+	MOVQ         b+48(FP), R11
+	ADDQ         R10, R11
+	MOVQ         toA+32(FP), R12
+	ADDQ         R9, R12
+	MOVQ         a+24(FP), R13
+	ADDQ         R9, R13
+	MOVQ         toB+56(FP), R9
+	ADDQ         R10, R9
+	VBROADCASTSD (AX)(DI*8), Y0
+	VMOVUPD      (R11)(R8*1), Y1
+	VFMADD213PD  (R12)(R8*1), Y0, Y1
+	VMOVUPD      Y1, (R12)(R8*1)
+	VMOVUPD      (R13)(R8*1), Y1
+	VFMADD213PD  (R9)(R8*1), Y0, Y1
+	VMOVUPD      Y1, (R9)(R8*1)
+	INCQ         DI
+	CMPQ         DI, SI
+	JLT          loop1018
+
+done1019:
+	VZEROUPPER
+	RET
+
+wide1017:
+	CMPQ DI, SI
+	JGE  done1021
+
+loop1020:
+	MOVL         (CX)(DI*4), R12
+	IMULQ        BX, R12
+	MOVL         (DX)(DI*4), R8
+	IMULQ        BX, R8
+	MOVQ         b+48(FP), R9
+	ADDQ         R8, R9
+	MOVQ         toA+32(FP), R10
+	ADDQ         R12, R10
+	MOVQ         a+24(FP), R11
+	ADDQ         R12, R11
+	MOVQ         toB+56(FP), R12
+	ADDQ         R8, R12
+	VBROADCASTSD (AX)(DI*8), Y0
+	XORL         R8, R8
+
+along1022:
+	VMOVUPD     (R9)(R8*1), Y1
+	VFMADD213PD (R10)(R8*1), Y0, Y1
+	VMOVUPD     Y1, (R10)(R8*1)
+	VMOVUPD     (R11)(R8*1), Y1
+	VFMADD213PD (R12)(R8*1), Y0, Y1
+	VMOVUPD     Y1, (R12)(R8*1)
+	ADDQ        $0x20, R8
+	CMPQ        R8, BX
+	JLT         along1022
+	INCQ        DI
+	CMPQ        DI, SI
+	JLT         loop1020
+
+done1021:
+	VZEROUPPER
+	RET
+
+// func transformAVX2(n int, i *int32, c *float64, stride int, j *int32, a *float64, aStride int, terms int, m *float64)
+// Requires: AVX, FMA3
+TEXT ·transformAVX2(SB), NOSPLIT, $0-72
+	MOVQ i+8(FP), AX
+	MOVQ j+32(FP), CX
+	MOVQ stride+24(FP), DX
+	MOVQ terms+56(FP), BX
+	MOVQ n+0(FP), SI
+	MOVQ $+0, DI
+	MOVQ $+0, R8
+	CMPQ DX, $+32
+	JNE  wide1023
+	CMPQ DI, SI
+	JGE  done1025
+
+loop1024:
+	MOVL   (AX)(DI*4), R9
+	IMULQ  DX, R9
+	MOVQ   c+16(FP), R10
+	ADDQ   R9, R10
+	MOVL   (CX)(DI*4), R9
+	IMULQ  aStride+48(FP), R9
+	MOVQ   a+40(FP), R11
+	ADDQ   R9, R11
+	MOVQ   m+64(FP), R9
+	ADDQ   R8, R9
+	MOVQ   $+0, R12
+	VXORPD Y0, Y0, Y0
+	CMPQ   R12, BX
+	JGE    done1027
+
+loop1026:
+	VBROADCASTSD (R11)(R12*8), Y1
+	VFMADD231PD  (R9), Y1, Y0
+	ADDQ         DX, R9
+	INCQ         R12
+	CMPQ         R12, BX
+	JLT          loop1026
+
+done1027:
+	VADDPD  (R10)(R8*1), Y0, Y0
+	VMOVUPD Y0, (R10)(R8*1)
+	INCQ    DI
+	CMPQ    DI, SI
+	JLT     loop1024
+
+done1025:
+	VZEROUPPER
+	RET
+
+wide1023:
+	CMPQ DI, SI
+	JGE  done1029
+
+loop1028:
+	MOVL  (AX)(DI*4), R8
+	IMULQ DX, R8
+	MOVQ  c+16(FP), R9
+	ADDQ  R8, R9
+	MOVL  (CX)(DI*4), R8
+	IMULQ aStride+48(FP), R8
+	MOVQ  a+40(FP), R10
+	ADDQ  R8, R10
+	XORL  R8, R8
+
+along1030:
+	MOVQ   m+64(FP), R11
+	ADDQ   R8, R11
+	MOVQ   $+0, R12
+	VXORPD Y0, Y0, Y0
+	CMPQ   R12, BX
+	JGE    done1032
+
+loop1031:
+	VBROADCASTSD (R10)(R12*8), Y1
+	VFMADD231PD  (R11), Y1, Y0
+	ADDQ         DX, R11
+	INCQ         R12
+	CMPQ         R12, BX
+	JLT          loop1031
+
+done1032:
+	VADDPD  (R9)(R8*1), Y0, Y0
+	VMOVUPD Y0, (R9)(R8*1)
+	ADDQ    $0x20, R8
+	CMPQ    R8, DX
+	JLT     along1030
+	INCQ    DI
+	CMPQ    DI, SI
+	JLT     loop1028
+
+done1029:
+	VZEROUPPER
+	RET
+
+// func burstsAVX2(n int, rates *float64, counts *float64, perCount float64, scale float64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·burstsAVX2(SB), NOSPLIT, $0-40
+	VBROADCASTSD perCount+24(FP), Y4
+	VBROADCASTSD scale+32(FP), Y5
+	MOVQ         $0x3ff0000000000000, AX
+	VMOVQ        AX, X0
+	VBROADCASTSD X0, Y6
+	MOVQ         $0x3fe0000000000000, AX
+	VMOVQ        AX, X0
+	VBROADCASTSD X0, Y7
+	MOVQ         $0x3fe62e42fefa39ef, AX
+	VMOVQ        AX, X0
+	VBROADCASTSD X0, Y8
+	MOVQ         $0x3fe6a09e667f3bcd, AX
+	VMOVQ        AX, X0
+	VBROADCASTSD X0, Y9
+	MOVQ         $0x4330000000000000, AX
+	VMOVQ        AX, X0
+	VBROADCASTSD X0, Y10
+	MOVQ         $0x3fcc71c71c71c71c, AX
+	VMOVQ        AX, X0
+	VBROADCASTSD X0, Y11
+	MOVQ         $0x3fd2492492492492, AX
+	VMOVQ        AX, X0
+	VBROADCASTSD X0, Y12
+	MOVQ         $0x3fd999999999999a, AX
+	VMOVQ        AX, X0
+	VBROADCASTSD X0, Y13
+	MOVQ         $0x3fe5555555555555, AX
+	VMOVQ        AX, X0
+	VBROADCASTSD X0, Y14
+	MOVQ         $0x4000000000000000, AX
+	VMOVQ        AX, X0
+	VBROADCASTSD X0, Y15
+	MOVQ         rates+8(FP), AX
+	MOVQ         counts+16(FP), CX
+	MOVQ         n+0(FP), DX
+	CMPQ         DX, $+1
+	JLT          done1034
+
+loop1033:
+	VMULPD      (AX), Y5, Y0
+	VMULPD      (CX), Y4, Y1
+	VMAXPD      Y6, Y1, Y1
+	VSUBPD      Y6, Y1, Y1
+	VADDPD      Y7, Y0, Y3
+	VDIVPD      Y3, Y1, Y1
+	VADDPD      Y6, Y1, Y1
+	VDIVPD      Y0, Y6, Y0
+	VPSUBQ      Y9, Y1, Y2
+	VPSRLQ      $0x34, Y2, Y2
+	VPSLLQ      $0x34, Y2, Y3
+	VPSUBQ      Y3, Y1, Y1
+	VPOR        Y10, Y2, Y2
+	VSUBPD      Y10, Y2, Y2
+	VFMADD231PD Y8, Y2, Y0
+	VSUBPD      Y6, Y1, Y3
+	VADDPD      Y6, Y1, Y1
+	VDIVPD      Y1, Y3, Y3
+	VMULPD      Y3, Y3, Y1
+	VMOVAPD     Y11, Y2
+	VFMADD213PD Y12, Y1, Y2
+	VFMADD213PD Y13, Y1, Y2
+	VFMADD213PD Y14, Y1, Y2
+	VFMADD213PD Y15, Y1, Y2
+	VFMADD231PD Y3, Y2, Y0
+	VMULPD      Y5, Y0, Y0
+	VMOVUPD     Y0, (AX)
+	ADDQ        $0x20, AX
+	ADDQ        $0x20, CX
+	SUBQ        $0x04, DX
+	CMPQ        DX, $+1
+	JGE         loop1033
+
+done1034:
+	VZEROUPPER
+	RET

@@ -36,3 +36,15 @@ func fibresNEON(c, v *float64, stride int, spans *int32, count int, values *floa
 
 //go:noescape
 func neighboursNEON(height int, c *float64, cStride int, starts *int32, groups int, values *float64, index, next *int32, v *float64, vStride, cols int)
+
+//go:noescape
+func sampledNEON(n int, out *float64, i *int32, a *float64, j *int32, b *float64, stride int)
+
+//go:noescape
+func exchangeNEON(n int, values *float64, i *int32, a, toA *float64, j *int32, b, toB *float64, stride int)
+
+//go:noescape
+func transformNEON(n int, i *int32, c *float64, stride int, j *int32, a *float64, aStride, terms int, m *float64)
+
+//go:noescape
+func burstsNEON(n int, rates, counts *float64, perCount, scale float64)

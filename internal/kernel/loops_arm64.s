@@ -12012,3 +12012,254 @@ end23:
 
 end1:
 	RET
+
+// func sampledNEON(n int, out *float64, i *int32, a *float64, j *int32, b *float64, stride int)
+TEXT ·sampledNEON(SB), NOSPLIT, $0-56
+	MOVD out+8(FP), R0
+	MOVD stride+48(FP), R1
+	MOVD i+16(FP), R2
+	MOVD a+24(FP), R3
+	MOVD j+32(FP), R4
+	MOVD b+40(FP), R5
+	MOVD $0, R6
+	MOVD n+0(FP), R7
+	CMP R6, R7
+	BLE done2
+
+loop1:
+	MOVW (R2)(R6<<2), R8
+	MADD R1, R3, R8, R8
+	MOVW (R4)(R6<<2), R9
+	MADD R1, R5, R9, R9
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	MOVD R1, R10
+	CMP $31, R10
+	BLE done4
+
+loop3:
+	FMOVQ (R8), F2
+	FMOVQ 16(R8), F3
+	FMOVQ (R9), F4
+	FMOVQ 16(R9), F5
+	VFMLA V4.D2, V2.D2, V0.D2
+	VFMLA V5.D2, V3.D2, V1.D2
+	ADD $32, R8
+	ADD $32, R9
+	SUB $32, R10
+	CMP $31, R10
+	BGT loop3
+
+done4:
+	WORD $0x4e61d400 // FADD V1, V0, V0
+	WORD $0x6e60d400 // FADDP V0, V0, V0
+	FMOVD F0, (R0)
+	ADD $8, R0
+	ADD $1, R6
+	CMP R6, R7
+	BGT loop1
+
+done2:
+	RET
+
+// func exchangeNEON(n int, values *float64, i *int32, a, toA *float64, j *int32, b, toB *float64, stride int)
+TEXT ·exchangeNEON(SB), NOSPLIT, $0-72
+	MOVD values+8(FP), R0
+	MOVD i+16(FP), R1
+	MOVD j+40(FP), R2
+	MOVD stride+64(FP), R3
+	MOVD b+48(FP), R4
+	MOVD toA+32(FP), R5
+	MOVD a+24(FP), R6
+	MOVD toB+56(FP), R7
+	MOVD $0, R8
+	MOVD n+0(FP), R9
+	CMP R8, R9
+	BLE done2
+
+loop1:
+	ADD R8<<3, R0, R10
+	VLD1R (R10), [V0.D2]
+	MOVW (R2)(R8<<2), R11
+	MADD R3, R4, R11, R11
+	MOVW (R1)(R8<<2), R12
+	MADD R3, R5, R12, R12
+	MOVW (R1)(R8<<2), R13
+	MADD R3, R6, R13, R13
+	MOVW (R2)(R8<<2), R14
+	MADD R3, R7, R14, R14
+	MOVD R3, R15
+	CMP $31, R15
+	BLE done4
+
+loop3:
+	FMOVQ (R12), F1
+	FMOVQ 16(R12), F2
+	FMOVQ (R11), F3
+	FMOVQ 16(R11), F4
+	VFMLA V3.D2, V0.D2, V1.D2
+	VFMLA V4.D2, V0.D2, V2.D2
+	FMOVQ F1, (R12)
+	FMOVQ F2, 16(R12)
+	FMOVQ (R14), F5
+	FMOVQ 16(R14), F6
+	FMOVQ (R13), F7
+	FMOVQ 16(R13), F8
+	VFMLA V7.D2, V0.D2, V5.D2
+	VFMLA V8.D2, V0.D2, V6.D2
+	FMOVQ F5, (R14)
+	FMOVQ F6, 16(R14)
+	ADD $32, R11
+	ADD $32, R12
+	ADD $32, R13
+	ADD $32, R14
+	SUB $32, R15
+	CMP $31, R15
+	BGT loop3
+
+done4:
+	ADD $1, R8
+	CMP R8, R9
+	BGT loop1
+
+done2:
+	RET
+
+// func transformNEON(n int, i *int32, c *float64, stride int, j *int32, a *float64, aStride, terms int, m *float64)
+TEXT ·transformNEON(SB), NOSPLIT, $0-72
+	MOVD stride+24(FP), R0
+	MOVD i+8(FP), R1
+	MOVD c+16(FP), R2
+	MOVD j+32(FP), R3
+	MOVD a+40(FP), R4
+	MOVD aStride+48(FP), R5
+	MOVD $0, R6
+	MOVD n+0(FP), R7
+	CMP R6, R7
+	BLE done2
+
+loop1:
+	MOVW (R1)(R6<<2), R8
+	MADD R0, R2, R8, R8
+	MOVD m+64(FP), R9
+	MOVD R0, R10
+	CMP $31, R10
+	BLE done4
+
+loop3:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	MOVW (R3)(R6<<2), R11
+	MADD R5, R4, R11, R11
+	MOVD R9, R12
+	MOVD terms+56(FP), R13
+	CMP $0, R13
+	BLE done6
+
+loop5:
+	VLD1R (R11), [V2.D2]
+	FMOVQ (R12), F3
+	FMOVQ 16(R12), F4
+	VFMLA V3.D2, V2.D2, V0.D2
+	VFMLA V4.D2, V2.D2, V1.D2
+	ADD $8, R11
+	ADD R0, R12
+	SUB $1, R13
+	CMP $0, R13
+	BGT loop5
+
+done6:
+	FMOVQ (R8), F2
+	FMOVQ 16(R8), F3
+	WORD $0x4e60d442 // FADD V0, V2, V2
+	WORD $0x4e61d463 // FADD V1, V3, V3
+	FMOVQ F2, (R8)
+	FMOVQ F3, 16(R8)
+	ADD $32, R8
+	ADD $32, R9
+	SUB $32, R10
+	CMP $31, R10
+	BGT loop3
+
+done4:
+	ADD $1, R6
+	CMP R6, R7
+	BGT loop1
+
+done2:
+	RET
+
+// func burstsNEON(n int, rates, counts *float64, perCount, scale float64)
+TEXT ·burstsNEON(SB), NOSPLIT, $0-40
+	FMOVD perCount+24(FP), F0
+	VDUP V0.D[0], V0.D2
+	FMOVD scale+32(FP), F1
+	VDUP V1.D[0], V1.D2
+	MOVD $0x3ff0000000000000, R0
+	VDUP R0, V2.D2
+	MOVD $0x3fe0000000000000, R0
+	VDUP R0, V3.D2
+	MOVD $0x3fe62e42fefa39ef, R0
+	VDUP R0, V4.D2
+	MOVD $0x3fe6a09e667f3bcd, R0
+	VDUP R0, V5.D2
+	MOVD $0x4330000000000000, R0
+	VDUP R0, V6.D2
+	MOVD $0x3fcc71c71c71c71c, R0
+	VDUP R0, V7.D2
+	MOVD $0x3fd2492492492492, R0
+	VDUP R0, V8.D2
+	MOVD $0x3fd999999999999a, R0
+	VDUP R0, V9.D2
+	MOVD $0x3fe5555555555555, R0
+	VDUP R0, V10.D2
+	MOVD $0x4000000000000000, R0
+	VDUP R0, V11.D2
+	MOVD rates+8(FP), R0
+	MOVD counts+16(FP), R1
+	MOVD n+0(FP), R2
+	CMP $1, R2
+	BLE done2
+
+loop1:
+	FMOVQ (R0), F12
+	FMOVQ (R1), F13
+	WORD $0x6e61dd8c // FMUL V1, V12, V12
+	WORD $0x6e60ddad // FMUL V0, V13, V13
+	WORD $0x4e62f5ad // FMAX V2, V13, V13
+	WORD $0x4ee2d5ad // FSUB V2, V13, V13
+	WORD $0x4e63d58f // FADD V3, V12, V15
+	WORD $0x6e6ffdad // FDIV V15, V13, V13
+	WORD $0x4e62d5ad // FADD V2, V13, V13
+	WORD $0x6e6cfc4c // FDIV V12, V2, V12
+	VSUB V5.D2, V13.D2, V14.D2
+	VUSHR $52, V14.D2, V14.D2
+	VSHL $52, V14.D2, V15.D2
+	VSUB V15.D2, V13.D2, V13.D2
+	VORR V6.B16, V14.B16, V14.B16
+	WORD $0x4ee6d5ce // FSUB V6, V14, V14
+	VFMLA V4.D2, V14.D2, V12.D2
+	WORD $0x4ee2d5af // FSUB V2, V13, V15
+	WORD $0x4e62d5ad // FADD V2, V13, V13
+	WORD $0x6e6dfdef // FDIV V13, V15, V15
+	WORD $0x6e6fdded // FMUL V15, V15, V13
+	VMOV V7.B16, V14.B16
+	WORD $0x6e6dddce // FMUL V13, V14, V14
+	WORD $0x4e68d5ce // FADD V8, V14, V14
+	WORD $0x6e6dddce // FMUL V13, V14, V14
+	WORD $0x4e69d5ce // FADD V9, V14, V14
+	WORD $0x6e6dddce // FMUL V13, V14, V14
+	WORD $0x4e6ad5ce // FADD V10, V14, V14
+	WORD $0x6e6dddce // FMUL V13, V14, V14
+	WORD $0x4e6bd5ce // FADD V11, V14, V14
+	VFMLA V15.D2, V14.D2, V12.D2
+	WORD $0x6e61dd8c // FMUL V1, V12, V12
+	FMOVQ F12, (R0)
+	ADD $16, R0
+	ADD $16, R1
+	SUB $2, R2
+	CMP $1, R2
+	BGT loop1
+
+done2:
+	RET

@@ -17,6 +17,7 @@ func widest() *loops {
 		outer:      outerAVX2,
 		fibres:     fibresAVX2,
 		neighbours: neighboursAVX2,
+		listed:     listed{sampledAVX2, exchangeAVX2, transformAVX2, burstsAVX2},
 	}
 	if !cpu.X86.HasAVX512F || !cpu.X86.HasAVX512DQ || !cpu.X86.HasAVX512VL || !cpu.X86.HasBMI2 {
 		return avx2
@@ -30,5 +31,6 @@ func widest() *loops {
 		outer:      outerAVX512,
 		fibres:     fibresAVX512,
 		neighbours: neighboursAVX512,
+		listed:     avx2.listed,
 	}
 }

@@ -14,5 +14,6 @@ func widest() *loops {
 		outer:      outerNEON,
 		fibres:     fibresNEON,
 		neighbours: neighboursNEON,
+		listed:     listed{sampledNEON, exchangeNEON, transformNEON, burstsNEON},
 	}
 }

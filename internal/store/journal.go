@@ -61,6 +61,7 @@ const (
 	squaresPass = -1 - iota
 	gramPass
 	stageKind
+	listPass
 )
 
 func (j journaled) run(kind int, arguments []*mat.Dense, pass func() ([]*mat.Dense, error)) ([]*mat.Dense, error) {

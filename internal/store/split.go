@@ -1,16 +1,24 @@
 package store
 
-import "math/rand/v2"
+import (
+	"math"
+	"math/bits"
+	"math/rand/v2"
+	"slices"
+)
 
-// A Split puts each cell into one of two halves at random. The choice depends
+// Folds is the number of cells for each that a [Split] holds out.
+const Folds = 5
+
+// A Split holds out a share of the cells at random. The choice depends
 // on the cell's index alone, so it is the same for all storages and threads.
 type Split struct {
-	Weights [2]float64
+	Weights [2]float64 // of the cells that are kept, and of those held out
 	keys    [][]uint64 // by mode and node
 }
 
 // NewSplit draws a split. If mirrored holds two modes, swapping a cell's nodes
-// in them keeps it in its half.
+// in them keeps it on its side.
 func NewSplit(shape, mirrored []int, seed uint64) Split {
 	random, s := rand.New(rand.NewPCG(seed, 1)), Split{keys: make([][]uint64, len(shape))}
 	for k, p := range shape {
@@ -25,6 +33,23 @@ func NewSplit(shape, mirrored []int, seed uint64) Split {
 	return s
 }
 
+// Along returns a split in which cells stay together if they have the same nodes in the given modes.
+func (s Split) Along(modes []int) Split {
+	s.keys = slices.Clone(s.keys)
+	for k, keys := range s.keys {
+		if !slices.Contains(modes, k) {
+			s.keys[k] = make([]uint64, len(keys))
+		}
+	}
+	return s
+}
+
+// Training returns the split with weights under which the cells that are kept stand for all.
+func (s Split) Training() *Split { return s.Weighed(Folds/(Folds-1.0), 0) }
+
+// Testing is the counterpart of [Split.Training].
+func (s Split) Testing() *Split { return s.Weighed(0, Folds) }
+
 // Weighed returns the same split with the given weights.
 func (s Split) Weighed(first, second float64) *Split {
 	s.Weights = [2]float64{first, second}
@@ -35,7 +60,10 @@ func (s Split) Weighed(first, second float64) *Split {
 // would not do: its top bit has a pattern of low rank.
 func scramble(key uint64) uint64 { return key * (key + 1) }
 
-func (s *Split) weight(key uint64) float64 { return s.Weights[scramble(key)>>63] }
+func (s *Split) weight(key uint64) float64 {
+	_, held := bits.Sub64(scramble(key), math.MaxUint64/Folds, 0)
+	return s.Weights[held&1]
+}
 
 // sums returns the sum of the keys for each combination of the modes' nodes.
 func (s *Split) sums(modes []int) []uint64 {

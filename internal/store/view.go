@@ -20,7 +20,7 @@ type View struct {
 	Square bool
 	// Presence makes every cell 1 that is not missing, whatever else is set.
 	Presence bool
-	// Split, if set, multiplies each cell by the weight of its half.
+	// Split, if set, multiplies each cell by the weight of its side.
 	Split *Split
 	// Workspace, if set, is memory to work in. An earlier view that had it must not be used again.
 	Workspace *Workspace

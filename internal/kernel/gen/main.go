@@ -25,5 +25,10 @@ func main() {
 		fibres(set)
 		neighbours(set)
 	}
+	// Rows of a few communities fill no wider vector, so AVX-512 runs these too.
+	sampled()
+	exchange()
+	transform()
+	bursts()
 	build.Generate()
 }

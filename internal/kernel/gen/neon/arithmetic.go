@@ -15,6 +15,12 @@ func encode(mnemonic string, opcode uint32, d, n vector, m ...vector) {
 // add emits d = a + b.
 func add(d, a, b vector) { encode("FADD", 0x4e60d400, d, a, b) }
 
+// subtract emits d = a - b.
+func subtract(d, a, b vector) { encode("FSUB", 0x4ee0d400, d, a, b) }
+
+// greater emits d = max(a, b).
+func greater(d, a, b vector) { encode("FMAX", 0x4e60f400, d, a, b) }
+
 // addPairs emits d = (a[0] + a[1], b[0] + b[1]).
 func addPairs(d, a, b vector) { encode("FADDP", 0x6e60d400, d, a, b) }
 

@@ -25,6 +25,10 @@ func main() {
 	outer()
 	fibres()
 	neighbours()
+	sampled()
+	exchange()
+	transform()
+	bursts()
 
 	write("loops_arm64.s", "#include \"textflag.h\"\n"+assembly.String())
 	write("loops_arm64.go", "package kernel\n"+declarations.String())

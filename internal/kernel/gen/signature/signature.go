@@ -13,7 +13,23 @@ const (
 	Fibres     = "c, v *float64, stride int, spans *int32, count int, values *float64, index *int32"
 	Neighbours = "height int, c *float64, cStride int, starts *int32, groups int, values *float64, " +
 		"index, next *int32, v *float64, vStride, cols int"
+
+	Sampled   = "n int, out *float64, i *int32, a *float64, j *int32, b *float64, stride int"
+	Exchange  = "n int, values *float64, i *int32, a, toA *float64, j *int32, b, toB *float64, stride int"
+	Transform = "n int, i *int32, c *float64, stride int, j *int32, a *float64, aStride, terms int, m *float64"
+	Bursts    = "n int, rates, counts *float64, perCount, scale float64"
 )
+
+// The logarithm in the bursts loop. It writes y as m 2^e with m within a factor
+// of sqrt 2 of 1, and sums the series of log m in u = (m-1)/(m+1).
+const (
+	RootHalfBits = 0x3fe6a09e667f3bcd
+	// ExponentBits are those of 2^52, whose last bits hold a whole number exactly.
+	ExponentBits = 0x4330000000000000
+)
+
+// LogSeries holds the coefficients of that series, over u, in falling powers of u^2. The next term is under 1e-9.
+var LogSeries = [...]float64{2.0 / 9, 2.0 / 7, 2.0 / 5, 2.0 / 3, 2}
 
 // The bits of the height that picks a version of the residual loop.
 const (
