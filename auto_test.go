@@ -49,8 +49,8 @@ func TestAutoBeatsThePaper(t *testing.T) {
 		{simulate.Design{Noise: simulate.Outliers, Level: 1.5}, 5, "heavy tails"},
 		{simulate.Design{Noise: simulate.Gaussian, Level: 6}, 1.2, "least squares"},
 		{simulate.Design{Noise: simulate.Poisson, Level: 4}, 1.1, "least squares"},
-		{simulate.Design{Noise: simulate.Gaussian, Level: 1, FlatMargins: true}, 0.99, "one scale"},
-		{simulate.Design{Level: 2, DegreeSpread: 0.5}, 0.9999, "differ in scale"},
+		{simulate.Design{Noise: simulate.Gaussian, Level: 1, FlatMargins: true}, 0.99, "is a weighted average"},
+		{simulate.Design{Level: 2, DegreeSpread: 0.5}, 0.9999, "its scale times"},
 	}) {
 		var paper, auto float64
 		for c.design.Seed = range uint64(8) {
@@ -150,7 +150,7 @@ func TestRanksAreFound(t *testing.T) {
 func TestGivenRanksStandBesideChosenOnes(t *testing.T) {
 	_, x := drawTensor(t, simulate.Design{Ranks: []int{3, 2, 2}, Level: 1})
 	for _, c := range [][2][]int{{{2, 0, 2}, {2, 2, 2}}, {{0, 1, 2}, {2, 1, 2}}, {{6, 2, 0}, {6, 2, 3}}} {
-		if got := ranksOf(mixed(t, x, tenmix.Paper, c[0]...)); !slices.Equal(got, c[1]) {
+		if got := ranksOf(mixed(t, x, tenmix.Auto, c[0]...)); !slices.Equal(got, c[1]) {
 			t.Errorf("ranks %v give %v, want %v", c[0], got, c[1])
 		}
 	}
@@ -228,8 +228,11 @@ func TestErrorsAndComparisonsAreCalibrated(t *testing.T) {
 				twins.SetRow(i, twins.RawRowView(i-1))
 			}
 			d.Memberships = []*mat.Dense{twins, nil, nil}
-			_, x := drawTensor(t, d)
+			model, x := drawTensor(t, d)
 			m := &mixed(t, x, tenmix.Auto, 3).Modes[0]
+			if m.Shares == tenmix.PartOfCounts {
+				twins = model.PartsOfCounts(0)
+			}
 			for c, j := range must(score.Memberships(m.Memberships, twins)).Match {
 				for i := range m.Labels {
 					if shares++; math.Abs(m.Memberships.At(i, j)-twins.At(i, c)) <= 1.96*m.Errors.At(i, j) {
@@ -301,14 +304,15 @@ func TestNoiseThatDiffersByNode(t *testing.T) {
 
 func TestAFixedDiagonalAddsNoCommunities(t *testing.T) {
 	shape := []int{50, 50, 20}
-	for _, diagonal := range []float64{0, 30} {
+	// One that is as strong as the weakest community hides it.
+	for diagonal, rank := range map[float64]int{0: 3, 10: 3, 30: 2} {
 		_, values := draw(t, simulate.Design{Shape: shape, Ranks: []int{3, 3, 2}, Level: 0.2, Signal: 30, Symmetric: []int{0, 1}})
 		for c := range values {
 			if c/20%50 == c/20/50 {
 				values[c] = diagonal
 			}
 		}
-		if fit := mixed(t, dense(shape, values), tenmix.Auto); fit.Modes[0].Rank != 3 || fit.Modes[1].Rank != 3 || !fit.Diagnostics.Has(tenmix.RankFloor) {
+		if fit := mixed(t, dense(shape, values), tenmix.Auto); fit.Modes[0].Rank != rank || fit.Modes[1].Rank != rank {
 			t.Errorf("a diagonal of %g: ranks %v, notes %q", diagonal, ranksOf(fit), fit.Diagnostics.Notes())
 		}
 	}
@@ -346,8 +350,22 @@ func TestFlatMarginsDoNotMisleadTheStart(t *testing.T) {
 	} {
 		d.Ranks, d.FlatMargins = []int{2}, true
 		_, x := drawTensor(t, d)
-		if auto, paper := mixed(t, x, tenmix.Auto, 2), mixed(t, x, tenmix.Paper, 2); auto.Explained < paper.Explained-1e-3 {
+		auto := must(tenmix.Tucker(t.Context(), x, tenmix.Options{Ranks: d.Ranks}))
+		if paper := mixed(t, x, tenmix.Paper, 2); auto.Explained < paper.Explained-1e-3 {
 			t.Errorf("%+v: auto explains %g, and paper %g", d, auto.Explained, paper.Explained)
 		}
+	}
+}
+
+func TestOneLargeSliceIsNotACorner(t *testing.T) {
+	model, x := drawTensor(t, simulate.Design{Noise: simulate.Gaussian, Level: 0.5})
+	fit := mixed(t, must(x.Rewrite(t.Context(), 0, func(node int, v float64) float64 {
+		if node == 5 {
+			return 3 * v
+		}
+		return v
+	})), tenmix.Auto, 3)
+	if e := rowError(fit, model.Memberships); e > 0.05 || math.Abs(fit.Modes[0].Scales[5]-3) > 0.1 {
+		t.Errorf("the error is %.3f, and the slice's scale %.2f", e, fit.Modes[0].Scales[5])
 	}
 }

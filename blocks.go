@@ -16,47 +16,70 @@ import (
 //
 // [Paper] and [HOSVD] run k-means on the rows of their loadings. [Auto] runs it
 // on the rows of the fit itself, and then moves nodes to their nearest block
-// means until none moves.
+// means until none moves. For counts each node keeps a scale of its own.
 func Blocks(ctx context.Context, x *tensor.Tensor, opts Options) (*Fit, error) {
 	return run(ctx, x, opts, blocks)
 }
 
 func blocks(ctx context.Context, x *store.Tensor, opts Options) (*Fit, error) {
-	est, err := newEstimator(ctx, x, opts, rank.CheckSizes)
+	a, err := newAnalysis(ctx, x, opts, rank.CheckSizes)
 	if err != nil {
 		return nil, err
 	}
 	// A mode can have more blocks than the tensor has rank in it.
-	counts := slices.Clone(est.Ranks)
-	for k, r := range rank.Feasible(rank.Highest(x, counts), x.Shape()) {
-		est.Ranks[k] = min(counts[k], r)
+	asked := slices.Clone(a.given)
+	for k, r := range rank.Feasible(rank.Highest(x, asked), x.Shape()) {
+		a.given[k] = min(asked[k], r)
 	}
-	d := &decomposition{data: est.Data}
-	if d.choice, err = chooseOpenRanks(ctx, est); err != nil {
+	if opts.Method == Auto && a.Missing == nil { // the loadings are only a start, but missing cells make their sweeps slow
+		a.Tolerance, a.MaxSweeps = max(a.Tolerance, 0.01), min(a.MaxSweeps, 25)
+	}
+	if err := a.chooseFamily(ctx); err != nil {
 		return nil, err
 	}
-	for k, r := range est.Ranks {
-		counts[k] = cmp.Or(counts[k], r)
+	if a.counts != nil {
+		return a.blocksOfCounts(ctx, asked)
 	}
-	refines := opts.Method == Auto
-	if refines && est.Missing == nil { // the loadings are only a start, but missing cells make their sweeps slow
-		est.Tolerance, est.MaxSweeps = max(est.Tolerance, 0.01), min(est.MaxSweeps, 25)
+	refines, d := opts.Method == Auto, a.orthogonal
+	if !refines {
+		for k, r := range a.Ranks {
+			asked[k] = cmp.Or(asked[k], r)
+		}
 	}
-	if d.Decomposition, err = est.Decompose(ctx, tuckerMethods[opts.Method]); err != nil {
-		return nil, err
-	}
-	b, err := blockmodel.Fit(ctx, d.data, d.Decomposition, counts, blockmodel.Settings{Refines: refines, MaxSweeps: opts.MaxSweeps, Progress: opts.Progress})
+	b, err := blockmodel.Fit(ctx, a.Data, d, asked, blockmodel.Settings{Refines: refines, MaxSweeps: opts.MaxSweeps, Progress: opts.Progress})
 	if err != nil {
 		return nil, err
 	}
 	if d.Explained = b.Explained; refines {
 		d.Sweeps, d.Converged, d.Moved = d.Sweeps+b.Rounds, b.Settled, math.NaN()
 	}
-	fit := d.newFit(BlocksModel, opts.Method)
-	for s, found := range b.Blocks {
+	return a.setBlocks(a.newOrthogonalFit(BlocksModel), b.Blocks, b.Means), nil
+}
+
+// blocksOfCounts starts from clusters of the nodes' shares.
+func (a *analysis) blocksOfCounts(ctx context.Context, asked []int) (*Fit, error) {
+	found, err := a.fitCounts(ctx)
+	if err != nil {
+		return nil, err
+	}
+	blocks := make([]blockmodel.Blocks, len(a.Sets))
+	for s, shares := range found.Sets {
+		clustering := blockmodel.Clustering{Count: asked[a.Sets[s].Modes[0]], Noise: shares.TypicalError(), Initial: true}
+		if blocks[s], err = blockmodel.Cluster(ctx, a.Data, s, shares.Matrix, clustering); err != nil {
+			return nil, err
+		}
+	}
+	if found, err = a.counts.Blocks(ctx, blocks, a.opts.MaxSweeps); err != nil {
+		return nil, err
+	}
+	return a.setBlocks(a.newCountFit(BlocksModel, found), blocks, found.Core), nil
+}
+
+func (a *analysis) setBlocks(fit *Fit, blocks []blockmodel.Blocks, means []float64) *Fit {
+	for s, found := range blocks {
 		m := &fit.Modes[s]
 		m.Rank, m.Loadings, m.Confidence, m.Communities = found.Count, nil, found.Confidence, found.Labels
 	}
-	fit.Core = newCore(d.data, b.Means, func(s int) []string { return tensor.Numbered("", b.Blocks[s].Count, 1).Labels })
-	return fit, nil
+	fit.Core = a.newCore(means, func(s int) []string { return tensor.Numbered("", blocks[s].Count, 1).Labels })
+	return fit
 }

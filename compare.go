@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/tenmix/tenmix/internal/kernel"
@@ -34,7 +35,7 @@ func (m *ModeFit) Compare(a, b string) (Comparison, error) {
 	case m.Rank < 2:
 		return Comparison{}, fmt.Errorf("mode %q has one community, so all its nodes have the same memberships", m.Name)
 	}
-	toWeights, err := m.weigher()
+	all, err := m.weights()
 	if err != nil {
 		return Comparison{}, err
 	}
@@ -44,7 +45,7 @@ func (m *ModeFit) Compare(a, b string) (Comparison, error) {
 		if err != nil {
 			return Comparison{}, err
 		}
-		weights := linalg.Dots(parallel.Serial, kernel.From(m.Loadings).Part(i, 0, 1, m.Rank), toWeights).Data
+		weights := all.RawRowView(i)
 		if scale := linalg.Sum(weights); math.IsNaN(scale+m.Covariances.At(i, 0)) || scale == 0 {
 			return Comparison{}, fmt.Errorf("%q has no memberships in mode %q", label, m.Name)
 		}
@@ -64,16 +65,23 @@ func (m *ModeFit) node(label string) (int, error) {
 	return 0, fmt.Errorf("mode %q has no node %q", m.Name, label)
 }
 
-// weigher returns the matrix that takes a row of loadings to its weights on the pure nodes.
-func (m *ModeFit) weigher() (toWeights kernel.Matrix, err error) {
+// weights returns the nodes' weights on the corners, with none held above 0.
+func (m *ModeFit) weights() (_ *mat.Dense, err error) {
+	if m.Weights != nil {
+		return m.Weights, nil
+	}
 	pure := make([]int, len(m.Pure))
 	for j, label := range m.Pure {
 		if pure[j], err = m.node(label); err != nil {
-			return toWeights, err
+			return nil, err
 		}
 	}
 	if m.Loadings == nil || len(pure) != m.Rank {
-		return toWeights, fmt.Errorf("mode %q has no loadings or no pure nodes", m.Name)
+		return nil, fmt.Errorf("mode %q has no loadings or no pure nodes", m.Name)
 	}
-	return membership.Weigher(m.Loadings, pure)
+	toWeights, err := membership.Weigher(m.Loadings, pure)
+	if err != nil {
+		return nil, err
+	}
+	return linalg.Dots(parallel.Serial, kernel.From(m.Loadings), toWeights).Dense(), nil
 }

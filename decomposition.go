@@ -6,139 +6,149 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/tenmix/tenmix/internal/kernel"
-	"github.com/tenmix/tenmix/internal/linalg"
+	"github.com/tenmix/tenmix/internal/counts"
+	"github.com/tenmix/tenmix/internal/membership"
 	"github.com/tenmix/tenmix/internal/message"
-	"github.com/tenmix/tenmix/internal/observed"
-	"github.com/tenmix/tenmix/internal/rank"
 	"github.com/tenmix/tenmix/internal/selection"
-	"github.com/tenmix/tenmix/internal/store"
 	"github.com/tenmix/tenmix/internal/tucker"
 )
 
-// A decomposition is the orthogonal fit that [Mixed], [Tucker] and [Blocks] start from.
-type decomposition struct {
-	*tucker.Decomposition
-	data   *observed.Data
-	choice *selection.Choice // nil if all ranks were given
-}
-
 var tuckerMethods = map[Method]tucker.Method{Auto: (*tucker.Estimator).Auto, Paper: (*tucker.Estimator).Paper, HOSVD: (*tucker.Estimator).HOSVD}
 
-// newEstimator checks the ranks against x, and measures it.
-func newEstimator(ctx context.Context, x *store.Tensor, opts Options, check func(*store.Tensor, []int) error) (est *tucker.Estimator, err error) {
-	est = &tucker.Estimator{Tolerance: opts.Tolerance, MaxSweeps: opts.MaxSweeps}
-	if est.Ranks, err = rank.Spread(x, opts.Ranks); err != nil {
-		return nil, err
-	}
-	if err := check(x, est.Ranks); err != nil {
-		return nil, err
-	}
-	opts.Progress("measuring the cells")
-	if est.Data, err = observed.Measure(ctx, x, opts.Seed); err != nil {
-		return nil, err
-	}
-	est.Progress = opts.Progress
-	est.Start, err = startingLoadings(opts.Start, est.Sets)
-	return est, err
-}
-
-// startingLoadings returns copies of an earlier fit's, with 0 in the rows of nodes without data.
-func startingLoadings(start *Fit, sets []observed.NodeSet) (loadings []kernel.Matrix, err error) {
-	if start == nil {
-		return nil, nil
-	}
-	for s, set := range sets {
-		if start.Check() != nil || len(start.Modes) != len(sets) || start.Modes[s].Loadings == nil || !slices.Equal(start.Modes[s].Labels, set.Labels) {
-			return nil, message.OptionErrorf("{start} has no loadings for the nodes of mode %q", set.Name)
+// decompose chooses any ranks that are open, and makes the orthogonal fit.
+func (a *analysis) decompose(ctx context.Context) error {
+	err := a.chooseRanks(func() (*selection.Choice, error) {
+		if a.opts.Method == Paper {
+			return selection.ByElbow(ctx, &a.Sweeper, a.given)
 		}
-		var filled mat.Dense
-		filled.Apply(func(_, _ int, v float64) float64 { return kernel.Loss{}.Of(v) }, start.Modes[s].Loadings)
-		loadings = append(loadings, kernel.From(&filled))
-	}
-	return loadings, nil
-}
-
-// chooseOpenRanks returns nil if all ranks were given.
-func chooseOpenRanks(ctx context.Context, est *tucker.Estimator) (*selection.Choice, error) {
-	if !slices.Contains(est.Ranks, 0) {
-		return nil, nil
-	}
-	choice, err := (&selection.Selector{Sweeper: est.Sweeper, Tolerance: est.Tolerance}).Choose(ctx, est.Ranks)
+		return selection.ByHeldOutLoss(ctx, &a.Sweeper, selection.Squares(&a.Sweeper), a.given)
+	})
 	if err == nil {
-		est.Ranks = choice.Ranks
+		a.orthogonal, err = a.Decompose(ctx, tuckerMethods[a.opts.Method])
 	}
-	return choice, err
+	return err
 }
 
-// decompose chooses any ranks that are open, and runs the method.
-func decompose(ctx context.Context, x *store.Tensor, opts Options) (*decomposition, error) {
-	est, err := newEstimator(ctx, x, opts, rank.Check)
-	if err != nil {
-		return nil, err
-	}
-	d := &decomposition{data: est.Data}
-	if d.choice, err = chooseOpenRanks(ctx, est); err != nil {
-		return nil, err
-	}
+// checkSupport refuses given ranks that the data do not have, and lowers chosen ones:
+// as they are chosen one by one, they may not go together.
+func (a *analysis) checkSupport(ctx context.Context) error {
 	for {
-		if d.Decomposition, err = est.Decompose(ctx, tuckerMethods[opts.Method]); err != nil {
-			return nil, err
-		}
-		held, err := d.SupportedRanks(ctx)
+		held, err := a.orthogonal.SupportedRanks(ctx)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		// Ranks chosen one by one may not go together, as when slices are symmetric.
 		lowered := false
-		for s, set := range est.Sets {
-			if d.choice != nil && !d.choice.Sets[s].Given && held[s] < est.Ranks[set.Modes[0]] {
+		for s, set := range a.Sets {
+			if a.isOpen(s) && held[s] < a.Ranks[set.Modes[0]] {
 				for _, k := range set.Modes {
-					est.Ranks[k], lowered = held[s], true
+					a.Ranks[k], lowered = held[s], true
 				}
 			}
 		}
 		if !lowered {
-			return d, est.CheckSupport(held)
+			return a.CheckSupport(held)
+		}
+		if a.orthogonal, err = a.Decompose(ctx, tuckerMethods[a.opts.Method]); err != nil {
+			return err
 		}
 	}
 }
 
-// newFit fills in what every model takes from its decomposition.
-func (d *decomposition) newFit(model Model, method Method) *Fit {
-	fit := &Fit{Model: model, Method: method, Nodes: d.data.X.Nodes, Explained: d.Explained, Sweeps: d.Sweeps, Converged: d.Converged}
-	for s := range d.data.Sets {
-		set := &d.data.Sets[s]
-		u := d.Ordered.Loadings(set)
-		_, edge := d.data.NoiseEdges(set, d.Ranks(), d.Variance)
-		m := ModeFit{
-			Name: set.Name, Labels: set.Labels, Rank: u.Cols, OneScale: d.OneScale[s], Loadings: mat.DenseCopyOf(u.Dense()),
-			Spectrum: d.data.InUnits(d.Ordered.Spectra[s]...), NoiseEdge: d.data.InUnits(edge)[0],
+// forShares readies an orthogonal fit for memberships. Rows that lie in no cone need a simplex,
+// whose intercept holds no signal: r communities then span r - 1 directions.
+func (a *analysis) forShares(ctx context.Context) (err error) {
+	oneScale := slices.Clone(a.orthogonal.OneScale)
+	for s := range a.Sets {
+		if a.opts.Method != Auto || oneScale[s] || !a.hasSignal(s) {
+			continue
 		}
-		if d.choice != nil && !d.choice.Sets[s].Given {
-			chosen := newRankChoice(set.Name, d.choice.Sets[s])
-			m.Spectrum, m.NoiseEdge, m.RankRule = chosen.Values, chosen.NoiseEdge, chosen.Rule
+		if inCone, err := membership.InCone(ctx, a.Data, a.orthogonal, s); err != nil {
+			return err
+		} else if !inCone {
+			oneScale[s], a.centred = true, append(a.centred, s)
 		}
-		var empty []int
-		for i, square := range set.Squares {
-			if square == 0 {
-				empty = append(empty, i)
-				linalg.Blank(m.Loadings.RawRowView(i))
+	}
+	// A rank that was given may be one more than the directions.
+	if err := a.checkSupport(ctx); err != nil && (a.centred != nil || a.opts.Method != Auto || !a.isCentred(ctx)) {
+		return err
+	}
+	if a.centred == nil {
+		return nil
+	}
+	for _, s := range a.centred {
+		for _, k := range a.Sets[s].Modes {
+			if a.isOpen(s) {
+				a.Ranks[k]++
 			}
 		}
-		fit.Diagnostics.WarnOfNodes(EmptyNodes, m.Name, m.Labels, empty, "no data, and so an empty row")
-		fit.Modes = append(fit.Modes, m)
 	}
-	d.describe(fit)
+	a.orthogonal, err = a.Decompose(ctx, tucker.WithIntercepts(a.orthogonal.Fit, oneScale))
+	return err
+}
+
+// hasSignal reports whether a set is to have more than one community, or has a direction that held-out cells bear out.
+func (a *analysis) hasSignal(s int) bool {
+	return a.Ranks[a.Sets[s].Modes[0]] > 1 || a.isOpen(s) && a.choice.Curves[s].Bears(0)
+}
+
+// isCentred reports whether each direction of the fit that the data do not support is an intercept.
+func (a *analysis) isCentred(ctx context.Context) bool {
+	held, err := a.orthogonal.SupportedRanks(ctx)
+	for s := range held {
+		spectrum := a.orthogonal.Spectra[s]
+		if r := len(spectrum); held[s] < r {
+			if !a.orthogonal.OneScale[s] || held[s] < r-1 || spectrum[0] > 1e-6*slices.Max(spectrum) {
+				return false
+			}
+			a.centred = append(a.centred, s)
+		}
+	}
+	return err == nil
+}
+
+// newOrthogonalFit is [analysis.newFit] for the Gaussian family.
+func (a *analysis) newOrthogonalFit(model Model) *Fit {
+	fit, d := a.newFit(model), a.orthogonal
+	fit.Explained, fit.Sweeps, fit.Converged = d.Explained, d.Sweeps, d.Converged
+	a.setLoadings(fit, d.Ordered)
+	for s := range a.Sets {
+		m := &fit.Modes[s]
+		if m.OneScale = d.OneScale[s]; !a.isOpen(s) {
+			_, edge := a.NoiseEdges(&a.Sets[s], a.Ranks, d.Variance)
+			m.NoiseEdge = a.InUnits(edge)[0]
+		}
+	}
+	a.describe(fit)
 	return fit
 }
 
-func newCore(data *observed.Data, values []float64, labels func(set int) []string) Core {
-	core := Core{Values: data.InUnits(values...), Modes: slices.Clone(data.X.Modes)}
-	for s, set := range data.Sets {
-		for _, k := range set.Modes {
-			core.Modes[k].Labels = labels(s)
+// fitCounts fits mixed memberships in the family of counts.
+func (a *analysis) fitCounts(ctx context.Context) (*counts.Fit, error) {
+	settings := counts.Settings{Ranks: a.Ranks, Tolerance: a.opts.Tolerance, MaxSweeps: a.opts.MaxSweeps}
+	var err error
+	if settings.Start, err = a.startingRows(func(m *ModeFit) *mat.Dense { return m.Memberships }); err != nil {
+		return nil, err
+	}
+	for s, set := range a.Sets {
+		if r := a.Ranks[set.Modes[0]]; r > set.Active {
+			return nil, message.DataErrorf(RankTooHigh, "only %d nodes of mode %q have data, too few for rank %d; lower {ranks}", set.Active, a.Sets[s].Name, r)
 		}
 	}
-	return core
+	return a.counts.Mixed(ctx, settings)
+}
+
+// newCountFit is [analysis.newFit] for the family of counts.
+func (a *analysis) newCountFit(model Model, found *counts.Fit) *Fit {
+	fit := a.newFit(model)
+	fit.Explained, fit.Sweeps, fit.Converged = found.Explained, found.Sweeps, found.Converged
+	if !fit.Converged {
+		fit.Diagnostics.Warn(NotConverged, "", "not converged: the likelihood was still rising in sweep %d; raise {max-sweeps}, or lower {ranks}", fit.Sweeps)
+	}
+	if found.Burst > 1.5 {
+		fit.Diagnostics.Note(Bursts, "", "the counts come in bursts of about %.2g, so a large cell weighs less than as many single counts", a.InUnits(found.Burst * found.Unit)[0])
+	}
+	for s, shares := range found.Sets {
+		fit.Modes[s].Scales = shares.Scales
+	}
+	return fit
 }

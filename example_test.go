@@ -25,7 +25,7 @@ func ExampleMixed() {
 		log.Fatal(err)
 	}
 	fmt.Println(fit.Mode("origin").Pure)
-	// Output: [LAX ORD LGA]
+	// Output: [ORD MSY LAX]
 }
 
 func ExampleTucker() {

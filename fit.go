@@ -1,13 +1,19 @@
 package tenmix
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/tenmix/tenmix/internal/dims"
 	"github.com/tenmix/tenmix/internal/leading"
+	"github.com/tenmix/tenmix/internal/pairing"
 	"github.com/tenmix/tenmix/tensor"
 )
 
@@ -32,10 +38,34 @@ const (
 	HOSVD Method = "hosvd" // the singular vectors of each unfolding, with no sweeps
 )
 
+// Family names the kind of data that a model takes the cells for.
+type Family string
+
+// The families. The empty Family is AutoFamily.
+const (
+	AutoFamily Family = "auto"     // decide from the values
+	Gaussian   Family = "gaussian" // measurements, fitted by least squares or a robust form of that
+	Counts     Family = "counts"   // counts, 0/1 data and amounts, with a size for each node
+)
+
+// Meaning says what a share is.
+type Meaning string
+
+// The meanings of a share.
+const (
+	// Mixture is the paper's: a node is the average of the communities, weighted by its shares.
+	Mixture Meaning = "mixture"
+	// ScaledMixture is a Mixture times the node's scale.
+	ScaledMixture Meaning = "scaled-mixture"
+	// PartOfCounts is the part of a node's counts that a community accounts for.
+	PartOfCounts Meaning = "part-of-counts"
+)
+
 // A Fit is the result of an estimator.
 type Fit struct {
 	Model  Model
 	Method Method
+	Family Family // never AutoFamily; empty for CommunitiesModel
 	// Modes has one entry for each mode of the tensor, except that two modes
 	// that are the same nodes share one, named "node".
 	Modes []ModeFit
@@ -71,19 +101,26 @@ type ModeFit struct {
 	NoiseEdge float64
 	// RankRule names the rule that chose the rank; it is empty if the rank was given.
 	RankRule string
+	// Gains is the curve that the rule went by, if it looked at held-out cells.
+	Gains []float64
 	// Pure labels each community's pure node.
 	Pure []string
 	// Memberships has a column for each community; its rows sum to 1.
 	Memberships *mat.Dense
+	// Shares says what a membership is.
+	Shares Meaning
 	// Errors holds the memberships' standard errors.
 	Errors *mat.Dense
-	// Covariances holds, for each node, the covariance of its weights on the pure
-	// nodes before clipping: the entries (1,1), (1,2), (2,2), (1,3), ...
+	// Weights holds each node's weights on the corners as its own cells give them, with none
+	// held above 0. It is nil where the corners are the pure nodes' rows of the loadings.
+	Weights *mat.Dense
+	// Covariances holds, for each node, the covariance of those
+	// weights: the entries (1,1), (1,2), (2,2), (1,3), ...
 	Covariances *mat.Dense
 	// OneScale says that all nodes have one scale, so their rows lie in a simplex.
 	// Otherwise they lie in a cone, and shares are relative to Scales.
 	OneScale bool
-	// Scales holds each node's size beside that of its pure nodes, which have 1.
+	// Scales holds each node's size: for counts beside the mean node's, and otherwise beside the corners'.
 	Scales []float64
 	// Communities holds each node's one community, from 0; -1 marks a node without data.
 	Communities []int
@@ -143,4 +180,61 @@ func (m *ModeFit) standing(node int) (community int, weight float64) {
 		weight *= m.Scales[node]
 	}
 	return community, weight
+}
+
+// Check fails if the parts of a fit do not go together. That of an estimator always passes.
+func (f *Fit) Check() error {
+	if f == nil || len(f.Modes) == 0 {
+		return errors.New("there is no fit")
+	}
+	for s := range f.Modes {
+		if err := f.Modes[s].check(); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(f.checkCore(), f.Network.check(&f.Modes[0]))
+}
+
+func (m *ModeFit) check() error {
+	if m == nil {
+		return errors.New("there is no such mode")
+	}
+	n := len(m.Labels)
+	sound := 1 <= m.Rank && m.Rank <= n && hasShape(m.Memberships, n, m.Rank) && hasShape(m.Errors, n, m.Rank) && hasShape(m.Weights, n, m.Rank) &&
+		hasShape(m.Loadings, n, m.loadingColumns()) && hasShape(m.Covariances, n, pairing.Count(m.Rank)) &&
+		(m.Pure == nil || len(m.Pure) == m.Rank) && (m.Scales == nil || len(m.Scales) == n) &&
+		(m.Communities == nil || len(m.Communities) == n && len(m.Confidence) == n && slices.Max(m.Communities) < m.Rank)
+	if !sound {
+		return fmt.Errorf("the parts of mode %q do not suit its %d labels and its rank of %d", m.Name, n, m.Rank)
+	}
+	return nil
+}
+
+// loadingColumns is the rank, except that a network of many communities keeps only its leading loadings.
+func (m *ModeFit) loadingColumns() int {
+	if m.Communities != nil && m.Loadings != nil {
+		return min(m.Rank, m.Loadings.RawMatrix().Cols)
+	}
+	return m.Rank
+}
+
+// hasShape passes a part that is left out.
+func hasShape(m *mat.Dense, rows, cols int) bool {
+	return m == nil || m.RawMatrix().Rows == rows && m.RawMatrix().Cols == cols
+}
+
+func (f *Fit) checkCore() error {
+	if f.Core.Values == nil {
+		return nil
+	}
+	shape := (&tensor.Tensor{Modes: f.Core.Modes}).Shape()
+	n := f.Nodes
+	sound := dims.Volume(shape) == float64(len(f.Core.Values)) && (len(n) == 0 || len(n) == 2 && 0 <= n[0] && n[0] < n[1] && n[1] < len(shape))
+	if sound && f.Model != CommunitiesModel {
+		sound = len(shape) == len(f.Modes)+len(n)/2 && slices.EqualFunc(shape, f.byMode(), func(size int, m *ModeFit) bool { return size == m.Rank })
+	}
+	if !sound {
+		return errors.New("the core does not suit the modes of the fit")
+	}
+	return nil
 }

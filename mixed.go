@@ -4,68 +4,112 @@ import (
 	"context"
 	"time"
 
-	"github.com/tenmix/tenmix/internal/linalg"
 	"github.com/tenmix/tenmix/internal/membership"
 	"github.com/tenmix/tenmix/internal/message"
+	"github.com/tenmix/tenmix/internal/rank"
 	"github.com/tenmix/tenmix/internal/store"
-	"github.com/tenmix/tenmix/internal/tucker"
 	"github.com/tenmix/tenmix/tensor"
 )
 
 // Mixed estimates each node's share in each community, for every mode of x.
 //
-// The rows of a mode's loadings lie in a simplex whose corners are its pure
-// nodes, so a node's shares are its row in terms of the corners' rows.
+// Under [Auto] the shares, the scales and the core are themselves the fit, and
+// [ModeFit.Shares] says what a share means. [Paper] and [HOSVD] write each row of the
+// loadings in terms of the pure nodes' rows, and set negative weights to 0.
 func Mixed(ctx context.Context, x *tensor.Tensor, opts Options) (*Fit, error) {
 	return run(ctx, x, opts, mixed)
 }
 
 func mixed(ctx context.Context, x *store.Tensor, opts Options) (*Fit, error) {
-	d, err := decompose(ctx, x, opts)
+	a, err := newAnalysis(ctx, x, opts, rank.Check)
 	if err != nil {
 		return nil, err
 	}
-	fit, shares := d.newFit(MixedModel, opts.Method), make([]*membership.Shares, len(d.data.Sets))
-	means := d.Next(tucker.Plan{}) // a community mean is the fit at a cell of pure nodes
-	for s := range shares {
-		set := &d.data.Sets[s]
-		if shares[s], err = membership.Find(ctx, d.Decomposition, s, set); err != nil {
+	if err := a.chooseFamily(ctx); err != nil {
+		return nil, err
+	}
+	if a.counts != nil {
+		return a.mixedCounts(ctx)
+	}
+	if err := a.forShares(ctx); err != nil {
+		return nil, err
+	}
+	return a.mixedGaussian(ctx)
+}
+
+func (a *analysis) mixedGaussian(ctx context.Context) (fit *Fit, err error) {
+	fit = a.newOrthogonalFit(MixedModel)
+	var sets []*membership.Shares
+	var core []float64
+	if a.opts.Method == Auto {
+		sets, core, fit.Explained, err = membership.Constrain(ctx, a.Data, a.orthogonal)
+	} else {
+		sets, core, err = membership.Clip(ctx, a.Data, a.orthogonal)
+	}
+	if err != nil {
+		return nil, err
+	}
+	misfit := false
+	if began := time.Now(); !a.opts.NoErrors {
+		a.Progress("finding standard errors")
+		if misfit, err = membership.AddErrors(ctx, a.Data, a.orthogonal, sets); err != nil {
 			return nil, err
 		}
-		means.Set(set, shares[s].Corners)
-		fit.setShares(&fit.Modes[s], shares[s])
+		fit.ErrorsTook = time.Since(began)
 	}
-	fit.Core = newCore(d.data, means.Values(ctx), func(s int) []string { return fit.Modes[s].Pure })
-	if opts.NoErrors {
-		return fit, nil
+	for s := range fit.Modes {
+		if fit.Modes[s].Shares = ScaledMixture; fit.Modes[s].OneScale {
+			fit.Modes[s].Shares = Mixture
+		}
 	}
-
-	opts.Progress("finding standard errors")
-	began := time.Now()
-	misfit, err := membership.AddErrors(ctx, d.data, d.Decomposition, shares)
-	if err != nil {
-		return nil, err
-	}
-	for s, found := range shares {
-		fit.Modes[s].Errors, fit.Modes[s].Covariances = found.Errors.Dense(), found.Covariances.Dense()
-	}
-	if misfit || fit.Diagnostics.Has(RankElbow) {
-		fit.Diagnostics.Note(Misfit, "", "the residuals hold more structure, not only noise, so the standard errors are only a rough guide, and may understate the error")
-	}
-	fit.ErrorsTook = time.Since(began)
+	a.setShares(fit, sets, core, misfit)
 	return fit, nil
 }
 
-func (f *Fit) setShares(m *ModeFit, shares *membership.Shares) {
-	m.Memberships, m.Scales = shares.Dense(), shares.Scales
-	var lone []int // pure nodes that have a direction of the loadings nearly to themselves
-	for j, i := range shares.Pure {
-		if m.Pure = append(m.Pure, m.Labels[i]); len(m.Labels) >= 4*m.Rank && linalg.SumOfSquares(shares.Corners.Row(j)) >= 0.9 {
-			lone = append(lone, i)
+func (a *analysis) mixedCounts(ctx context.Context) (*Fit, error) {
+	found, err := a.fitCounts(ctx)
+	if err != nil {
+		return nil, err
+	}
+	fit := a.newCountFit(MixedModel, found)
+	for s := range fit.Modes {
+		if fit.Modes[s].Shares, fit.Modes[s].OneScale = PartOfCounts, found.OneScale; found.OneScale {
+			fit.Modes[s].Shares = Mixture
 		}
 	}
-	f.Diagnostics.WarnOfNodes(CutOffNodes, m.Name, m.Labels, shares.CutOff, "no link to any community, and so empty memberships")
-	f.Diagnostics.WarnOfNodes(OpposedNodes, m.Name, m.Labels, shares.Opposed, "no positive weight on any pure node, and so the nearest shares that sum to 1")
-	f.Diagnostics.WarnOfNodes(LoneCorner, m.Name, m.Labels, lone,
-		message.Sprintf("a community with no other real member: a lone outlier, perhaps; check the data, or try {transform=log1p}"))
+	orthogonal, err := found.Orthogonal(ctx)
+	if err != nil {
+		return nil, err
+	}
+	a.setLoadings(fit, orthogonal)
+	a.setShares(fit, found.Sets, found.Core, found.Misfit)
+	return fit, nil
+}
+
+func (a *analysis) setShares(fit *Fit, sets []*membership.Shares, core []float64, misfit bool) {
+	say := &fit.Diagnostics
+	for s, shares := range sets {
+		m := &fit.Modes[s]
+		m.Memberships, m.Scales = shares.Dense(), shares.Scales
+		if m.Rank > 1 {
+			say.Add(m.Shares.note(m.Name))
+		}
+		for _, i := range shares.Pure {
+			m.Pure = append(m.Pure, m.Labels[i])
+		}
+		if !a.opts.NoErrors {
+			m.Errors, m.Covariances = shares.Errors.Dense(), shares.Free.Covariances.Dense()
+		}
+		if !a.opts.NoErrors && a.opts.Method == Auto {
+			m.Weights = shares.Free.Weights.Dense()
+		}
+		say.WarnOfNodes(CutOffNodes, m.Name, m.Labels, shares.CutOff, "no link to any community, and so empty memberships")
+		say.WarnOfNodes(OpposedNodes, m.Name, m.Labels, shares.Opposed, "no positive weight on any community, and so a scale of 0")
+		say.WarnOfNodes(LoneCorner, m.Name, m.Labels, shares.Lone,
+			message.Sprintf("a community with no other real member: a lone outlier, perhaps; check the data, or try {transform=log1p}"))
+	}
+	fit.Core = a.newCore(core, func(s int) []string { return fit.Modes[s].Pure })
+	if !a.opts.NoErrors && (misfit || say.Has(RankMarked) || say.Has(RankElbow)) {
+		say.Note(Misfit, "", "the residuals hold more structure, not only noise, so the standard errors are only a rough guide, and may understate the error")
+	}
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/tenmix/tenmix/internal/kernel"
 	"github.com/tenmix/tenmix/internal/linalg"
-	"github.com/tenmix/tenmix/internal/parallel"
 	"github.com/tenmix/tenmix/internal/partition"
 	"github.com/tenmix/tenmix/tensor"
 )
@@ -55,7 +54,12 @@ func (f *Fit) Fitted() (*tensor.LowRank, error) {
 					linalg.Blank(factor.RawRowView(i))
 				}
 			}
+			factor = m.scaled(factor)
 		case MixedModel:
+			if f.Method == Auto && m.Shares != "" { // in a result of format 1 the shares have no meaning given, and are not the fit
+				factor = m.scaled(m.Memberships)
+				break
+			}
 			var err error
 			if factor, err = m.weights(); err != nil {
 				return nil, err
@@ -69,13 +73,12 @@ func (f *Fit) Fitted() (*tensor.LowRank, error) {
 	return fitted, nil
 }
 
-// weights returns the nodes' weights on the pure nodes, before clipping.
-func (m *ModeFit) weights() (*mat.Dense, error) {
-	toWeights, err := m.weigher()
-	if err != nil {
-		return nil, err
+// scaled returns rows, each times its node's scale.
+func (m *ModeFit) scaled(rows *mat.Dense) *mat.Dense {
+	if rows == nil || m.Scales == nil {
+		return rows
 	}
-	return linalg.Dots(parallel.Serial, kernel.From(m.Loadings), toWeights).Dense(), nil
+	return linalg.ScaledRows(kernel.From(rows), m.Scales).Dense()
 }
 
 // byMode returns the result for each mode of the data. Two that are the same

@@ -34,6 +34,12 @@ func TestPromises(t *testing.T) {
 			})
 		}
 	}
+	_, counts := draw(t, simulate.Design{Shape: []int{50, 40, 9}, Ranks: []int{3, 2, 2}, Noise: simulate.Poisson, Level: 2, Concentration: 0.2, DegreeSpread: 1})
+	for name, estimate := range map[string]estimator{"Mixed": tenmix.Mixed, "Blocks": tenmix.Blocks} {
+		t.Run(name+"/counts", func(t *testing.T) {
+			checkPromises(t, estimate, tenmix.Options{Ranks: []int{3, 2, 2}, Family: tenmix.Counts}, []int{50, 40, 9}, nil, counts)
+		})
+	}
 	const layers, n = 4, 90
 	network, _ := drawNetwork(t, simulate.NetworkDesign{Nodes: n, Layers: layers, Communities: 3, Degree: 20, Contrast: 5})
 	weight, edges := weightsOf(network), make([]float64, layers*n*n)

@@ -70,8 +70,8 @@ func TestPaperMatchesTheAuthors(t *testing.T) {
 	}
 }
 
-func TestUSFlightsNeedNoOptions(t *testing.T) {
-	fit := must(tenmix.Mixed(t.Context(), readShared(t, "us-flights", "flights.csv.gz"), tenmix.Options{}))
+func TestThePapersElbowGivesTheAuthorsRanks(t *testing.T) {
+	fit := must(tenmix.Mixed(t.Context(), readShared(t, "us-flights", "flights.csv.gz"), tenmix.Options{Method: tenmix.Paper}))
 	checkAuthors(t, "us-flights", fit)
 	if fit.Diagnostics.Warnings() != nil || fit.Modes[0].RankRule != tenmix.ElbowRule || !fit.Diagnostics.Has(tenmix.Misfit) {
 		t.Errorf("warnings %q, notes %q", fit.Diagnostics.Warnings(), fit.Diagnostics.Notes())

@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"github.com/tenmix/tenmix/internal/message"
 	"github.com/tenmix/tenmix/internal/parallel"
@@ -30,10 +31,12 @@ type Options struct {
 	// A rank of 0, or none at all, is chosen from the data.
 	Ranks  []int
 	Method Method
+	// Family is for [Mixed], [Blocks] and [Ranks].
+	Family Family
 	// Seed fixes the random choices.
 	Seed uint64
 	// Tolerance ends the sweeps: no subspace may move by more, as the Frobenius
-	// norm of the sines of its angles.
+	// norm of the sines of its angles. For counts it bounds what a step adds to the log-likelihood of an event.
 	Tolerance float64
 	MaxSweeps int
 	// Start, if set, is an earlier fit of the same nodes and ranks. The sweeps begin at
@@ -52,6 +55,10 @@ func (o Options) Check() error {
 	switch {
 	case o.Method != "" && o.Method != Auto && o.Method != Paper && o.Method != HOSVD:
 		return message.OptionErrorf("unknown method %q; choose %s, %s or %s", o.Method, Auto, Paper, HOSVD)
+	case !slices.Contains([]Family{"", AutoFamily, Gaussian, Counts}, o.Family):
+		return message.OptionErrorf("unknown family %q; choose %s, %s or %s", o.Family, AutoFamily, Gaussian, Counts)
+	case o.Family == Counts && o.Method != "" && o.Method != Auto:
+		return message.OptionErrorf("{method=%s} is least squares, and has no {family=%s}", o.Method, Counts)
 	case o.Tolerance < 0 || o.Tolerance >= 1 || math.IsNaN(o.Tolerance):
 		return message.OptionErrorf("the tolerance must lie between 0 and 1, and %g does not", o.Tolerance)
 	case o.Threads < 0:
@@ -63,7 +70,7 @@ func (o Options) Check() error {
 }
 
 func (o Options) withDefaults() Options {
-	o.Method = cmp.Or(o.Method, Auto)
+	o.Method, o.Family = cmp.Or(o.Method, Auto), cmp.Or(o.Family, AutoFamily)
 	o.Tolerance = cmp.Or(o.Tolerance, DefaultTolerance)
 	o.MaxSweeps = cmp.Or(o.MaxSweeps, DefaultMaxSweeps)
 	if o.Progress == nil {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"strconv"
 
+	"github.com/tenmix/tenmix/internal/message"
+	"github.com/tenmix/tenmix/internal/rank"
 	"github.com/tenmix/tenmix/internal/store"
 	"github.com/tenmix/tenmix/tensor"
 )
@@ -15,12 +17,21 @@ func Tucker(ctx context.Context, x *tensor.Tensor, opts Options) (*Fit, error) {
 }
 
 func orthogonal(ctx context.Context, x *store.Tensor, opts Options) (*Fit, error) {
-	d, err := decompose(ctx, x, opts)
+	if opts.Family == Counts {
+		return nil, message.OptionErrorf("orthonormal loadings are fitted by least squares, and have no {family=%s}", Counts)
+	}
+	a, err := newAnalysis(ctx, x, opts, rank.Check)
 	if err != nil {
 		return nil, err
 	}
-	fit := d.newFit(TuckerModel, opts.Method)
-	fit.Core = newCore(d.data, d.Ordered.Core, func(s int) []string { return LoadingNames(fit.Modes[s].Rank) })
+	if err := a.decompose(ctx); err != nil {
+		return nil, err
+	}
+	if err := a.checkSupport(ctx); err != nil {
+		return nil, err
+	}
+	fit := a.newOrthogonalFit(TuckerModel)
+	fit.Core = a.newCore(a.orthogonal.Ordered.Core, func(s int) []string { return LoadingNames(fit.Modes[s].Rank) })
 	return fit, nil
 }
 

@@ -11,7 +11,9 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/tenmix/tenmix"
 	"github.com/tenmix/tenmix/score"
+	"github.com/tenmix/tenmix/simulate"
 )
 
 // An answer is what a runner found: for each mode, the nodes' rows by label.
@@ -19,10 +21,16 @@ import (
 type answer struct {
 	hard  bool
 	modes []map[string][]float64
+	// ofCounts says that a share is a part of its node's counts.
+	ofCounts bool
 }
 
-func trueMemberships(modes []*mat.Dense) (a answer) {
-	for _, memberships := range modes {
+// trueMemberships gives them in either meaning of a share.
+func trueMemberships(m *simulate.Model, ofCounts bool) (a answer) {
+	for k, memberships := range m.Memberships {
+		if ofCounts {
+			memberships = m.PartsOfCounts(k)
+		}
 		rows := map[string][]float64{}
 		for i := range memberships.RawMatrix().Rows {
 			rows[strconv.Itoa(i)] = memberships.RawRowView(i)
@@ -47,6 +55,8 @@ func readAnswer(dir string, stems []string) (a answer, err error) {
 	if _, err := os.Stat(path("communities", "node")); err == nil {
 		stems = []string{"node"}
 	}
+	index, _ := os.ReadFile(filepath.Join(dir, "result.json")) // peers write none
+	a.ofCounts = bytes.Contains(index, []byte(tenmix.PartOfCounts))
 	table := "memberships"
 	if _, err := os.Stat(path("communities", stems[0])); err == nil {
 		table, a.hard = "communities", true
@@ -177,11 +187,14 @@ func agree(ours, theirs answer, _ input) (verdict, error) {
 // noWorse is the judge of different methods, on data whose truth is known.
 // Where nodes differ in scale they seek the same memberships, and so may tie.
 func noWorse(ours, theirs answer, in input) (verdict, error) {
-	truth, err := in.truth()
-	if err != nil {
-		return verdict{}, err
+	errorOf := func(a answer) (float64, error) {
+		truth, err := in.truth(a.ofCounts)
+		if err != nil {
+			return 0, err
+		}
+		return a.distance(truth)
 	}
-	our, ourErr := ours.distance(truth)
-	their, theirErr := theirs.distance(truth)
+	our, ourErr := errorOf(ours)
+	their, theirErr := errorOf(theirs)
 	return verdict{our <= their || !ours.hard && our <= their+stopping, fmt.Sprintf("%s %.2g, the peer's %.2g", ours.measure(), our, their)}, errors.Join(ourErr, theirErr)
 }

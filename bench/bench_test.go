@@ -31,7 +31,7 @@ func TestJudges(t *testing.T) {
 	soft := func(rows string) answer { return answerOf(t, "memberships_m.csv", "m,a,b\n"+rows) }
 	hard := func(rows string) answer { return answerOf(t, "communities_node.csv", "node,community\n"+rows) }
 	shares, groups := soft("0,1,0\n1,0,1\n2,0.3,0.7\n"), hard("0,1\n1,1\n2,2\n")
-	network := input{truth: func() (answer, error) { return trueCommunities([]int{0, 0, 1}), nil }}
+	network := input{truth: func(bool) (answer, error) { return trueCommunities([]int{0, 0, 1}), nil }}
 	for name, c := range map[string]struct {
 		judge        judge
 		ours, theirs answer

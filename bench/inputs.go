@@ -21,7 +21,7 @@ import (
 type input struct {
 	file  string
 	write writeFunc
-	truth func() (answer, error) // nil for real data
+	truth func(ofCounts bool) (answer, error) // nil for real data
 }
 
 type writeFunc func(context.Context, io.Writer) error
@@ -65,15 +65,16 @@ func tensorInput(name string, d simulate.Design, stored storage) input {
 			}
 			return m.WriteNPY(ctx, w, simulate.Float64)
 		},
-		truth: func() (answer, error) {
+		truth: func(ofCounts bool) (answer, error) {
 			m, err := simulate.Mixed(d)
 			if err != nil {
 				return answer{}, err
 			}
+			truth := trueMemberships(m, ofCounts)
 			if stored == fortran {
-				return trueMemberships(reversed(m.Memberships)), nil
+				slices.Reverse(truth.modes)
 			}
-			return trueMemberships(m.Memberships), nil
+			return truth, nil
 		},
 	}
 }
@@ -111,7 +112,7 @@ func networkInput(name string, d simulate.NetworkDesign) input {
 			}
 			return shuffled(ctx, w, m.WriteCSV)
 		},
-		truth: func() (answer, error) {
+		truth: func(bool) (answer, error) {
 			m, err := simulate.Network(d)
 			if err != nil {
 				return answer{}, err

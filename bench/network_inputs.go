@@ -58,7 +58,7 @@ func blocksInput(name string, d simulate.Design) input {
 		}
 		return m.WriteNPY(ctx, w, simulate.Float64)
 	}
-	in.truth = func() (answer, error) {
+	in.truth = func(bool) (answer, error) {
 		m, err := simulate.Blocks(d)
 		if err != nil {
 			return answer{}, err
@@ -73,8 +73,8 @@ func arrayInput(name string, d simulate.Design) input {
 	d.Symmetric = []int{1, 2}
 	in := blocksInput(name, d)
 	allModes := in.truth
-	in.truth = func() (answer, error) {
-		truth, err := allModes()
+	in.truth = func(bool) (answer, error) {
+		truth, err := allModes(false)
 		if err == nil {
 			truth.modes = truth.modes[1:2]
 		}

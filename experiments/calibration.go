@@ -32,27 +32,42 @@ func withTwins(d simulate.Design) (*simulate.Model, error) {
 	return simulate.Mixed(d)
 }
 
+var withHubs = simulate.Design{Shape: []int{300, 250, 30}, Cells: 100_000, DegreeSpread: 1.2}
+
 func calibration(ctx context.Context, l *lab) error {
-	trial := func(m *simulate.Model, x *tensor.Tensor) ([]float64, error) {
+	var alter func(*simulate.Model, *tensor.Tensor) (*tensor.Tensor, error)
+	trial := func(m *simulate.Model, x *tensor.Tensor) (_ []float64, err error) {
+		if alter != nil {
+			if x, err = alter(m, x); err != nil {
+				return nil, err
+			}
+		}
 		fit, err := tenmix.Mixed(ctx, x, tenmix.Options{Ranks: m.Design.Ranks})
 		if err != nil {
 			return nil, err
 		}
 		var covered, shares, rejected, pairs float64
 		for k, mode := range fit.Modes {
-			truth := m.Memberships[modeOf(m, k, len(fit.Modes))]
+			truth := truthOf(m, fit, k)
 			errors, err := score.Memberships(mode.Memberships, truth)
 			if err != nil {
 				return nil, err
 			}
+			hasData := func(i int) bool { return !math.IsNaN(mode.Memberships.At(i, 0)) }
 			for i := range mode.Labels {
 				for c, j := range errors.Match {
+					if !hasData(i) {
+						break
+					}
 					if shares++; math.Abs(mode.Memberships.At(i, j)-truth.At(i, c)) <= 1.96*mode.Errors.At(i, j) {
 						covered++
 					}
 				}
 			}
 			for i := rank + 1; i < len(mode.Labels); i += 2 {
+				if !hasData(i-1) || !hasData(i) {
+					continue
+				}
 				c, err := mode.Compare(mode.Labels[i-1], mode.Labels[i])
 				if err != nil {
 					return nil, err
@@ -63,6 +78,20 @@ func calibration(ctx context.Context, l *lab) error {
 			}
 		}
 		return []float64{covered / shares, rejected / pairs}, nil
+	}
+	const tripled, bursty = "one slice tripled, sd up to 6", "the same, in bursts"
+	alterations := map[string]func(*simulate.Model, *tensor.Tensor) (*tensor.Tensor, error){
+		tripled: func(_ *simulate.Model, x *tensor.Tensor) (*tensor.Tensor, error) {
+			return x.Rewrite(ctx, 0, func(node int, v float64) float64 {
+				if node == rank+2 {
+					return 3 * v
+				}
+				return v
+			})
+		},
+		bursty: func(m *simulate.Model, x *tensor.Tensor) (*tensor.Tensor, error) {
+			return simulate.InBursts(ctx, x, 1, m.Design.Seed)
+		},
 	}
 	t := newTable("calibration", "data", "95% intervals cover", "true nulls rejected at 5%")
 	for _, s := range []setting{
@@ -76,7 +105,12 @@ func calibration(ctx context.Context, l *lab) error {
 		{"unequal degrees, sd up to 6", simulate.Design{DegreeSpread: 0.5}},
 		{"unequal degrees, Poisson", simulate.Design{DegreeSpread: 0.5, Noise: simulate.Poisson, Level: 5}},
 		{"50% missing, rates differing by node", simulate.Design{Missing: 0.5, MissingSpread: 0.5}},
+		{"every node pure, sd up to 6", simulate.Design{Concentration: 1e-4}},
+		{tripled, simulate.Design{}},
+		{"sparse counts with hubs", withHubs},
+		{bursty, withHubs},
 	} {
+		alter = alterations[s.name]
 		outcomes, err := onDraws(ctx, effort(l, 24, 1), l.quickly(s.Design), withTwins, trial)
 		if err != nil {
 			return err

@@ -40,23 +40,21 @@ func flights(ctx context.Context, l *lab) error {
 }
 
 func (l *lab) flightMemberships(ctx context.Context, x *tensor.Tensor) (*table, error) {
-	t := newTable("flights-mixed", "Mode", "The authors' pure nodes", "Method", "Ours", "Largest difference in a share")
-	for _, method := range []tenmix.Method{tenmix.Paper, tenmix.Auto} {
-		fit, err := tenmix.Mixed(ctx, x, tenmix.Options{Ranks: effort(l, nil, []int{3, 3, 4}), Method: method, NoErrors: true})
+	t := newTable("flights-mixed", "Mode", "The authors' pure nodes", "Ours", "Largest difference in a share")
+	fit, err := tenmix.Mixed(ctx, x, tenmix.Options{Ranks: effort(l, nil, []int{3, 3, 4}), Method: tenmix.Paper, NoErrors: true})
+	if err != nil {
+		return nil, err
+	}
+	for _, m := range fit.Modes {
+		theirs, err := readRecords(l.flightAnswer("memberships_" + m.Name))
 		if err != nil {
 			return nil, err
 		}
-		for _, m := range fit.Modes {
-			theirs, err := readRecords(l.flightAnswer("memberships_" + m.Name))
-			if err != nil {
-				return nil, err
-			}
-			difference, err := largestDifference(&m, theirs)
-			if err != nil {
-				return nil, err
-			}
-			t.add(m.Name, strings.Join(theirs[0][1:], ", "), "`"+string(method)+"`", strings.Join(m.Pure, ", "), fmt.Sprintf("%.0e", difference))
+		difference, err := largestDifference(&m, theirs)
+		if err != nil {
+			return nil, err
 		}
+		t.add(m.Name, strings.Join(theirs[0][1:], ", "), strings.Join(m.Pure, ", "), fmt.Sprintf("%.0e", difference))
 	}
 	return t, nil
 }

@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/tenmix/tenmix"
 	"github.com/tenmix/tenmix/score"
 	"github.com/tenmix/tenmix/simulate"
@@ -49,10 +51,19 @@ func onDraws[T any](ctx context.Context, draws int, d simulate.Design, draw func
 // designs here tie only the first two.
 func modeOf(m *simulate.Model, k, results int) int { return k + len(m.Design.Shape) - results }
 
+// truthOf returns the true memberships of a fit's k-th mode, in the meaning that the fit gives them.
+func truthOf(m *simulate.Model, fit *tenmix.Fit, k int) *mat.Dense {
+	mode := modeOf(m, k, len(fit.Modes))
+	if fit.Modes[k].Shares == tenmix.PartOfCounts {
+		return m.PartsOfCounts(mode)
+	}
+	return m.Memberships[mode]
+}
+
 // largestRowError is the mean, over the modes, of their largest row error.
 func largestRowError(m *simulate.Model, fit *tenmix.Fit) (total float64, err error) {
 	for k, mode := range fit.Modes {
-		errors, err := score.Memberships(mode.Memberships, m.Memberships[modeOf(m, k, len(fit.Modes))])
+		errors, err := score.Memberships(mode.Memberships, truthOf(m, fit, k))
 		if err != nil {
 			return 0, err
 		}

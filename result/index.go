@@ -17,6 +17,7 @@ type index struct {
 	Format      int                `json:"format"`
 	Command     tenmix.Model       `json:"command"`
 	Method      tenmix.Method      `json:"method"`
+	Family      tenmix.Family      `json:"family,omitempty"`
 	Modes       []modeIndex        `json:"modes"`
 	CoreModes   []string           `json:"core_modes,omitempty"`
 	Nodes       []int              `json:"nodes,omitempty"`
@@ -32,15 +33,17 @@ type index struct {
 }
 
 type modeIndex struct {
-	Name      string    `json:"name"`
-	Size      int       `json:"size"`
-	Rank      int       `json:"rank"`
-	Pure      []string  `json:"pure"`
-	Stem      string    `json:"stem"`
-	Spectrum  []float64 `json:"spectrum,omitempty"`
-	NoiseEdge float64   `json:"noise_edge,omitempty"`
-	RankRule  string    `json:"rule,omitempty"`
-	OneScale  bool      `json:"anchored"`
+	Name      string         `json:"name"`
+	Size      int            `json:"size"`
+	Rank      int            `json:"rank"`
+	Pure      []string       `json:"pure"`
+	Stem      string         `json:"stem"`
+	Spectrum  []float64      `json:"spectrum,omitempty"`
+	NoiseEdge float64        `json:"noise_edge,omitempty"`
+	RankRule  string         `json:"rule,omitempty"`
+	Gains     []float64      `json:"gains,omitempty"`
+	Shares    tenmix.Meaning `json:"shares,omitempty"`
+	OneScale  bool           `json:"anchored"`
 }
 
 func (ix *index) write(w io.Writer) (text []byte, err error) {

@@ -22,6 +22,7 @@ type part struct {
 var parts = []part{
 	matrixPart("memberships", pureNames, func(m *tenmix.ModeFit) **mat.Dense { return &m.Memberships }),
 	matrixPart("errors", pureNames, func(m *tenmix.ModeFit) **mat.Dense { return &m.Errors }),
+	matrixPart("weights", pureNames, func(m *tenmix.ModeFit) **mat.Dense { return &m.Weights }),
 	matrixPart("covariances", pairNames, func(m *tenmix.ModeFit) **mat.Dense { return &m.Covariances }),
 	matrixPart("loadings", loadingNames, func(m *tenmix.ModeFit) **mat.Dense { return &m.Loadings }),
 	{

@@ -69,7 +69,7 @@ func Write(ctx context.Context, dir string, r *Result, more ...File) (text []byt
 	}
 	fit := r.Fit
 	ix := index{
-		Format: Format, Command: fit.Model, Method: fit.Method, Explained: fit.Explained, Sweeps: fit.Sweeps, Converged: fit.Converged,
+		Format: Format, Command: fit.Model, Method: fit.Method, Family: fit.Family, Explained: fit.Explained, Sweeps: fit.Sweeps, Converged: fit.Converged,
 		Nodes: fit.Nodes, Notes: listed(fit.Diagnostics.Notes()), Warnings: listed(fit.Diagnostics.Warnings()),
 		Diagnostics: append(tenmix.Diagnostics{}, fit.Diagnostics...),
 	}
@@ -78,7 +78,7 @@ func Write(ctx context.Context, dir string, r *Result, more ...File) (text []byt
 		m := &fit.Modes[k]
 		ix.Modes = append(ix.Modes, modeIndex{
 			Name: m.Name, Size: len(m.Labels), Rank: m.Rank, Pure: listed(m.Pure), Stem: stem,
-			Spectrum: m.Spectrum, NoiseEdge: m.NoiseEdge, RankRule: m.RankRule, OneScale: m.OneScale,
+			Spectrum: m.Spectrum, NoiseEdge: m.NoiseEdge, RankRule: m.RankRule, Gains: m.Gains, Shares: m.Shares, OneScale: m.OneScale,
 		})
 		files = append(files, modeFiles(m, stem)...)
 	}
@@ -117,14 +117,14 @@ func ReadContext(ctx context.Context, dir string) (_ *Result, err error) {
 		return nil, err
 	}
 	fit := &tenmix.Fit{
-		Model: ix.Command, Method: ix.Method, Explained: ix.Explained, Sweeps: ix.Sweeps, Converged: ix.Converged,
+		Model: ix.Command, Method: ix.Method, Family: ix.Family, Explained: ix.Explained, Sweeps: ix.Sweeps, Converged: ix.Converged,
 		Nodes: ix.Nodes, Diagnostics: append(tenmix.Diagnostics(nil), ix.Diagnostics...),
 	}
 	from := folder{dir, ix.Files}
 	for _, mode := range ix.Modes {
 		m := tenmix.ModeFit{
 			Name: mode.Name, Rank: mode.Rank, Pure: unlisted(mode.Pure),
-			Spectrum: mode.Spectrum, NoiseEdge: mode.NoiseEdge, RankRule: mode.RankRule, OneScale: mode.OneScale,
+			Spectrum: mode.Spectrum, NoiseEdge: mode.NoiseEdge, RankRule: mode.RankRule, Gains: mode.Gains, Shares: mode.Shares, OneScale: mode.OneScale,
 		}
 		if err := from.readMode(ctx, &m, mode.Stem, mode.Size); err != nil {
 			return nil, err

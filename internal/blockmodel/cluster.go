@@ -10,38 +10,45 @@ import (
 	"github.com/tenmix/tenmix/internal/kmeans"
 	"github.com/tenmix/tenmix/internal/linalg"
 	"github.com/tenmix/tenmix/internal/message"
-	"github.com/tenmix/tenmix/internal/tucker"
+	"github.com/tenmix/tenmix/internal/observed"
+	"github.com/tenmix/tenmix/internal/selection"
 )
 
-// cluster gives a set its first communities.
-func (b *Model) cluster(ctx context.Context, t *tucker.Fit, s, count int) error {
-	set := &b.Sets[s]
-	b.Progress("clustering " + set.Name)
-	u, columns := t.Loadings(set), b.Supported(t.Spectra[s])
-	if u = u.Part(0, 0, u.Rows, columns); b.Refines {
-		// At their true strengths, the noise is the same in all directions.
-		u = linalg.ScaledRows(u.Transposed(), t.Spectra[s][:columns]).Transposed()
-	}
-	points, nodes := kernel.NewMatrix(set.Active, u.Cols), make([]int, 0, set.Active)
+// A Clustering asks for a set's first blocks.
+type Clustering struct {
+	Count   int     // 0 to choose it
+	Noise   float64 // the sd of an entry of a row
+	Initial bool    // later steps will move the nodes
+}
+
+// Cluster runs k-means on the rows of a set's nodes that have data.
+func Cluster(ctx context.Context, data *observed.Data, s int, rows kernel.Matrix, c Clustering) (b Blocks, err error) {
+	set := &data.Sets[s]
+	points, nodes := kernel.NewMatrix(set.Active, rows.Cols), make([]int, 0, set.Active)
 	for i, weight := range set.Intercept {
 		if weight != 0 {
-			copy(points.Row(len(nodes)), u.Row(i))
+			copy(points.Row(len(nodes)), rows.Row(i))
 			nodes = append(nodes, i)
 		}
 	}
-	if distinct := distinctRows(points, count, 10*b.Rounding()); distinct < count {
-		return message.DataErrorf(message.RankTooHigh, "the data support only rank %d in mode %q, not %d: it has no more kinds of node; lower {ranks}", distinct, set.Name, count)
+	if c.Count == 0 {
+		if c.Count, err = selection.Clusters(ctx, points, c.Noise, data.Seed); err != nil {
+			return b, err
+		}
+		c.Count = distinctRows(points, c.Count, 10*data.Rounding())
 	}
-	clusters, err := kmeans.Cluster(ctx, points, kmeans.Problem{K: count, Seed: b.Seed, Initial: b.Refines})
+	if distinct := distinctRows(points, c.Count, 10*data.Rounding()); distinct < c.Count {
+		return b, message.DataErrorf(message.RankTooHigh, "the data support only rank %d in mode %q, not %d: it has no more kinds of node; lower {ranks}", distinct, set.Name, c.Count)
+	}
+	clusters, err := kmeans.Cluster(ctx, points, kmeans.Problem{K: c.Count, Seed: data.Seed, Initial: c.Initial})
 	if err != nil {
-		return err
+		return b, err
 	}
-	labels := slices.Repeat([]int{-1}, len(set.Labels))
+	b = Blocks{Count: c.Count, Labels: slices.Repeat([]int{-1}, len(set.Labels))}
 	for point, i := range nodes {
-		labels[i] = clusters.Labels[point]
+		b.Labels[i] = clusters.Labels[point]
 	}
-	b.Blocks = append(b.Blocks, Blocks{Count: count, Labels: labels})
-	return nil
+	return b, nil
 }
 
 // distinctRows counts, up to most, the rows that differ by more than the given

@@ -3,8 +3,6 @@ package blockmodel
 import (
 	"context"
 	"fmt"
-	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -18,13 +16,6 @@ import (
 	"github.com/tenmix/tenmix/internal/tucker"
 )
 
-// Blocks are the communities of one set. A node without data has the label -1.
-type Blocks struct {
-	Count      int
-	Labels     []int
-	Confidence []float64
-}
-
 // settle finds the block means and each node's confidence. If it may move nodes,
 // it takes Lloyd steps until none moves: sum each node's slice over the other
 // modes' blocks, and give the node the nearest block means.
@@ -34,6 +25,9 @@ func (b *Model) settle(ctx context.Context) error {
 		t.Set(&b.Sets[s], partition.Indicators(blocks.Labels, blocks.Count))
 	}
 	sums, counts := b.Filled.Projector(), b.counter(ctx)
+	if b.loss.Width != 0 && b.Missing == nil { // the first means too must be kept from wild cells
+		sums = tucker.StartingCells(ctx, b.Data)
+	}
 	for step, still := 0, 0; !b.Settled && step/len(b.Sets) < b.MaxSweeps; step++ {
 		s := step % len(b.Sets)
 		if s == 0 {
@@ -45,7 +39,7 @@ func (b *Model) settle(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if still++; b.Blocks[s].assign(ctx, y, n, t.UnfoldSet(set), b.noise(ctx, t, set, y, n), b.Refines) {
+		if still++; b.Blocks[s].Assign(scores(ctx, y, n, t.UnfoldSet(set)), b.noise(ctx, t, set, y, n), b.Refines) {
 			t.Set(set, partition.Indicators(b.Blocks[s].Labels, b.Blocks[s].Count))
 			still = 0
 		}
@@ -122,29 +116,11 @@ func (b *Model) noise(ctx context.Context, t *tucker.Fit, set *observed.NodeSet,
 	return max(floor, scatter/max(1, terms-float64(len(t.Core)))) * min(b.Copies(set), float64(len(set.Modes)))
 }
 
-// assign sets each node's confidence, and if it may, moves the node to its most
-// likely community. It reports whether any moved. No community is left empty.
-func (b *Blocks) assign(ctx context.Context, y, n, means kernel.Matrix, variance float64, move bool) (moved bool) {
+// scores returns each node's log-likelihood in each block, up to a constant and times the variance: y . mean - n . mean^2 / 2.
+func scores(ctx context.Context, y, n, means kernel.Matrix) kernel.Matrix {
 	squares := kernel.NewMatrix(means.Rows, means.Cols)
 	floats.MulTo(squares.Data, means.Data, means.Data)
-	// Up to a constant, a community's log-likelihood is (y . mean - n . mean^2 / 2) / variance.
-	scores, sizes := linalg.Dots(ctx, y, means), partition.Sizes(b.Labels, b.Count)
+	scores := linalg.Dots(ctx, y, means)
 	floats.AddScaled(scores.Data, -0.5, linalg.Dots(ctx, n, squares).Data)
-	b.Confidence = slices.Repeat([]float64{math.NaN()}, len(b.Labels))
-	for i, label := range b.Labels {
-		if label < 0 {
-			continue
-		}
-		row := scores.Row(i)
-		best := floats.MaxIdx(row)
-		if move && sizes[label] > 1 && row[best]-row[label] > 1e-12*math.Abs(row[best]) {
-			sizes[label], sizes[best] = sizes[label]-1, sizes[best]+1
-			b.Labels[i], moved = best, true
-		}
-		floats.AddConst(-row[best], row)
-		floats.Scale(1/variance, row)
-		partition.Softmax(row)
-		b.Confidence[i] = row[b.Labels[i]]
-	}
-	return moved
+	return scores
 }

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/tenmix/tenmix/internal/linalg"
 	"github.com/tenmix/tenmix/internal/observed"
 	"github.com/tenmix/tenmix/internal/partition"
 	"github.com/tenmix/tenmix/internal/store"
@@ -36,13 +37,20 @@ type Model struct {
 	fitted float64        // the sum of its squares over the observed cells
 }
 
-// Fit finds the given number of blocks in each mode, from a decomposition.
+// Fit finds blocks from a decomposition: for each mode the given number, or with 0 as many as its rows show.
 func Fit(ctx context.Context, data *observed.Data, d *tucker.Decomposition, counts []int, settings Settings) (*Model, error) {
 	b := &Model{Data: data, Settings: settings, loss: d.Loss}
 	for s, set := range b.Sets {
-		if err := b.cluster(ctx, d.Ordered, s, counts[set.Modes[0]]); err != nil {
+		b.Progress("clustering " + set.Name)
+		u, strengths := d.Ordered.Loadings(&set), d.Ordered.Spectra[s][:b.Supported(d.Ordered.Spectra[s])]
+		if u = u.Part(0, 0, u.Rows, len(strengths)); b.Refines { // at their true strengths, the noise is the same in all directions
+			u = linalg.ScaledRows(u.Transposed(), strengths).Transposed()
+		}
+		blocks, err := Cluster(ctx, data, s, u, Clustering{Count: counts[set.Modes[0]], Noise: b.Spread(&set, d.Variance), Initial: b.Refines})
+		if err != nil {
 			return nil, err
 		}
+		b.Blocks = append(b.Blocks, blocks)
 	}
 	if err := b.settle(ctx); err != nil {
 		return nil, err

@@ -51,6 +51,8 @@ func TestClusterGivesTheResultsOfOneProcess(t *testing.T) {
 		{"two slices", "mixed --size 2,40,30 --ranks 2 --noise 1", "tucker --ranks 2 --method hosvd"},
 		{"table", "blocks --size 20,31,25 --noise 9 --csv", "blocks --ranks 3"},
 		{"sparse", "mixed --size 200,301,20 --cells 30000", "mixed --ranks 3 --method paper"},
+		{"counts", "mixed --size 90,70,12 --cells 20000 --degree-spread 1", "mixed --absent zero"},
+		{"blocks of counts", "blocks --size 90,70,12 --cells 20000 --degree-spread 1", "blocks --absent zero --ranks 3"},
 		{"network", "network --size 300 --layers 5", "communities --nodes source,target"},
 		{"two layers", "network --size 300 --layers 2", "communities --nodes source,target --ranks 3"},
 		{"network as an array", "blocks --size 40,40,7 --symmetric 1,2 --noise-kind poisson --noise 3", "communities --ranks 3 --method paper"},

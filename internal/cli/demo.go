@@ -13,7 +13,6 @@ import (
 
 func newDemoCommand(t *terminal) *cobra.Command {
 	f := &fitting{estimate: tenmix.Mixed, out: "demo.tenmix"}
-	f.Ranks = []int{3}
 	cmd := &cobra.Command{
 		Use:     "demo",
 		Short:   "Run mixed on US flights of 2001, by origin, destination and hour",

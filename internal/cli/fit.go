@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/tenmix/tenmix"
 	"github.com/tenmix/tenmix/tensor"
@@ -13,7 +14,7 @@ import (
 type estimator func(context.Context, *tensor.Tensor, tenmix.Options) (*tenmix.Fit, error)
 
 func newMixedCommand(t *terminal) *cobra.Command {
-	return newFitCommand(t, new(reading), tenmix.Mixed, &cobra.Command{
+	return newFamilyCommand(t, tenmix.Mixed, &cobra.Command{
 		Use:   "mixed FILE...",
 		Short: "Find each node's share in each community, for every mode",
 		Example: `  tenmix mixed flights.csv
@@ -23,7 +24,7 @@ func newMixedCommand(t *terminal) *cobra.Command {
 }
 
 func newBlocksCommand(t *terminal) *cobra.Command {
-	return newFitCommand(t, new(reading), tenmix.Blocks, &cobra.Command{
+	return newFamilyCommand(t, tenmix.Blocks, &cobra.Command{
 		Use:     "blocks FILE...",
 		Short:   "Find one community for each node, for every mode",
 		Example: "  tenmix blocks expression.npy\n  tenmix blocks sales.csv --ranks 4,3,2",
@@ -36,6 +37,21 @@ func newTuckerCommand(t *terminal) *cobra.Command {
 		Short:   "Find orthonormal loadings and a core",
 		Example: "  tenmix tucker scans.npy --ranks 10,10,4",
 	})
+}
+
+// newFamilyCommand is newFitCommand for an estimator that has families.
+func newFamilyCommand(t *terminal, estimate estimator, cmd *cobra.Command) *cobra.Command {
+	var family tenmix.Family
+	newFitCommand(t, new(reading), func(ctx context.Context, x *tensor.Tensor, opts tenmix.Options) (*tenmix.Fit, error) {
+		opts.Family = family
+		return estimate(ctx, x, opts)
+	}, cmd)
+	registerFamily(cmd.Flags(), &family)
+	return cmd
+}
+
+func registerFamily(flags *pflag.FlagSet, family *tenmix.Family) {
+	flags.StringVar((*string)(family), "family", string(tenmix.AutoFamily), "decide from the values, or take the cells for measurements or for counts: `auto|gaussian|counts`")
 }
 
 // newFitCommand makes cmd read its files, fit them and write the result.

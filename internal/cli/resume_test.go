@@ -139,3 +139,15 @@ func TestAResumedFitDoesNotRepeatItsPasses(t *testing.T) {
 		t.Errorf("the two runs made %v passes", counts)
 	}
 }
+
+func TestAFitOfCountsCarriesOn(t *testing.T) {
+	data, dir := simulated(t, "mixed --size 90,70,12 --cells 20000 --degree-spread 1"), t.TempDir()
+	unbroken, out := filepath.Join(dir, "unbroken"), filepath.Join(dir, "out")
+	args := []string{"mixed", data, "--absent", "zero", "--save-after", "0", "--out"}
+	mustRun(t, append(args, unbroken)...)
+	interrupt(t, append(args, out))
+	if said := mustRun(t, append(args, out)...).stderr; !strings.Contains(said, "Carrying on") {
+		t.Error(said)
+	}
+	checkSameTables(t, out, unbroken)
+}

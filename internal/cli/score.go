@@ -40,6 +40,9 @@ TRUTH is a folder from 'tenmix simulate', any other result, or a table of label 
 		if err != nil {
 			return err
 		}
+		if truth.Method == truthMethod && truth.Modes[0].Memberships != nil && estimate.Fit.Modes[0].Shares == tenmix.PartOfCounts {
+			asPartsOfCounts(truth)
+		}
 		pairs, err := pairModes(estimate.Fit, truth, only)
 		if err != nil {
 			return usageError{err}

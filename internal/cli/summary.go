@@ -1,12 +1,17 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
 	"unicode"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/tenmix/tenmix"
 	"github.com/tenmix/tenmix/internal/words"
@@ -22,18 +27,15 @@ func summary(fit *tenmix.Fit, dir string) string {
 		text.WriteString(networkSummary(fit))
 	}
 	for k := 0; k < len(fit.Modes) && fit.Network == nil; k++ {
-		m := &fit.Modes[k]
-		var rows [][]string
-		switch {
-		case m.Memberships != nil:
-			rows = membershipRows(m)
-		case m.Communities != nil:
-			rows = communityRows(m)
-		default:
-			rows = loadingRows(m)
+		var names []string
+		for _, other := range fit.Modes {
+			if alike(&fit.Modes[k], &other) {
+				names = append(names, plain(other.Name))
+			}
 		}
-		fmt.Fprintf(&text, "%s: %s, rank %d\n", plain(m.Name), words.Count(len(m.Labels), "node"), m.Rank)
-		fmt.Fprintln(&text, columns(rows))
+		if names[0] == plain(fit.Modes[k].Name) {
+			text.WriteString(modeSummary(&fit.Modes[k], words.And(names)))
+		}
 	}
 	for _, note := range fit.Diagnostics.Notes() {
 		fmt.Fprintln(&text, words.Sentence(note))
@@ -53,6 +55,26 @@ func summary(fit *tenmix.Fit, dir string) string {
 	return text.String()
 }
 
+// alike reports whether two modes have the same result, as far as a summary shows. Those of symmetric slices do.
+func alike(a, b *tenmix.ModeFit) bool {
+	near := func(a, b *mat.Dense) bool {
+		return a != nil && floats.EqualFunc(a.RawMatrix().Data, b.RawMatrix().Data, func(u, v float64) bool { return !(math.Abs(u-v) > 0.005) })
+	}
+	return a.Name == b.Name || a.Rank == b.Rank && slices.Equal(a.Labels, b.Labels) && slices.Equal(a.Pure, b.Pure) &&
+		slices.Equal(a.Communities, b.Communities) && (a.Communities != nil || near(cmp.Or(a.Memberships, a.Loadings), cmp.Or(b.Memberships, b.Loadings)))
+}
+
+func modeSummary(m *tenmix.ModeFit, name string) string {
+	found, rows := words.Count(m.Rank, "community"), communityRows
+	switch {
+	case m.Memberships != nil:
+		rows = membershipRows
+	case m.Communities == nil:
+		found, rows = "rank "+strconv.Itoa(m.Rank), loadingRows
+	}
+	return fmt.Sprintf("%s: %s, %s\n%s\n", name, words.Count(len(m.Labels), "node"), found, columns(rows(m)))
+}
+
 // columns lines up the cells of an indented table.
 func columns(rows [][]string) string {
 	var text strings.Builder
@@ -65,7 +87,7 @@ func columns(rows [][]string) string {
 }
 
 func membershipRows(m *tenmix.ModeFit) [][]string {
-	rows := [][]string{{"pure node", "nodes", "leading members (share)"}}
+	rows := [][]string{{"named after", "nodes", "leading members (their share in it)"}}
 	leaders, sizes := m.Leaders(shown + 1)
 	for j, pure := range m.Pure {
 		var leading []string

@@ -25,3 +25,12 @@ func Strides(shape []int) []int {
 	}
 	return strides
 }
+
+// Floats returns the sizes as floats.
+func Floats(sizes []int) []float64 {
+	floats := make([]float64, len(sizes))
+	for k, size := range sizes {
+		floats[k] = float64(size)
+	}
+	return floats
+}

@@ -67,16 +67,16 @@ func Transform(n int, c, a Factor, m Matrix) {
 }
 
 // Bursts replaces each rate by scale (digamma(r + x) - digamma(r)), where r is scale times
-// the rate, and x is perCount times the count, or 1 if that is more. The difference is
+// the rate, and x is the count, or 1 if that is more. The difference is
 // the sum of 1/(r + i) for i under x, of which all terms but the first are taken as an integral.
-func Bursts(rates, counts []float64, perCount, scale float64) {
+func Bursts(rates, counts []float64, scale float64) {
 	counts, done := counts[:len(rates)], 0
 	if vector != nil && len(rates) >= 4 {
 		done = len(rates) &^ 3
-		vector.bursts(done, &rates[0], &counts[0], perCount, scale)
+		vector.bursts(done, &rates[0], &counts[0], scale)
 	}
 	for cell := done; cell < len(rates); cell++ {
 		r := scale * rates[cell]
-		rates[cell] = scale * (1/r + math.Log1p((max(1, perCount*counts[cell])-1)/(r+0.5)))
+		rates[cell] = scale * (1/r + math.Log1p((max(1, counts[cell])-1)/(r+0.5)))
 	}
 }

@@ -44,18 +44,18 @@ func TestBurstsAreNearTheDigammas(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 0))
 	rates, counts := make([]float64, 1003), make([]float64, 1003)
 	for c := range rates {
-		rates[c], counts[c] = math.Exp(4*random.NormFloat64()), 2*math.Ceil(math.Exp(4*random.NormFloat64()))
+		rates[c], counts[c] = math.Exp(4*random.NormFloat64()), math.Ceil(math.Exp(4*random.NormFloat64()))
 	}
 	var twin []float64
 	eachSet(func() {
 		got := slices.Clone(rates)
-		if Bursts(got, counts, 0.5, 3); vector == nil {
+		if Bursts(got, counts, 3); vector == nil {
 			twin = got
 		} else if !floats.EqualFunc(got, twin, func(a, b float64) bool { return math.Abs(a/b-1) < 1e-8 }) {
 			t.Errorf("%s differs from plain Go", Name())
 		}
 		for c, rate := range rates {
-			if want := 3 * (mathext.Digamma(3*rate+counts[c]/2) - mathext.Digamma(3*rate)); math.Abs(got[c]/want-1) > 0.015 {
+			if want := 3 * (mathext.Digamma(3*rate+counts[c]) - mathext.Digamma(3*rate)); math.Abs(got[c]/want-1) > 0.015 {
 				t.Fatalf("%s: a count of %g at rate %g gives %g, not %g", Name(), counts[c], rate, got[c], want)
 			}
 		}

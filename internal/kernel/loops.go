@@ -26,7 +26,7 @@ type listed struct {
 	sampled   func(n int, out *float64, i *int32, a *float64, j *int32, b *float64, stride int)
 	exchange  func(n int, values *float64, i *int32, a, toA *float64, j *int32, b, toB *float64, stride int)
 	transform func(n int, i *int32, c *float64, stride int, j *int32, a *float64, aStride, terms int, m *float64)
-	bursts    func(n int, rates, counts *float64, perCount, scale float64)
+	bursts    func(n int, rates, counts *float64, scale float64)
 }
 
 // byType holds a loop for float64 cells and one for float32 cells.

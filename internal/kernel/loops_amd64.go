@@ -80,4 +80,4 @@ func exchangeAVX2(n int, values *float64, i *int32, a *float64, toA *float64, j 
 func transformAVX2(n int, i *int32, c *float64, stride int, j *int32, a *float64, aStride int, terms int, m *float64)
 
 //go:noescape
-func burstsAVX2(n int, rates *float64, counts *float64, perCount float64, scale float64)
+func burstsAVX2(n int, rates *float64, counts *float64, scale float64)

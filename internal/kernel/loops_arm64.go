@@ -47,4 +47,4 @@ func exchangeNEON(n int, values *float64, i *int32, a, toA *float64, j *int32, b
 func transformNEON(n int, i *int32, c *float64, stride int, j *int32, a *float64, aStride, terms int, m *float64)
 
 //go:noescape
-func burstsNEON(n int, rates, counts *float64, perCount, scale float64)
+func burstsNEON(n int, rates, counts *float64, scale float64)

@@ -140,7 +140,7 @@ func (s *Solver) Step(ctx context.Context, images Matrix) {
 // returns the values in falling order, and their vectors as rows.
 func symmetricEigen(a Matrix) ([]float64, Matrix) {
 	var eigen mat.EigenSym
-	if !eigen.Factorize(mat.NewSymDense(a.Rows, clone(a).Data), true) {
+	if !eigen.Factorize(mat.NewSymDense(a.Rows, Clone(a).Data), true) {
 		panic("linalg: no eigenvalues of a matrix that should be finite")
 	}
 	var columns mat.Dense

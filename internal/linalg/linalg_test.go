@@ -20,7 +20,7 @@ func orthonormal(rows, cols int, seed uint64) Matrix {
 
 // compose returns left' diag(values) right.
 func compose(left Matrix, values []float64, right Matrix) Matrix {
-	scaled := clone(left)
+	scaled := Clone(left)
 	for i, v := range values {
 		floats.Scale(v, scaled.Row(i))
 	}

@@ -70,3 +70,11 @@ func (a Packed) Transform(l Matrix, b Packed, scratch []float64) {
 		}
 	}
 }
+
+// Pack returns a symmetric matrix, packed.
+func Pack(m Matrix) (a Packed) {
+	for i := range m.Rows {
+		a = append(a, m.Row(i)[:i+1]...)
+	}
+	return a
+}

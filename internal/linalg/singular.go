@@ -92,7 +92,7 @@ func (s Subspace) inRounds(ctx context.Context, y Matrix) (Matrix, []float64, er
 		if found > 0 {
 			parts := Mul(ctx, head(u, found), y)
 			floats.Scale(-1, parts.Data)
-			y = clone(y)
+			y = Clone(y)
 			AddMul(ctx, y, head(u, found).Transposed(), parts)
 		}
 		problem := Eigenproblem{

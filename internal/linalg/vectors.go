@@ -40,7 +40,8 @@ func Norm(v []float64) float64 { return math.Sqrt(floats.Dot(v, v)) }
 
 func head(m Matrix, n int) Matrix { return m.Part(0, 0, n, m.Cols) }
 
-func clone(m Matrix) Matrix {
+// Clone returns a copy of m whose rows lie end to end.
+func Clone(m Matrix) Matrix {
 	c := kernel.NewMatrix(m.Rows, m.Cols)
 	for i := range m.Rows {
 		copy(c.Row(i), m.Row(i))
@@ -160,4 +161,13 @@ func Blank(row []float64) {
 	for j := range row {
 		row[j] = math.NaN()
 	}
+}
+
+// Identity returns the identity matrix of order n.
+func Identity(n int) Matrix {
+	m := kernel.NewMatrix(n, n)
+	for i := range n {
+		m.Row(i)[i] = 1
+	}
+	return m
 }

@@ -19,7 +19,7 @@ func TestBashCompletesLines(t *testing.T) {
 		"mixed flights.csv --method p|aper",
 		"mixed flights.csv --method=h|osvd",
 		"communities flights.csv --method h|",
-		"info flights.csv --transform l|og1p",
+		"info flights.csv --transform s|qrt",
 		"mixed flights.csv --coords airp|orts.csv",
 		"mixed flights.csv --out s|ubjects/",
 		"mixed flights.csv --ranks fli|",

@@ -44,8 +44,8 @@ func Weigher(u *mat.Dense, pure []int) (toWeights kernel.Matrix, err error) {
 	return kernel.From(&inverse), nil
 }
 
-// ontoSimplex moves a row to the nearest one that is non-negative and sums to 1.
-func ontoSimplex(row []float64) {
+// OntoSimplex moves a row to the nearest one that is non-negative and sums to 1.
+func OntoSimplex(row []float64) {
 	// The shift rises to its answer as the weights below it are left out.
 	shift := math.Inf(-1)
 	for {

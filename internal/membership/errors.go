@@ -33,34 +33,60 @@ func AddErrors(ctx context.Context, data *observed.Data, d *tucker.Decomposition
 	return w.misfit, nil
 }
 
+// bounded keeps a variance under a quarter, the most that a share can have, as a prior of that variance would.
+func bounded(variance float64) float64 { return variance / (1 + 4*variance) }
+
 // setErrors gives a mode its standard errors. A node's weights move with its own
-// row and with each pure node's, in proportion to its weight on that one; its
-// shares are the weights over their sum.
+// row and with each pure node's, in proportion to its weight on that one; or,
+// if facets place the corners, with those. Its shares are the weights over their sum.
 func (m *Shares) setErrors(ctx context.Context, covariances kernel.Matrix) error {
 	errors := kernel.NewMatrix(m.Rows, m.Cols)
-	m.Errors, m.Covariances = errors, covariances
+	m.Errors, m.Free.Covariances = errors, covariances
 	for i := range m.Rows {
 		if math.IsNaN(m.Row(i)[0]) {
-			linalg.Blank(covariances.Row(i))
+			if linalg.Blank(covariances.Row(i)); m.Free.Weights.Rows > 0 {
+				linalg.Blank(m.Free.Weights.Row(i))
+			}
 		}
 	}
-	return eachRun(ctx, errors.Rows, func(from, to int) {
+	onFacets := m.Simplex != nil && m.Simplex.information != nil
+	return EachRun(ctx, errors.Rows, func(from, to int) {
+		scratch := make([]float64, m.Cols)
 		whole, ones, totals := make(linalg.Packed, covariances.Cols), slices.Repeat([]float64{1}, m.Cols), make([]float64, m.Cols)
 		for i := from; i < to; i++ {
 			shares, scale := m.Row(i), 1.0
-			if m.Scales[i] > 0 {
+			if m.Free.Weights.Rows > 0 {
+				scale = m.weightOf(i)
+			} else if m.Scales[i] > 0 {
 				scale = m.Scales[i]
 			}
 			floats.ScaleTo(whole, 1/(scale*scale), covariances.Row(i))
-			for j, share := range shares {
-				floats.AddScaled(whole, share*share, covariances.Row(m.Pure[j]))
+			for j := 0; j < len(shares) && !onFacets; j++ {
+				floats.AddScaled(whole, shares[j]*shares[j], covariances.Row(m.Pure[j]))
 			}
 			whole.Times(totals, ones)
 			total := linalg.Sum(totals)
 			for j, share := range shares {
 				variance := whole[pairing.Index(j, j)] - 2*share*totals[j] + share*share*total
-				errors.Row(i)[j] = math.Sqrt(max(0, variance))
+				if variance = max(0, variance); onFacets {
+					variance += m.Simplex.variance(j, shares, scratch)
+				}
+				if m.Free.Weights.Rows > 0 { // the free weights can stray further than any share
+					variance = bounded(variance)
+				}
+				errors.Row(i)[j] = math.Sqrt(variance)
 			}
 		}
 	})
+}
+
+// TypicalError is the root mean square of the standard errors, along a direction in which shares can move.
+func (m *Shares) TypicalError() float64 {
+	var sum, nodes float64
+	for i := range m.Rows {
+		if squares := linalg.SumOfSquares(m.Errors.Row(i)); !math.IsNaN(squares) {
+			sum, nodes = sum+squares, nodes+1
+		}
+	}
+	return math.Sqrt(sum / nodes / float64(max(1, m.Cols-1)))
 }

@@ -117,10 +117,9 @@ func (w *sandwich) adjust(set *observed.NodeSet, bread, meat kernel.Matrix) {
 		meanNearness = floats.Dot(w.nearness[k], set.Intercept) / linalg.Sum(set.Intercept)
 		power = 1 + meanNearness*meanNearness/2
 	}
-	short := 12 * float64(max(2, w.t.Ranks()[k]))
+	r := w.t.Loadings(set).Cols
 	for i := range meat.Rows {
-		cells := w.CellsOf(set, k, i)
-		own := cells * cells / (cells*cells + short*short)
+		own := OwnPart(w.CellsOf(set, k, i), r)
 		factor := own * w.scale()
 		if w.nearness != nil {
 			factor *= math.Pow(meanNearness/w.nearness[k][i], 2*power*own)
@@ -128,6 +127,12 @@ func (w *sandwich) adjust(set *observed.NodeSet, bread, meat kernel.Matrix) {
 		floats.Scale(factor*w.Copies(set), meat.Row(i))
 		floats.AddScaled(meat.Row(i), (1-own)*w.variance*w.Copies(set), bread.Row(i%bread.Rows))
 	}
+}
+
+// OwnPart is how far a node's covariance rests on its own n residuals, for a row of r numbers.
+func OwnPart(n float64, r int) float64 {
+	short := 12 * float64(max(2, r))
+	return n * n / (n*n + short*short)
 }
 
 // covariances returns, packed, the covariance of toWeights times each row of a set's loadings.
@@ -152,24 +157,30 @@ func (w *sandwich) covariances(ctx context.Context, s int, toWeights kernel.Matr
 			}
 		}
 	}
-	return out, eachRun(ctx, out.Rows, func(from, to int) {
+	return out, EachRun(ctx, out.Rows, func(from, to int) {
 		l, scratch, factor := kernel.NewMatrix(r, r-free), make([]float64, r-free), make(linalg.Packed, bread.Cols)
 		for i := from; i < to; i++ {
 			if i == from || bread.Rows > 1 {
 				copy(factor, bread.Row(i%bread.Rows))
-				factor.Factor(l.Cols, ridge)
-				for j := range r {
-					copy(l.Row(j), toWeights.Row(j)[free:])
-					factor.Solve(l.Row(j))
-				}
+				leverage(l, toWeights, factor, ridge)
 			}
 			linalg.Packed(out.Row(i)).Transform(l, meat.Row(i), scratch)
 		}
 	})
 }
 
-// eachRun cuts n nodes into runs, and visits them in parallel.
-func eachRun(ctx context.Context, n int, visit func(from, to int)) error {
+// leverage sets l to the last columns of toWeights times the inverse of B, which it overwrites.
+func leverage(l, toWeights kernel.Matrix, bread linalg.Packed, ridge float64) kernel.Matrix {
+	bread.Factor(l.Cols, ridge)
+	for j := range l.Rows {
+		copy(l.Row(j), toWeights.Row(j)[toWeights.Cols-l.Cols:])
+		bread.Solve(l.Row(j))
+	}
+	return l
+}
+
+// EachRun cuts n nodes into runs, and visits them in parallel.
+func EachRun(ctx context.Context, n int, visit func(from, to int)) error {
 	const run = 256
 	return parallel.For(ctx, (n+run-1)/run, func(task int) { visit(task*run, min(n, (task+1)*run)) })
 }

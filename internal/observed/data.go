@@ -166,3 +166,13 @@ func (d *Data) InUnits(values ...float64) []float64 {
 	}
 	return out
 }
+
+// Empty lists the nodes without data.
+func (s *NodeSet) Empty() (nodes []int) {
+	for i := 0; len(nodes) < len(s.Squares)-s.Active; i++ {
+		if s.Squares[i] == 0 {
+			nodes = append(nodes, i)
+		}
+	}
+	return nodes
+}

@@ -1,96 +1,107 @@
-// Package selection chooses ranks, by what holds on cells that a fit has not seen.
 package selection
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
+	"github.com/tenmix/tenmix/internal/observed"
 	"github.com/tenmix/tenmix/internal/rank"
 	"github.com/tenmix/tenmix/internal/tucker"
 )
 
-// A Selector chooses the ranks of the data.
-type Selector struct {
-	tucker.Sweeper
-	Tolerance float64
-}
+// A Rule is what settled a rank.
+type Rule int
 
-// A Mode is the spectrum of a set of nodes, and the rank that it suggests.
-type Mode struct {
-	Rank      int
-	ByElbow   bool
-	Values    []float64 // in the user's units
-	NoiseEdge float64
-	Given     bool // the rank was not left open
-	Floored   bool // the spectrum ended in a floor
-}
+// The rules.
+const (
+	Given  Rule = iota
+	End         // the gain on held-out cells ends sharply
+	Marked      // it goes on, and this is its most marked level
+	Elbow       // the paper's
+)
 
 // A Choice is the ranks, and how they were chosen.
 type Choice struct {
-	Ranks []int // by mode
-	Sets  []Mode
-	// Confirmed is the most directions confirmed in a set, if the elbow overrode them.
-	Confirmed int
+	Ranks  []int  // by mode
+	Rules  []Rule // by set, as are the curves
+	Curves []Curve
 }
 
-// Choose fills in the ranks that are 0.
-func (sel *Selector) Choose(ctx context.Context, given []int) (*Choice, error) {
-	verdicts, floorless, err := sel.search(ctx)
+// ByHeldOutLoss fills in the ranks that are 0.
+func ByHeldOutLoss(ctx context.Context, sw *tucker.Sweeper, folds Folds, given []int) (*Choice, error) {
+	curves, err := search(ctx, sw, folds)
 	if err != nil {
 		return nil, err
 	}
-	c, ranks := &Choice{}, counts(verdicts)
-	for s, v := range verdicts {
-		c.Sets = append(c.Sets, Mode{Values: sel.InUnits(v.values...), NoiseEdge: sel.InUnits(v.edge)[0], Given: given[sel.Sets[s].Modes[0]] != 0, Floored: v.floored})
-	}
-	if floorless {
-		c.Confirmed = slices.Max(ranks)
-		spectra, err := sel.unfoldingSpectra(ctx)
-		if err != nil {
-			return nil, err
+	c, ranks := &Choice{Curves: curves}, make([]int, len(curves))
+	for s := range curves {
+		rule, ends := Marked, false
+		if ranks[s], ends = curves[s].Level(); ends {
+			rule = End
 		}
-		for s, values := range spectra {
-			// A set whose few directions all stand far clear needs no rule of thumb.
-			if len(values) < elbowWindow && ranks[s] < len(values) && verdicts[s].hasGap() {
-				continue
-			}
-			m := &c.Sets[s]
-			m.ByElbow, m.Values, m.NoiseEdge, ranks[s] = true, sel.InUnits(values...), 0, secondElbow(values)
+		c.Rules = append(c.Rules, rule)
+	}
+	// A short mode can run out of nodes before its gain ends. If the others all end, so would it have.
+	var short []int
+	for s, curve := range curves {
+		if curve.Confirmed() == sw.Sets[s].Active {
+			short = append(short, s)
+		} else if c.Rules[s] != End {
+			return c, c.adopt(sw.Data, given, ranks)
 		}
 	}
-	suggested := sel.ByMode(ranks)
-	if m := sel.Mirrored; m != nil {
+	for _, s := range short {
+		if len(short) < len(curves) {
+			ranks[s], c.Rules[s] = sw.Sets[s].Active, End
+		}
+	}
+	return c, c.adopt(sw.Data, given, ranks)
+}
+
+// adopt takes the ranks that the sets suggest, where none was given.
+func (c *Choice) adopt(d *observed.Data, given, bySet []int) error {
+	suggested := d.ByMode(bySet)
+	if m := d.Mirrored; m != nil {
 		suggested[m[0]] = min(suggested[m[0]], suggested[m[1]])
 		suggested[m[1]] = suggested[m[0]]
 	}
-	c.Ranks = sel.settle(given, suggested)
-	for s, set := range sel.Sets {
-		c.Sets[s].Rank = c.Ranks[set.Modes[0]]
-	}
-	return c, rank.CheckSizes(sel.X, c.Ranks)
-}
-
-// settle takes the suggested ranks where none was given, and moves them as little
-// as it must for a core of these ranks to exist.
-func (sel *Selector) settle(given, suggested []int) []int {
-	ranks, shape := slices.Clone(given), sel.X.Shape()
-	for k, r := range given {
-		if r == 0 {
-			ranks[k] = max(1, suggested[k])
+	c.Ranks = c.settle(d, given, suggested)
+	for s, set := range d.Sets {
+		if given[set.Modes[0]] != 0 {
+			c.Rules[s] = Given
 		}
 	}
+	return rank.CheckSizes(d.X, c.Ranks)
+}
+
+// settle takes the suggested ranks where none was given, and moves them as little as it must for a core of these ranks to exist.
+// The others rise to carry a rank that was given. For one that was suggested they rise only as far as they were confirmed.
+func (c *Choice) settle(d *observed.Data, given, suggested []int) []int {
+	ranks, shape := slices.Clone(given), d.X.Shape()
+	var confirmed []int
+	for s := range d.Sets {
+		confirmed = append(confirmed, c.Curves[s].Confirmed())
+	}
 	for k, r := range given {
-		for r > rank.Others(ranks, k) {
+		ranks[k] = cmp.Or(r, max(1, suggested[k]))
+	}
+	for k, r := range given {
+		most := shape
+		if r == 0 {
+			most = d.ByMode(confirmed)
+		}
+		for ranks[k] > rank.Others(ranks, k) {
 			lowest := -1
-			for s, set := range sel.Sets {
-				if m := set.Modes[0]; given[m] == 0 && ranks[m] < shape[m] && (lowest < 0 || ranks[m] < ranks[sel.Sets[lowest].Modes[0]]) {
+			for s, set := range d.Sets {
+				if m := set.Modes[0]; given[m] == 0 && !slices.Contains(set.Modes, k) && ranks[m] < most[m] && (lowest < 0 || ranks[m] < ranks[d.Sets[lowest].Modes[0]]) {
 					lowest = s
 				}
 			}
 			if lowest < 0 {
 				break
 			}
-			for _, m := range sel.Sets[lowest].Modes {
+			for _, m := range d.Sets[lowest].Modes {
 				ranks[m]++
 			}
 		}

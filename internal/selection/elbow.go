@@ -3,24 +3,40 @@ package selection
 import (
 	"context"
 	"math"
+	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/tenmix/tenmix/internal/linalg"
+	"github.com/tenmix/tenmix/internal/tucker"
 )
 
 // elbowWindow is how many singular values the elbow looks at. It moves with that number.
 const elbowWindow = 20
 
+// ByElbow fills in the ranks that are 0 as the paper does, from the singular values of the unfoldings.
+func ByElbow(ctx context.Context, sw *tucker.Sweeper, given []int) (*Choice, error) {
+	spectra, err := unfoldingSpectra(ctx, sw)
+	if err != nil {
+		return nil, err
+	}
+	c, ranks := &Choice{Rules: slices.Repeat([]Rule{Elbow}, len(spectra))}, []int{}
+	for _, values := range spectra {
+		c.Curves, ranks = append(c.Curves, Curve{Strengths: floats.MulTo(make([]float64, len(values)), values, values)}), append(ranks, secondElbow(values))
+	}
+	return c, c.adopt(sw.Data, given, ranks)
+}
+
 // unfoldingSpectra returns the leading singular values of each set's unfolding.
-func (sel *Selector) unfoldingSpectra(ctx context.Context) ([][]float64, error) {
+func unfoldingSpectra(ctx context.Context, sw *tucker.Sweeper) ([][]float64, error) {
 	const tolerance, maxPasses = 0.05, 12 // a value's error is about the square of its residual
-	windows := sel.X.Shape()
+	windows := sw.X.Shape()
 	for k, n := range windows {
 		windows[k] = min(n, elbowWindow)
 	}
-	solvers := sel.NewSolvers(ctx, windows, tolerance, maxPasses)
-	if _, err := sel.SolveGrams(ctx, sel.Filled.Gram(sel.Squares), solvers, true); err != nil {
+	solvers := sw.NewSolvers(ctx, windows, tolerance, maxPasses)
+	if _, err := sw.SolveGrams(ctx, sw.Filled.Gram(sw.Squares), solvers, true); err != nil {
 		return nil, err
 	}
 	spectra := make([][]float64, len(solvers))
@@ -28,7 +44,7 @@ func (sel *Selector) unfoldingSpectra(ctx context.Context) ([][]float64, error) 
 		for _, square := range solver.Values {
 			spectra[s] = append(spectra[s], math.Sqrt(max(0, square)))
 		}
-		spectra[s] = spectra[s][:max(1, sel.Supported(solver.Values))]
+		spectra[s] = spectra[s][:max(1, sw.Supported(solver.Values))]
 	}
 	return spectra, nil
 }

@@ -6,109 +6,104 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/tenmix/tenmix/internal/kernel"
+	"github.com/tenmix/tenmix/internal/observed"
 	"github.com/tenmix/tenmix/internal/rank"
+	"github.com/tenmix/tenmix/internal/store"
+	"github.com/tenmix/tenmix/internal/tucker"
 )
 
-// The search for ranks goes in rounds, each with its own held-out half.
-//
-// Leaving out half the cells adds noise in proportion to what they hold, so a
-// round halves only the residuals from the directions confirmed so far, and sees
-// deeper than the last. A set that fills its trial rank gets a higher one. Spare
-// columns add noise too, so the last round has few.
+// Folds are the cells of some data in parts, any of which can be held out.
+type Folds interface {
+	// Pilot returns the fit of rank 1.
+	Pilot(ctx context.Context) *tucker.Fit
+	// OfCounts reports whether the loss is Pearson's.
+	OfCounts() bool
+	// Cells counts those that a pass visits.
+	Cells() float64
+	// Round improves a start on all cells but a fold's, and returns beside it the core that the
+	// fold gives the same loadings. In each, the pilot stands in for the cells that are left out.
+	Round(ctx context.Context, fold int, pilot, start *tucker.Fit) (train *tucker.Fit, test []float64, err error)
+}
+
 const (
-	maxRounds    = 12
-	spare        = 2       // columns: one for the intercept, and one to be turned down
-	few          = 8       // directions; more are believed only if they end in a gap
-	largestTrial = 1 << 16 // cells in the core
+	firstTrial  = 5
+	maxRounds   = 12
+	largestCore = 1 << 16
 )
 
-var trialLadder = []int{5, 14, 32}
+// enoughCells is how many a test should have in all. Smaller data hold out more folds, each in turn.
+const enoughCells = 50_000
 
-// search returns the verdicts, and whether the confirmed directions run on with
-// no noise floor in reach.
-func (sel *Selector) search(ctx context.Context) (best []verdict, floorless bool, err error) {
-	b, trial := sel.firstPilot(ctx), sel.affordable(slices.Repeat(trialLadder[:1], len(sel.Sets)), math.Inf(1))
-	var tried [][]int // since the pilot last improved
-	highest, largest := make([]int, len(sel.Sets)), 1
+// Seed draws the folds. It is not the user's, so that the ranks belong to the data.
+const Seed = 0
+
+// search goes in rounds. Leaving cells out adds noise in proportion to what the pilot misses of
+// them, so each round takes what the last found for its pilot, and sees deeper.
+// A fold's pilot too has never seen that fold.
+func search(ctx context.Context, sw *tucker.Sweeper, folds Folds) (curves []Curve, err error) {
+	pilots := slices.Repeat([]*tucker.Fit{folds.Pilot(ctx)}, int(min(store.Folds, math.Ceil(enoughCells*store.Folds/folds.Cells()))))
+	starts, trial := slices.Clone(pilots), affordable(sw.Data, slices.Repeat([]int{firstTrial}, len(sw.Sets)))
 	for round := range uint64(maxRounds) {
-		sel.Progress(fmt.Sprintf("choosing ranks, round %d", round+1))
-		verdicts, err := sel.holdOut(ctx, b, sel.ByMode(trial), sel.Seed+round)
-		if err != nil {
-			return nil, false, err
+		sw.Progress(fmt.Sprintf("choosing ranks, round %d", round+1))
+		byFold := make([][]Curve, len(sw.Sets))
+		for fold, start := range starts {
+			train, test, err := folds.Round(ctx, fold, pilots[fold], start.Resized(ctx, sw.ByMode(trial), Seed+round))
+			if err != nil {
+				return nil, err
+			}
+			own, ordered, err := compare(ctx, sw.Data, train, test)
+			if err != nil {
+				return nil, err
+			}
+			starts[fold] = ordered
+			for s, curve := range own {
+				byFold[s] = append(byFold[s], curve)
+			}
 		}
-		floored := slices.ContainsFunc(verdicts, func(v verdict) bool { return v.floored })
-		if tried == nil || floored || confirmed(verdicts) > confirmed(best) {
-			best = verdicts
+		before, next, promising, settled := curves, []int{}, []int{}, round > 0
+		curves = nil
+		for s := range byFold {
+			curve := mean(byFold[s])
+			curve.ofCounts, curve.centred = folds.OfCounts(), isContrast(starts[0].Loadings(&sw.Sets[s]))
+			curves, next, promising = append(curves, curve), append(next, curve.reach()), append(promising, curve.borneBy(1))
+			settled = settled && curve.repeats(&before[s])
 		}
-		if b, err = sel.nextPilot(ctx, b, best); err != nil {
-			return nil, false, err
-		}
-		sel.cutLeaks(b, best)
-		// What a poorer pilot left in its residuals was bent by the shrinking, so its verdicts go.
-		better := b.sharper || b.fit != nil && len(b.Core) > largest
-		if floored && !better {
-			return best, false, nil
-		}
-		if tried, largest = append(tried, trial), max(largest, len(b.Core)); better {
-			tried = nil
-		}
-		for s, r := range trial {
-			highest[s] = max(highest[s], r)
-		}
-		trial = sel.nextTrial(b, best, highest)
-		floorless = slices.ContainsFunc(best, func(v verdict) bool { return v.count > few && !v.hasGap() })
-		if floorless && !b.sharper && slices.Max(highest) == slices.Max(trialLadder) ||
-			slices.ContainsFunc(tried, func(t []int) bool { return slices.Equal(t, trial) }) {
+		next = affordable(sw.Data, next)
+		if settled && slices.EqualFunc(next, trial, func(wanted, had int) bool { return wanted <= had }) {
 			break
 		}
-	}
-	if !floorless {
-		sel.cutShifts(ctx, b, best)
-	}
-	return best, floorless, nil
-}
-
-// faintest is the weakest direction that the search resolves, beside the strongest.
-func (sel *Selector) faintest() float64 { return max(1e-11, sel.Rounding()) }
-
-func counts(verdicts []verdict) []int {
-	ranks := make([]int, len(verdicts))
-	for s, v := range verdicts {
-		ranks[s] = v.count
-	}
-	return ranks
-}
-
-func confirmed(verdicts []verdict) int {
-	total := 0
-	for _, v := range verdicts {
-		total += v.count
-	}
-	return total
-}
-
-// nextTrial returns the ranks to try next, given the highest tried so far.
-func (sel *Selector) nextTrial(b pilot, verdicts []verdict, highest []int) []int {
-	trial := make([]int, len(verdicts))
-	for s, v := range verdicts {
-		n := max(v.count, b.Loadings(&sel.Sets[s]).Cols)
-		if trial[s] = n + spare; trial[s] > highest[s] {
-			rung, _ := slices.BinarySearch(trialLadder, highest[s]+1)
-			trial[s] = trialLadder[min(rung, len(trialLadder)-1)]
-		} else if n > few {
-			trial[s] = highest[s]
+		for fold, start := range starts {
+			pilots[fold] = start.Resized(ctx, sw.ByMode(promising), 0)
 		}
+		trial = next
 	}
-	return sel.affordable(trial, math.Inf(1))
+	return curves, nil
 }
 
-// affordable lowers ranks to their sets' sizes and then, the highest first,
-// until the core is small enough and the fit has no more than so many parameters.
-func (sel *Selector) affordable(ranks []int, parameters float64) []int {
-	for s, set := range sel.Sets {
+// isContrast reports whether the first column has much weight of both signs.
+func isContrast(u kernel.Matrix) bool {
+	first := mat.Col(nil, 0, u.Dense())
+	return math.Abs(floats.Sum(first)) < floats.Norm(first, 1)/2
+}
+
+// repeats reports whether a curve gives the level of an earlier one, and is not much more precise.
+func (c *Curve) repeats(earlier *Curve) bool {
+	level, _ := c.Level()
+	before, _ := earlier.Level()
+	return level == before && c.Errors[level-1] > earlier.Errors[level-1]/math.Sqrt2
+}
+
+// affordable lowers ranks to their sets' sizes and then, the highest first, until the core is small enough.
+func affordable(d *observed.Data, ranks []int) []int {
+	ranks = slices.Clone(ranks)
+	for s, set := range d.Sets {
 		ranks[s] = min(ranks[s], set.Active)
 	}
-	for slices.Max(ranks) > 1 && (rank.Others(sel.ByMode(ranks), -1) > largestTrial || sel.Parameters(sel.ByMode(ranks)) > parameters) {
+	for rank.Others(d.ByMode(ranks), -1) > largestCore {
 		ranks[slices.Index(ranks, slices.Max(ranks))]--
 	}
 	return ranks

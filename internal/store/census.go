@@ -16,6 +16,7 @@ type Census struct {
 	Missing float64 // a sparse tensor can miss more cells than an int holds
 	Sum     float64 // of the finite cells
 	Largest float64 // the largest finite magnitude
+	Least   float64 // the least cell other than 0, or 0 if there is none
 	// Infinite is the index of an infinite cell, or nil if there is none.
 	Infinite []int
 }
@@ -75,6 +76,7 @@ type tally struct {
 
 func (t *tally) add(u tally) {
 	t.Nonzero, t.Missing, t.Sum = t.Nonzero+u.Nonzero, t.Missing+u.Missing, t.Sum+u.Sum
+	t.Least = leastOf(t.Least, u.Least)
 	t.Largest, t.infinite = max(t.Largest, u.Largest), t.infinite || u.infinite
 }
 
@@ -94,6 +96,7 @@ func tallyPiece[T Float](values []T) (t tally) {
 		nonzero, largest uint64
 		sum              float64
 	)
+	least := math.Inf(1)
 	for _, v := range values {
 		size := math.Float64bits(float64(v)) &^ (1 << 63)
 		switch {
@@ -103,8 +106,17 @@ func tallyPiece[T Float](values []T) (t tally) {
 			t.infinite = true
 		default:
 			nonzero, largest, sum = nonzero+(-size)>>63, max(largest, size), sum+float64(v)
+			if size != 0 && float64(v) < least {
+				least = float64(v)
+			}
 		}
 	}
 	t.Nonzero, t.Sum, t.Largest = int(nonzero), sum, math.Float64frombits(largest)
+	if t.Nonzero > 0 {
+		t.Least = least
+	}
 	return t
 }
+
+// leastOf takes 0 for no value.
+func leastOf(a, b float64) float64 { return min(cmp.Or(a, b), cmp.Or(b, a)) }

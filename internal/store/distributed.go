@@ -172,6 +172,7 @@ func (d *distributed) rewrite(ctx context.Context, k int, f func(int, float64) f
 func pooledCensus(t comm.Communicator, own Census) (all Census) {
 	for _, c := range comm.Gather(t, own) {
 		all.Nonzero, all.Missing, all.Sum = all.Nonzero+c.Nonzero, all.Missing+c.Missing, all.Sum+c.Sum
+		all.Least = leastOf(all.Least, c.Least)
 		if all.Largest = max(all.Largest, c.Largest); c.Infinite != nil {
 			all.Infinite = c.Infinite
 		}

@@ -43,7 +43,7 @@ func useSlabsOf(t *testing.T, bytes int) {
 func checkAlike(t *testing.T, what string, x, want *Tensor) {
 	t.Helper()
 	ctx, shape := t.Context(), want.Shape()
-	fit, split := randomFit(shape), NewSplit(shape, nil, 1).Weighed(2, -1)
+	fit, split := randomFit(shape), NewSplit(shape, nil, 1).weighed(0, 2, -1)
 	checkView(t, what, x, want, fit.Factors, false)
 	for i, v := range []View{{Presence: true}, {Fit: fit}, {Fit: fit, Square: true}, {Fit: fit, Width: 2, Split: split}} {
 		checkView(t, fmt.Sprint(what, ", view ", i), x.View(ctx, v), want.View(ctx, v), fit.Factors, v.Square)

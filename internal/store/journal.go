@@ -154,7 +154,7 @@ func (v *View) put(digest io.Writer) {
 		putMatrices(digest, v.Fit.Factors)
 	}
 	if v.Split != nil {
-		put(digest, v.Split.Weights[:]...)
+		put(digest, v.Split.Weights[0], v.Split.Weights[1], float64(v.Split.fold))
 		for _, keys := range v.Split.keys {
 			put(digest, keys...)
 		}

@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"iter"
 	"math"
 	"slices"
 
@@ -25,8 +26,8 @@ type List struct {
 	held *batches // nil for a stream
 }
 
-// batchCells is the most cells in a batch, whose rows then stay in the first level of the cache.
-const batchCells = 512
+// BatchCells is the most cells in a batch, whose rows then stay in the first level of the cache.
+const BatchCells = 512
 
 // batches are sorted cells, cut where the layer changes.
 type batches struct {
@@ -40,31 +41,38 @@ type batches struct {
 
 type cut struct{ fibre, cell int }
 
-// listedBytes is the most memory that a cell takes, for each mode, on its way into a list.
-const listedBytes = 16
+// listedBytes is the memory that a cell takes, for each mode, in a list and the few that a fit holds beside it.
+const listedBytes = 32
 
 // List returns the stored cells that pick chooses, with the values that it gives them.
-// They are at most the given number. Where those would not fit in memory, every pass reads a stream anew.
+// They are at most the given number. Where those would not fit in memory, every pass picks them anew, a piece at a time.
 func (x *Tensor) List(ctx context.Context, most int, pick func(v float64) (value float64, chosen bool)) (*List, error) {
+	return x.list(ctx, most, func(yield func([]int, float64) bool) {
+		for at, v := range x.Stored() {
+			if v, chosen := pick(v); chosen && !yield(at, v) {
+				return
+			}
+		}
+	})
+}
+
+func (x *Tensor) list(ctx context.Context, most int, cells iter.Seq2[[]int, float64]) (*List, error) {
 	shape := x.Shape()
 	l := &List{x: x, modes: AxesOf(RowMajor, len(shape))}
 	slices.SortStableFunc(l.modes, func(a, b int) int { return shape[a] - shape[b] })
 	holders, _ := x.Division()
 	from, to := comm.Share(holders, most)
 	most, piece := to-from, math.MaxInt32
-	if err := memory.Budget(0).Check(listedBytes*float64(len(shape))*float64(most), "the list of the cells"); err != nil || most > piece {
-		if x.Held() > 0 && most <= piece && x.cells.asSlabs() == nil {
-			return nil, err
-		}
+	if memory.Budget(0).Check(listedBytes*float64(len(shape))*float64(most), "") != nil || most >= piece {
 		piece = slabBytes / 8
 	}
 	l.each = func(ctx context.Context, visit func(*batches) error) error {
-		return l.read(ctx, min(most, piece), piece, pick, visit)
+		return l.read(ctx, min(most, piece), piece, cells, visit)
 	}
 	if piece < math.MaxInt32 {
 		return l, nil
 	}
-	return l, l.read(ctx, most, piece, pick, func(b *batches) error {
+	return l, l.read(ctx, most, piece, cells, func(b *batches) error {
 		l.hold(b)
 		return nil
 	})
@@ -75,7 +83,7 @@ func (l *List) hold(b *batches) {
 }
 
 // read cuts the chosen cells into pieces.
-func (l *List) read(ctx context.Context, expected, piece int, pick func(float64) (float64, bool), visit func(*batches) error) error {
+func (l *List) read(ctx context.Context, expected, piece int, source iter.Seq2[[]int, float64], visit func(*batches) error) error {
 	cells, shape := Cells{Values: memory.Make[float64](expected)[:0]}, make([]int, len(l.modes))
 	for place, k := range l.modes {
 		cells.Index, shape[place] = append(cells.Index, memory.Make[int32](expected)[:0]), len(l.x.Modes[k].Labels)
@@ -91,11 +99,7 @@ func (l *List) read(ctx context.Context, expected, piece int, pick func(float64)
 		cells.Values = cells.Values[:0]
 		return err
 	}
-	for at, v := range l.x.Stored() {
-		v, chosen := pick(v)
-		if !chosen {
-			continue
-		}
+	for at, v := range source {
 		for place, k := range l.modes {
 			cells.Index[place] = append(cells.Index[place], int32(at[k]))
 		}
@@ -114,7 +118,7 @@ func newBatches(cells Cells) *batches {
 	b := &batches{layers: make([][]int32, leading), fibres: cells.Index[leading], columns: cells.Index[leading+1], values: cells.Values}
 	var last cut
 	for c, row := range b.fibres {
-		begins := c == 0 || c-last.cell == batchCells
+		begins := c == 0 || c-last.cell == BatchCells
 		for _, index := range cells.Index[:leading] {
 			begins = begins || index[c] != index[c-1]
 		}

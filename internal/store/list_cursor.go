@@ -87,7 +87,7 @@ func (l *List) restore(a *arranged) *LowRank {
 
 // counting and ones serve the kernels where a batch's fibres are taken in turn, as they are.
 var counting, ones = func() (counting []int32, ones []float64) {
-	for i := range int32(batchCells) {
+	for i := range int32(BatchCells) {
 		counting, ones = append(counting, i), append(ones, 1)
 	}
 	return counting, ones
@@ -101,7 +101,7 @@ type listCursor struct {
 	mix     []float64     // the Kronecker product of the layer's rows
 	matrix  kernel.Matrix // the core contracted with them
 	vectors kernel.Matrix // by fibre: the matrix contracted with its row
-	fitted  [batchCells]float64
+	fitted  [BatchCells]float64
 }
 
 func (c *listCursor) left() kernel.Factor {

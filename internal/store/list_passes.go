@@ -97,7 +97,7 @@ func (l *List) Map(ctx context.Context, m *LowRank, split *Split, f func(fitted,
 	model, mapped := l.arrange(m), &List{x: l.x, modes: l.modes}
 	type scratch struct {
 		listCursor
-		weights [batchCells]float64
+		weights [BatchCells]float64
 	}
 	mapped.each = func(ctx context.Context, visit func(*batches) error) error {
 		return l.each(ctx, func(b *batches) error {

@@ -108,10 +108,40 @@ func (m *LowRank) AddProjection(ctx context.Context, y *mat.Dense, factors []*ma
 // squares returns the sum of squares of each slice of mode k.
 func (m *LowRank) squares(ctx context.Context, k int) []float64 {
 	u := kernel.From(m.Factors[k])
-	weighed := linalg.Mul(ctx, u, linalg.Dots(ctx, m.overlaps(ctx, m.Factors, k).matrix(ctx, k), m.core().matrix(ctx, k)))
+	weighed := linalg.Mul(ctx, u, m.Moments(ctx, k))
 	sums := make([]float64, u.Rows)
 	for i := range sums {
 		sums[i] = floats.Dot(weighed.Row(i), u.Row(i))
 	}
 	return sums
+}
+
+// Gradient returns that of the sum over all cells of m times other, in m's core and in each of its factors.
+func (m *LowRank) Gradient(ctx context.Context, other *LowRank) *LowRank {
+	g := other.In(ctx, m.Factors)
+	for k := range g.Factors {
+		g.Factors[k] = m.FactorGradient(ctx, other, k).Dense()
+	}
+	return g
+}
+
+// FactorGradient is the part of [LowRank.Gradient] for one factor.
+func (m *LowRank) FactorGradient(ctx context.Context, other *LowRank, k int) kernel.Matrix {
+	through := linalg.Dots(ctx, other.overlaps(ctx, m.Factors, k).matrix(ctx, k), m.core().matrix(ctx, k))
+	return linalg.Mul(ctx, kernel.From(other.Factors[k]), through)
+}
+
+// Moments returns the sum of z z' over the cells of a slice of mode k, where z is the gradient of m in the slice's row.
+func (m *LowRank) Moments(ctx context.Context, k int) kernel.Matrix {
+	return linalg.Dots(ctx, m.overlaps(ctx, m.Factors, k).matrix(ctx, k), m.core().matrix(ctx, k))
+}
+
+// AddScaled adds a multiple of other's core to m's, and likewise for each factor.
+func (m *LowRank) AddScaled(by float64, other *LowRank) {
+	floats.AddScaled(m.Core, by, other.Core)
+	for k, factor := range m.Factors {
+		for i := range factor.RawMatrix().Rows {
+			floats.AddScaled(factor.RawRowView(i), by, other.Factors[k].RawRowView(i))
+		}
+	}
 }

@@ -36,7 +36,7 @@ func (s span) view(v View) View {
 		v.Fit = &LowRank{Core: v.Fit.Core, Factors: s.factors(v.Fit.Factors)}
 	}
 	if v.Split != nil {
-		v.Split = &Split{Weights: v.Split.Weights, keys: slices.Clone(v.Split.keys)}
+		v.Split = &Split{Weights: v.Split.Weights, fold: v.Split.fold, keys: slices.Clone(v.Split.keys)}
 		v.Split.keys[s.mode] = v.Split.keys[s.mode][s.from:s.to]
 	}
 	return v

@@ -14,6 +14,7 @@ const Folds = 5
 // on the cell's index alone, so it is the same for all storages and threads.
 type Split struct {
 	Weights [2]float64 // of the cells that are kept, and of those held out
+	fold    int
 	keys    [][]uint64 // by mode and node
 }
 
@@ -44,15 +45,17 @@ func (s Split) Along(modes []int) Split {
 	return s
 }
 
-// Training returns the split with weights under which the cells that are kept stand for all.
-func (s Split) Training() *Split { return s.Weighed(Folds/(Folds-1.0), 0) }
+// Training returns the split that holds out a fold, with weights under which the other cells stand for all.
+func (s Split) Training(fold int) *Split { return s.weighed(fold, Folds/(Folds-1.0), 0) }
 
-// Testing is the counterpart of [Split.Training].
-func (s Split) Testing() *Split { return s.Weighed(0, Folds) }
+// Without returns the split that only leaves a fold out.
+func (s Split) Without(fold int) *Split { return s.weighed(fold, 1, 0) }
 
-// Weighed returns the same split with the given weights.
-func (s Split) Weighed(first, second float64) *Split {
-	s.Weights = [2]float64{first, second}
+// Testing returns the split under which a fold's cells stand for all.
+func (s Split) Testing(fold int) *Split { return s.weighed(fold, 0, Folds) }
+
+func (s Split) weighed(fold int, kept, held float64) *Split {
+	s.fold, s.Weights = fold, [2]float64{kept, held}
 	return &s
 }
 
@@ -61,7 +64,8 @@ func (s Split) Weighed(first, second float64) *Split {
 func scramble(key uint64) uint64 { return key * (key + 1) }
 
 func (s *Split) weight(key uint64) float64 {
-	_, held := bits.Sub64(scramble(key), math.MaxUint64/Folds, 0)
+	const part = math.MaxUint64 / Folds
+	_, held := bits.Sub64(scramble(key)-uint64(s.fold)*part, part, 0)
 	return s.Weights[held&1]
 }
 
@@ -90,7 +94,7 @@ func (s *Split) weigh(row []float64, key uint64, keys []uint64) {
 func (s *Split) weighCells(values []float64, index [][]int32, square bool) {
 	var sums [256]uint64
 	if square {
-		s = s.Weighed(s.Weights[0]*s.Weights[0], s.Weights[1]*s.Weights[1])
+		s = s.weighed(s.fold, s.Weights[0]*s.Weights[0], s.Weights[1]*s.Weights[1])
 	}
 	for from := 0; from < len(values); from += len(sums) {
 		n := min(len(sums), len(values)-from)

@@ -18,7 +18,7 @@ type View struct {
 	Width float64
 	// Square squares the outcome.
 	Square bool
-	// Presence makes every cell 1 that is not missing, whatever else is set.
+	// Presence makes every cell 1 that is not missing, whatever the fit and the loss.
 	Presence bool
 	// Split, if set, multiplies each cell by the weight of its side.
 	Split *Split
@@ -32,7 +32,7 @@ type Workspace struct{ fit, kept kernel.Matrix }
 // View returns the passes over a view of the cells.
 func (x *Tensor) View(ctx context.Context, v View) Passes {
 	if v.Presence {
-		v = View{Presence: true}
+		v = View{Presence: true, Split: v.Split}
 	}
 	return x.noted(x.cells.view(ctx, v), &v)
 }

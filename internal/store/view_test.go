@@ -58,7 +58,7 @@ func TestViewsMatchTheirDefinition(t *testing.T) {
 		}
 		cells.Absent = Missing
 		listed, _ := Sparse(t.Context(), Axes(shape...), cells)
-		fit, split := randomFit(shape), NewSplit(shape, nil, 1).Weighed(2, -1)
+		fit, split := randomFit(shape), NewSplit(shape, nil, 1).weighed(0, 2, -1)
 		for i, v := range []View{{}, {Presence: true}, {Split: split}, {Fit: fit}, {Fit: fit, Square: true}, {Fit: fit, Width: 2, Split: split}} {
 			checkView(t, fmt.Sprint("listed ", i), listed.View(t.Context(), v), spelledOut(listed, v), fit.Factors, v.Square)
 			want := spelledOut(xs["row-major"], v)
@@ -110,7 +110,7 @@ func TestLowRankAgreesWithItsCells(t *testing.T) {
 
 func TestSplitIsEvenMirroredAndOfHighRank(t *testing.T) {
 	const p = 200
-	split, signs := NewSplit([]int{p, p}, []int{0, 1}, 3).Weighed(1, -1), mat.NewDense(p, p, nil)
+	split, signs := NewSplit([]int{p, p}, []int{0, 1}, 3).weighed(0, 0.5, -2), mat.NewDense(p, p, nil)
 	signs.Apply(func(i, j int, _ float64) float64 { return weightAt(split, i, j) }, signs)
 	var svd mat.SVD
 	svd.Factorize(signs, mat.SVDNone)

@@ -24,7 +24,7 @@ func (sw *Sweeper) alternate(ctx context.Context, start *Fit, pl Plan) (*Fit, er
 			return nil, err
 		}
 	}
-	presence := PairProjector(sw.X.View(ctx, store.View{Presence: true}))
+	presence := PairProjector(sw.X.View(ctx, store.View{Presence: true, Split: pl.Without}))
 	keeper, from := sw.resume(t, conv)
 	variance := from.Variance
 	for step := from.Step; ; step++ {
@@ -65,7 +65,7 @@ func (sw *Sweeper) alternate(ctx context.Context, start *Fit, pl Plan) (*Fit, er
 
 // residualProjector projects the residuals of the observed cells as the loss sees them.
 func (t *Fit) residualProjector(ctx context.Context) store.Projector {
-	return t.data.X.View(ctx, store.View{Fit: t.Model(), Width: t.Loss.Width, Workspace: &t.data.Workspace}).Projector()
+	return t.data.X.View(ctx, store.View{Fit: t.Model(), Width: t.Loss.Width, Split: t.without, Workspace: &t.data.Workspace}).Projector()
 }
 
 // Ridge is the weight of a prior on a set's rows. An entry of orthonormal loadings
@@ -116,7 +116,7 @@ func (t *Fit) solveCore(ctx context.Context, presence store.Projector, variance 
 		return err
 	}
 	curvature := linalg.MulT(ctx, kernel.From(pairing.Products(t.Factors[0])), kernel.From(y)).Data
-	ranks, ridge := t.Ranks(), t.data.Missing.Rate*(variance/t.data.Total+1e-14)
+	ranks, ridge := t.Ranks(), t.data.Observed/t.data.Volume()*(variance/t.data.Total+1e-14)
 
 	rest := floats.ScaleTo(gradient.Core, 1/t.Loss.Steepness(), gradient.Core)
 	floats.AddScaled(rest, -ridge, t.Core)

@@ -2,6 +2,7 @@ package tucker
 
 import (
 	"context"
+	"slices"
 
 	"github.com/tenmix/tenmix/internal/kernel"
 	"github.com/tenmix/tenmix/internal/linalg"
@@ -18,6 +19,8 @@ type Estimator struct {
 	Tolerance float64
 	MaxSweeps int
 	Start     []kernel.Matrix // by set, loadings to begin at; nil for the method's own
+	// OneScaleOnly has [Estimator.Auto] stop at its initial fit if the nodes of any set differ in scale.
+	OneScaleOnly bool
 }
 
 // A Method is one of an estimator's ways to a fit.
@@ -34,8 +37,8 @@ type Decomposition struct {
 // Decompose runs a method, and measures its fit.
 func (est *Estimator) Decompose(ctx context.Context, method Method) (d *Decomposition, err error) {
 	d = new(Decomposition)
-	if d.Fit, err = method(est, ctx); err != nil {
-		return nil, err
+	if d.Fit, err = method(est, ctx); err != nil || est.OneScaleOnly && slices.Contains(d.OneScale, false) {
+		return d, err
 	}
 	if linalg.Norm(d.Core) == 0 { // as when tied modes have edges only from one group to another
 		return nil, message.DataErrorf(message.NothingExplained, "no fit of these ranks explains anything; raise {ranks}, or leave out {nodes}")
@@ -53,7 +56,7 @@ func (est *Estimator) Decompose(ctx context.Context, method Method) (d *Decompos
 // Auto is the default estimator. It makes an initial fit with wild cells held in
 // check, lets that fit's residuals choose the loss, and finishes under it.
 func (est *Estimator) Auto(ctx context.Context) (*Fit, error) {
-	start, err := est.startOr(ctx, func() (*Fit, error) { return est.marginStart(ctx, est.Ranks, startingCells(ctx, est.Data)) })
+	start, err := est.startOr(ctx, func() (*Fit, error) { return est.marginStart(ctx, est.Ranks, StartingCells(ctx, est.Data)) })
 	if err != nil {
 		return nil, err
 	}
@@ -71,8 +74,8 @@ func (est *Estimator) Auto(ctx context.Context) (*Fit, error) {
 		}
 	}
 	t, err := est.initialFit(ctx, start, cautious)
-	if err != nil {
-		return nil, err
+	if err != nil || est.OneScaleOnly && slices.Contains(t.OneScale, false) {
+		return t, err
 	}
 	if l, err := est.robustLoss(ctx, t); err != nil {
 		return nil, err
@@ -91,6 +94,15 @@ func (est *Estimator) Auto(ctx context.Context) (*Fit, error) {
 
 func (est *Estimator) finalPlan(oneScale []bool, l Loss) Plan {
 	return Plan{Ranks: est.Ranks, OneScale: oneScale, Loss: l, Tolerance: est.Tolerance, Sweeps: est.MaxSweeps}
+}
+
+// WithIntercepts is the method that goes on from a fit, with an intercept in each of the given sets.
+func WithIntercepts(t *Fit, oneScale []bool) Method {
+	return func(est *Estimator, ctx context.Context) (*Fit, error) {
+		pl := est.finalPlan(oneScale, t.Loss)
+		pl.Sweeps, pl.extrapolates = t.Sweeps+est.MaxSweeps, est.Missing == nil
+		return est.Solve(ctx, t.Resized(ctx, est.Ranks, est.Seed), pl)
+	}
 }
 
 // Paper is the estimator of Agterberg and Zhang.

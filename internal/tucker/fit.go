@@ -27,6 +27,7 @@ type Fit struct {
 	Sweeps      int
 	Moved       float64 // in the last sweep
 	Converged   bool
+	without     *store.Split
 	weakStart   bool      // it comes from margins that said too little
 	due         int       // the set whose turn is next
 	moves       []float64 // by set, in the last sweep, if more sweeps could carry on from it
@@ -43,7 +44,7 @@ func New(d *observed.Data) *Fit {
 // Next returns a copy of t to carry on with under a plan.
 func (t *Fit) Next(pl Plan) *Fit {
 	n := &Fit{
-		LowRank: *t.Model(), data: t.data, OneScale: make([]bool, len(t.OneScale)), Loss: pl.Loss, Sweeps: t.Sweeps, due: t.due, weakStart: t.weakStart,
+		LowRank: *t.Model(), data: t.data, OneScale: make([]bool, len(t.OneScale)), Loss: pl.Loss, without: pl.Without, Sweeps: t.Sweeps, due: t.due, weakStart: t.weakStart,
 		Spectra: slices.Clone(t.Spectra), Projections: slices.Clone(t.Projections),
 	}
 	copy(n.OneScale, pl.OneScale)
@@ -156,8 +157,8 @@ func Constant(d *observed.Data, v float64) *Fit {
 	return t
 }
 
-// Widen returns the same fit with random columns added to its loadings.
-func (t *Fit) Widen(ctx context.Context, ranks []int, seed uint64) *Fit {
+// Resized returns the fit with the last columns of its loadings dropped, or random ones added.
+func (t *Fit) Resized(ctx context.Context, ranks []int, seed uint64) *Fit {
 	wide := t.Next(Plan{})
 	for s := range t.data.Sets {
 		set := &t.data.Sets[s]

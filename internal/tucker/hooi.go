@@ -29,6 +29,8 @@ type Plan struct {
 	// literal waits for a sweep that moves by less than the tolerance. Otherwise
 	// it is enough that the next one plainly would.
 	literal bool
+	// Without, if set, gives no weight to some cells. The ranks must then pass [AffordsPairs].
+	Without *store.Split
 	// Margins looks only at the sums over all but two modes.
 	Margins bool
 	// initial sweeps are followed by others, so they use up their last pass.
@@ -45,6 +47,8 @@ type Source func(fit *store.LowRank, l Loss) store.Projector
 // Solve fits the data from a start.
 func (sw *Sweeper) Solve(ctx context.Context, start *Fit, pl Plan) (*Fit, error) {
 	switch {
+	case pl.Without != nil:
+		return sw.alternate(ctx, start, pl)
 	case sw.Missing == nil && pl.Loss.Width == 0:
 		return sw.HOOI(ctx, start, pl, Fixed(sw.X.ProjectorIn(&sw.Workspace)))
 	case sw.Missing != nil && AffordsPairs(sw.Data, pl.Ranks):

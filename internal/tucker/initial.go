@@ -70,7 +70,7 @@ func (est *Estimator) isWellSeparated(ctx context.Context, c candidate) bool {
 	const few = 30_000
 	allowed := 0.0
 	for _, set := range est.Sets {
-		allowed += interceptAllowance(set.Active)
+		allowed += InterceptAllowance(set.Active)
 	}
 	if c.weakStart || !(est.Freedom(est.Ranks) > max(few, 10*allowed) && c.signalToNoise(c.variance) >= 1) {
 		return false

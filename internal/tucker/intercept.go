@@ -49,7 +49,7 @@ func (est *Estimator) interceptCosts(ctx context.Context, c candidate) ([]float6
 			return nil, err
 		}
 		cost := linalg.SumOfSquares(free) - linalg.SumOfSquares(held)
-		costs[s] = cost / (variance*interceptAllowance(set.Active-u.Cols) + 1e-12*linalg.SumOfSquares(c.Core))
+		costs[s] = cost / (variance*InterceptAllowance(set.Active-u.Cols) + 1e-12*linalg.SumOfSquares(c.Core))
 	}
 	return costs, nil
 }
@@ -80,8 +80,8 @@ func (est *Estimator) hubFit(ctx context.Context, start *Fit) (*Fit, error) {
 	return t, nil
 }
 
-// interceptAllowance is how many variances of fit an intercept may cost. Noise alone costs one for each constraint.
-func interceptAllowance(constraints int) float64 { return float64(2*max(0, constraints) + 20) }
+// InterceptAllowance is how many variances of fit an intercept may cost. Noise alone costs one for each constraint.
+func InterceptAllowance(constraints int) float64 { return float64(2*max(0, constraints) + 20) }
 
 // evenProjection returns a set's projection and intercept with their rows scaled
 // so that all have the same noise, whatever their share of missing cells.

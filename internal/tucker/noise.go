@@ -23,7 +23,7 @@ func ResidualSquares(ctx context.Context, d *observed.Data, fit *store.LowRank, 
 // rest is the sum of a fit's squared residuals, shrunk to a width. Least squares
 // on all the cells needs no pass for it.
 func (t *Fit) rest(ctx context.Context, width float64) (float64, error) {
-	if t.data.Missing == nil && t.Loss.Width == 0 {
+	if t.data.Missing == nil && t.Loss.Width == 0 && t.without == nil {
 		return max(0, t.data.Total-linalg.SumOfSquares(t.Core)), nil
 	}
 	if t.data.Missing == nil && width == 0 && t.data.Total-linalg.SumOfSquares(t.Core) > 1e-6*t.data.Total {

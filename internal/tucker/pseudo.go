@@ -39,7 +39,7 @@ func Pseudo(ctx context.Context, d *observed.Data, fit *store.LowRank, l Loss, s
 	if d.Missing != nil {
 		scale /= d.Missing.Rate
 	}
-	// In a half of few cells, those of rarely seen nodes would stand out as spikes.
+	// In a fold of few cells, those of rarely seen nodes would stand out as spikes.
 	byNode := d.Missing != nil && split == nil
 	if byNode {
 		project = mapFactors(project, func(u *mat.Dense, k int) *mat.Dense {

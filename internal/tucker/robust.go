@@ -13,15 +13,15 @@ import (
 	"github.com/tenmix/tenmix/internal/store"
 )
 
-// startingCells projects the data for the start. If cells far outside the range of the
+// StartingCells projects the data for the start. If cells far outside the range of the
 // rest hold much of the variance, they are drawn in, or the start would find only them.
-func startingCells(ctx context.Context, d *observed.Data) store.Projector {
+func StartingCells(ctx context.Context, d *observed.Data) store.Projector {
 	s := d.Sample(ctx)
 	if s.MostlyZero {
 		return Pseudo(ctx, d, nil, Loss{}, nil)
 	}
 	centre := linalg.Quantile(slices.Clone(s.Values), 0.5)
-	l, bounded := Loss{Width: 4 * linalg.SizeQuantile(s.Values, centre, 0.98)}, 0.0
+	l, bounded := Loss{Width: boundingWidth(s.Values, centre)}, 0.0
 	for _, v := range s.Values {
 		v = centre + kernel.Loss{Width: l.Width}.Of(v-centre)
 		bounded += v * v / float64(len(s.Values))
@@ -183,4 +183,26 @@ func (est *Estimator) slack(ctx context.Context, t *Fit, l Loss) []float64 {
 		slack[s] = share * est.Spread(&est.Sets[s], variance) * math.Sqrt(float64(est.Sets[s].Active)*inverses)
 	}
 	return slack
+}
+
+// BoundedLoss draws in the residuals that are far outside the range of the rest, and hardly touches any other.
+func (t *Fit) BoundedLoss(ctx context.Context) (l Loss) {
+	residuals := t.Residuals(ctx)
+	// Hubs' residuals are large until they are fitted, and to draw those in would bend the signal.
+	fit := floats.SubTo(make([]float64, len(residuals)), t.data.Sample(ctx).Values, residuals)
+	large, atHubs := linalg.SizeQuantile(fit, 0, 0.995), []float64{}
+	for c, v := range fit {
+		if math.Abs(v) >= large {
+			atHubs = append(atHubs, residuals[c])
+		}
+	}
+	if width := max(boundingWidth(residuals, 0), 4*linalg.SizeQuantile(atHubs, 0, 0.9)); !t.data.IsRounding(ctx, width) {
+		l, _ = PseudoHuber(residuals, width)
+	}
+	return l
+}
+
+// boundingWidth is about ten sds of Gaussian noise, and stays so with up to 2% of outliers.
+func boundingWidth(values []float64, centre float64) float64 {
+	return 4 * linalg.SizeQuantile(values, centre, 0.98)
 }

@@ -32,6 +32,9 @@ func (est *Estimator) startOr(ctx context.Context, own func() (*Fit, error)) (*F
 	return t, t.FitCore(ctx, Pseudo(ctx, est.Data, nil, Loss{}, nil))
 }
 
+// StartTolerance is that of a start, which need only come near.
+const StartTolerance = 0.05
+
 // hollowPasses is the most that the paper's start makes.
 const hollowPasses = 20
 
@@ -39,8 +42,7 @@ const hollowPasses = 20
 // its diagonal set to 0, which removes the bias of unequal noise. The sweeps
 // finish the job, so it need only be approximate.
 func (est *Estimator) hollowStart(ctx context.Context, maxPasses int, needsCore bool) (*Fit, error) {
-	const tolerance = 0.05
-	solvers := est.NewSolvers(ctx, est.Ranks, tolerance, maxPasses)
+	solvers := est.NewSolvers(ctx, est.Ranks, StartTolerance, maxPasses)
 	needsCore = needsCore || est.Missing != nil
 	if !needsCore && len(est.Sets[0].Modes) == 1 {
 		solvers[0] = nil // the first update would overwrite it unread
@@ -77,13 +79,13 @@ func (est *Estimator) HOSVD(ctx context.Context) (*Fit, error) {
 // sweeps from random loadings, kept to the columns of each projection that have
 // an intercept in all but one mode, are the power method on them.
 func (est *Estimator) marginStart(ctx context.Context, ranks []int, project store.Projector) (*Fit, error) {
-	const tolerance, maxSweeps = 0.05, 8
-	pl := Plan{Ranks: ranks, OneScale: AllIntercepts(est.Data), Tolerance: tolerance, Sweeps: maxSweeps, Margins: true, initial: true}
+	const maxSweeps = 8
+	pl := Plan{Ranks: ranks, OneScale: AllIntercepts(est.Data), Tolerance: StartTolerance, Sweeps: maxSweeps, Margins: true, initial: true}
 	pl.enough = func(t *Fit) bool {
 		core, err := t.InCore(ctx) // which draws on all the columns
 		return err != nil || max(t.signalToNoise(t.plainVariance()), core.signalToNoise(t.plainVariance())) >= 1
 	}
-	t, err := est.HOOI(ctx, Constant(est.Data, 0).Widen(ctx, ranks, est.Seed), pl, Fixed(project))
+	t, err := est.HOOI(ctx, Constant(est.Data, 0).Resized(ctx, ranks, est.Seed), pl, Fixed(project))
 	if err == nil {
 		t.Sweeps, t.weakStart = 0, !pl.enough(t)
 	}

@@ -100,7 +100,7 @@ func transform() {
 }
 
 // bursts emits rate = scale (1/r + log((r + x - 1/2) / (r + 1/2))), where r is
-// scale times the rate and x is perCount times the count, or 1 if that is more.
+// scale times the rate and x is the count, or 1 if that is more.
 func bursts() {
 	arg := function("burstsAVX2", signature.Bursts)
 	const r, y, e, u = 0, 1, 2, 3
@@ -117,7 +117,7 @@ func bursts() {
 		return spread(xmm(0))
 	}
 	number := func(v float64) reg.Register { return literal(math.Float64bits(v)) }
-	perCount, scale, one, half, ln2 := spread(inFrame("perCount")), spread(inFrame("scale")), number(1), number(0.5), number(math.Ln2)
+	scale, one, half, ln2 := spread(inFrame("scale")), number(1), number(0.5), number(math.Ln2)
 	rootHalf, exponent := literal(signature.RootHalfBits), literal(signature.ExponentBits)
 	var series []reg.Register
 	for _, v := range signature.LogSeries {
@@ -126,8 +126,7 @@ func bursts() {
 	rates, counts := arg("rates"), arg("counts")
 	countDown(arg("n"), 4, func() {
 		VMULPD(Mem{Base: rates}, scale, ymm(r))
-		VMULPD(Mem{Base: counts}, perCount, ymm(y))
-		VMAXPD(one, ymm(y), ymm(y))
+		VMAXPD(Mem{Base: counts}, one, ymm(y))
 		VSUBPD(one, ymm(y), ymm(y))
 		VADDPD(half, ymm(r), ymm(u))
 		VDIVPD(ymm(u), ymm(y), ymm(y))

@@ -100,11 +100,11 @@ func literal(bits uint64) vector {
 }
 
 // bursts emits rate = scale (1/r + log((r + x - 1/2) / (r + 1/2))), where r is
-// scale times the rate and x is perCount times the count, or 1 if that is more.
+// scale times the rate and x is the count, or 1 if that is more.
 func bursts() {
 	function("burstsNEON", signature.Bursts, func() {
 		number := func(v float64) vector { return literal(math.Float64bits(v)) }
-		perCount, scale, one, half, ln2 := constant(frame["perCount"]), constant(frame["scale"]), number(1), number(0.5), number(math.Ln2)
+		scale, one, half, ln2 := constant(frame["scale"]), number(1), number(0.5), number(math.Ln2)
 		rootHalf, exponent := literal(signature.RootHalfBits), literal(signature.ExponentBits)
 		var series []vector
 		for _, v := range signature.LogSeries {
@@ -115,7 +115,6 @@ func bursts() {
 			out := load(signature.F64, rates, 2)
 			r, y, e, u := out.vectors[0], load(signature.F64, counts, 2).vectors[0], newVector(), newVector()
 			multiply(r, r, scale)
-			multiply(y, y, perCount)
 			greater(y, y, one)
 			subtract(y, y, one)
 			add(u, r, half)

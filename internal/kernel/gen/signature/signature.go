@@ -17,7 +17,7 @@ const (
 	Sampled   = "n int, out *float64, i *int32, a *float64, j *int32, b *float64, stride int"
 	Exchange  = "n int, values *float64, i *int32, a, toA *float64, j *int32, b, toB *float64, stride int"
 	Transform = "n int, i *int32, c *float64, stride int, j *int32, a *float64, aStride, terms int, m *float64"
-	Bursts    = "n int, rates, counts *float64, perCount, scale float64"
+	Bursts    = "n int, rates, counts *float64, scale float64"
 )
 
 // The logarithm in the bursts loop. It writes y as m 2^e with m within a factor
