@@ -69,11 +69,11 @@ func (l *layout) findDates(r *markup.Reader, isDate []bool) {
 			if kind := cmp.Or(r.Attribute("t"), "n"); uint(style) >= uint(len(isDate)) || !isDate[style] || kind != "n" && kind != "d" {
 				continue
 			}
-			at, err := parsePlace(named)
-			if err != nil {
-				at.column = -1
+			if named == "" {
+				l.dates = append(l.dates, place{line, after - 1})
+			} else if at, err := parsePlace(named); err == nil { // or else excelize refuses the row
+				l.dates = append(l.dates, place{line, at.column + after})
 			}
-			l.dates = append(l.dates, place{line, at.column + after})
 		}
 	}
 }

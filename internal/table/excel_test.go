@@ -23,6 +23,7 @@ func TestDatesAsOpenpyxlReadsThem(t *testing.T) {
 func FuzzSheetLayout(f *testing.F) {
 	f.Add([]byte(`<worksheet><sheetData><row r="1"><c r="A1" s="1"><v>4</v></c><c s="1" t="s"/></row><row><c s="1"/></row></sheetData>` +
 		`<mergeCells><mergeCell ref="B1:C1"/><mergeCell ref="D1:E1"/><mergeCell ref="A2:A3"/></mergeCells></worksheet>`))
+	f.Add([]byte(`<worksheet><sheetData><row r="1"><c r="A?" s="1"/></row></sheetData></worksheet>`))
 	f.Fuzz(func(t *testing.T, text []byte) {
 		l, err := readLayout(t.Context(), text, []bool{false, true})
 		if err != nil {
