@@ -27,6 +27,8 @@ const (
 	confirmation, confirmationOfCounts = 3, 2.33
 	// A gain ends sharply where the strength falls by sharpEnd into the noise, or by sharpDrop above it.
 	sharpEnd, sharpDrop = 2, 6.25
+	// A gain that has fallen to faded of that at its marked level has trailed off, and did not end.
+	faded = 1.0 / 64
 	// markedShare is the part of the mean strength so far that a community must add.
 	markedShare = 0.5
 	// saturation is the Pearson's statistic, for each event, past which the likelihood no longer grows in proportion.
@@ -78,10 +80,21 @@ func (c *Curve) marked(most int) int {
 // drop is the strength of the r-th community over that of the next.
 func (c *Curve) drop(r int) float64 { return c.Strengths[r-1] / c.Strengths[r] }
 
+// endsSharply reports whether the n-th community, which is the last to be borne out, stands well clear of the next.
+// Among rare events even noise is borne out a little, so there the strength must fall too.
+func (c *Curve) endsSharply(n int) bool {
+	last, next := c.Borne[n-1]/c.Errors[n-1], max(0, c.Borne[n]/c.Errors[n])
+	if c.ofCounts {
+		return last > 2*confirmation && c.drop(n) > sharpEnd
+	}
+	// One direction past it is too few to show a floor.
+	return last-next > confirmation && (n+1 < len(c.Borne) || c.drop(n) > sharpEnd) && c.Strengths[n-1] > faded*c.Strengths[c.marked(n)-1]
+}
+
 // Level returns where the gain ends, if it ends sharply. Otherwise it returns the
 // most marked level, or a later one if the strength drops sharply there.
 func (c *Curve) Level() (rank int, ends bool) {
-	if n := c.borneBy(confirmation); 1 < n && n < len(c.Borne) && c.drop(n) > sharpEnd && c.Borne[n-1] > 2*confirmation*c.Errors[n-1] {
+	if n := c.borneBy(confirmation); 1 < n && n < len(c.Borne) && c.endsSharply(n) {
 		return n, true
 	}
 	n := c.Confirmed()
@@ -105,6 +118,9 @@ func (c *Curve) reach() int {
 		return n + spare
 	}
 	level, _ := c.Level()
+	if !c.ofCounts { // the first directions of measurements can dwarf the rest, and say little of where those end
+		level = max(level, firstTrial+1)
+	}
 	return max(len(c.Borne), 2*level+spare)
 }
 
