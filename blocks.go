@@ -79,6 +79,11 @@ func (a *analysis) setBlocks(fit *Fit, blocks []blockmodel.Blocks, means []float
 	for s, found := range blocks {
 		m := &fit.Modes[s]
 		m.Rank, m.Loadings, m.Confidence, m.Communities = found.Count, nil, found.Confidence, found.Labels
+		spread := math.Sqrt(found.Dispersion)
+		if a.counts == nil {
+			spread = a.InUnits(spread)[0]
+		}
+		fit.Noise.Spreads = append(fit.Noise.Spreads, spread)
 	}
 	fit.Core = a.newCore(means, func(s int) []string { return tensor.Numbered("", blocks[s].Count, 1).Labels })
 	return fit

@@ -131,7 +131,7 @@ func newNetworkProblem(ctx context.Context, x *store.Tensor, opts Options) (*net
 	if err != nil {
 		return nil, err
 	}
-	p := &networkProblem{fit: &Fit{Model: CommunitiesModel, Method: opts.Method, Nodes: x.Nodes}}
+	p := &networkProblem{fit: &Fit{Model: CommunitiesModel, Method: opts.Method, Nodes: x.Nodes, Rescaling: x.Rescaling}}
 	// An eigenvalue's error is the square of its vector's.
 	p.Search = sbm.Search{K: k, Tolerance: math.Sqrt(opts.Tolerance), MaxSteps: opts.MaxSweeps, Seed: opts.Seed, Progress: opts.Progress, Stages: x.Stages()}
 	p.Progress("gathering the layers")

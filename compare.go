@@ -66,22 +66,27 @@ func (m *ModeFit) node(label string) (int, error) {
 }
 
 // weights returns the nodes' weights on the corners, with none held above 0.
-func (m *ModeFit) weights() (_ *mat.Dense, err error) {
+func (m *ModeFit) weights() (*mat.Dense, error) {
 	if m.Weights != nil {
 		return m.Weights, nil
 	}
-	pure := make([]int, len(m.Pure))
-	for j, label := range m.Pure {
-		if pure[j], err = m.node(label); err != nil {
-			return nil, err
-		}
-	}
-	if m.Loadings == nil || len(pure) != m.Rank {
-		return nil, fmt.Errorf("mode %q has no loadings or no pure nodes", m.Name)
-	}
-	toWeights, err := membership.Weigher(m.Loadings, pure)
+	toWeights, err := m.weigher()
 	if err != nil {
 		return nil, err
 	}
 	return linalg.Dots(parallel.Serial, kernel.From(m.Loadings), toWeights).Dense(), nil
+}
+
+// weigher returns the matrix that takes a row of the loadings to its weights on the pure nodes.
+func (m *ModeFit) weigher() (toWeights kernel.Matrix, err error) {
+	pure := make([]int, len(m.Pure))
+	for j, label := range m.Pure {
+		if pure[j], err = m.node(label); err != nil {
+			return toWeights, err
+		}
+	}
+	if m.Loadings == nil || len(pure) != m.Rank {
+		return toWeights, fmt.Errorf("mode %q has no loadings or no pure nodes", m.Name)
+	}
+	return membership.Weigher(m.Loadings, pure)
 }

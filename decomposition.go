@@ -110,6 +110,9 @@ func (a *analysis) isCentred(ctx context.Context) bool {
 func (a *analysis) newOrthogonalFit(model Model) *Fit {
 	fit, d := a.newFit(model), a.orthogonal
 	fit.Explained, fit.Sweeps, fit.Converged = d.Explained, d.Sweeps, d.Converged
+	if fit.Noise = new(Noise); d.Loss.Width != 0 {
+		fit.Noise.Width, fit.Noise.Slope = a.InUnits(d.Loss.Width)[0], d.Loss.Steepness()
+	}
 	a.setLoadings(fit, d.Ordered)
 	for s := range a.Sets {
 		m := &fit.Modes[s]
@@ -148,7 +151,8 @@ func (a *analysis) newCountFit(model Model, found *counts.Fit) *Fit {
 		fit.Diagnostics.Note(Bursts, "", "the counts come in bursts of about %.2g, so a large cell weighs less than as many single counts", a.InUnits(found.Burst * found.Unit)[0])
 	}
 	for s, shares := range found.Sets {
-		fit.Modes[s].Scales = shares.Scales
+		fit.Modes[s].Scales, fit.Modes[s].EventScales = shares.Scales, found.EventScales[s]
 	}
+	fit.Noise = &Noise{Unit: a.InUnits(found.Unit)[0], Burst: found.Burst, Binary: found.Binary, Core: found.Events}
 	return fit
 }

@@ -20,10 +20,11 @@ import (
 // An analysis is a tensor on its way to a fit: its family and its ranks, and how they were chosen.
 type analysis struct {
 	*tucker.Estimator
-	opts   Options
-	given  []int             // ranks by mode; 0 where they are open
-	choice *selection.Choice // nil if all were given
-	reason message.Text      // for the family, if that was open
+	opts      Options
+	given     []int             // ranks by mode; 0 where they are open
+	choice    *selection.Choice // nil if all were given
+	rescaling store.Rescaling
+	reason    message.Text // for the family, if that was open
 
 	orthogonal *tucker.Decomposition
 	centred    []int // the sets that were given an intercept, as their rows lie in no cone
@@ -32,7 +33,7 @@ type analysis struct {
 
 // newAnalysis checks the ranks against x, and measures it.
 func newAnalysis(ctx context.Context, x *store.Tensor, opts Options, check func(*store.Tensor, []int) error) (a *analysis, err error) {
-	a = &analysis{opts: opts, Estimator: &tucker.Estimator{Tolerance: opts.Tolerance, MaxSweeps: opts.MaxSweeps}}
+	a = &analysis{opts: opts, rescaling: x.Rescaling, Estimator: &tucker.Estimator{Tolerance: opts.Tolerance, MaxSweeps: opts.MaxSweeps}}
 	if a.given, err = rank.Spread(x, opts.Ranks); err != nil {
 		return nil, err
 	}
@@ -58,9 +59,7 @@ func (a *analysis) startingRows(part func(*ModeFit) *mat.Dense) (rows []kernel.M
 		if a.Ranks != nil && start.Modes[s].Rank != a.Ranks[a.Sets[s].Modes[0]] {
 			return nil, message.OptionErrorf("{start} has another rank in mode %q", a.Sets[s].Name)
 		}
-		var filled mat.Dense
-		filled.Apply(func(_, _ int, v float64) float64 { return kernel.Loss{}.Of(v) }, part(&start.Modes[s]))
-		rows = append(rows, kernel.From(&filled))
+		rows = append(rows, linalg.Filled(kernel.From(part(&start.Modes[s])), 0))
 	}
 	return rows, nil
 }
@@ -119,7 +118,7 @@ func (a *analysis) isOpen(s int) bool { return a.given[a.Sets[s].Modes[0]] == 0 
 
 // newFit fills in what every model and family has.
 func (a *analysis) newFit(model Model) *Fit {
-	fit := &Fit{Model: model, Method: a.opts.Method, Family: Gaussian, Nodes: a.X.Nodes}
+	fit := &Fit{Model: model, Method: a.opts.Method, Family: Gaussian, Nodes: a.X.Nodes, Rescaling: a.rescaling}
 	taken := "measurements"
 	if a.counts != nil {
 		fit.Family, taken = Counts, "counts"

@@ -75,6 +75,10 @@ type Fit struct {
 	Core Core
 	// Network is set for CommunitiesModel alone.
 	Network *NetworkFit
+	// Rescaling says how the input's values became the cells that were fitted.
+	Rescaling tensor.Rescaling
+	// Noise is how the fit weighed the cells. It is nil in a result of format 1.
+	Noise *Noise
 	// Explained is the share of the data's sum of squares that the fit accounts for.
 	Explained float64
 	Sweeps    int
@@ -122,10 +126,29 @@ type ModeFit struct {
 	OneScale bool
 	// Scales holds each node's size: for counts beside the mean node's, and otherwise beside the corners'.
 	Scales []float64
+	// EventScales holds, for counts, the same in bursts. They go with the core in [Noise].
+	EventScales []float64
+	// Stability holds, if the fit was resampled, how often each node kept its community.
+	Stability []float64
 	// Communities holds each node's one community, from 0; -1 marks a node without data.
 	Communities []int
 	// Confidence holds the probability of each node's community.
 	Confidence []float64
+}
+
+// Noise is what [Fit.Assign] needs to weigh the cells of new nodes as the fit did its own.
+type Noise struct {
+	// Width is that of the pseudo-Huber loss, and Slope the mean slope of its score; 0 for least squares.
+	Width float64 `json:"width,omitempty"`
+	Slope float64 `json:"slope,omitempty"`
+	// Spreads holds, for each mode of blocks, the root of the dispersion that its confidence allows for.
+	Spreads []float64 `json:"spreads,omitempty"`
+	// Unit is the value of one count, and Burst the mean number of them in a burst.
+	Unit   float64 `json:"unit,omitempty"`
+	Burst  float64 `json:"burst,omitempty"`
+	Binary bool    `json:"binary,omitempty"`
+	// Core is that of the rates of bursts.
+	Core []float64 `json:"core,omitempty"`
 }
 
 // A Core is a small tensor with the modes of the data.
@@ -167,6 +190,28 @@ func (m *ModeFit) Leaders(most int) (leaders [][]int, sizes []int) {
 	return leaders, sizes
 }
 
+// Partition returns each node's community, or that of its largest share; -1 if it has none. It is nil for loadings.
+func (m *ModeFit) Partition() []int {
+	if m == nil || m.Communities != nil || m.Memberships == nil {
+		return cmp.Or(m, new(ModeFit)).Communities
+	}
+	communities := slices.Repeat([]int{-1}, m.Memberships.RawMatrix().Rows)
+	for i := range communities {
+		if shares := m.Memberships.RawRowView(i); !math.IsNaN(shares[0]) {
+			communities[i] = floats.MaxIdx(shares)
+		}
+	}
+	return communities
+}
+
+// CommunityNames returns the labels of the pure nodes, or else numbers from 1.
+func (m *ModeFit) CommunityNames() []string {
+	if m == nil || m.Pure != nil {
+		return cmp.Or(m, new(ModeFit)).Pure
+	}
+	return tensor.Numbered("", m.Rank, 1).Labels
+}
+
 // standing returns the community of a node's largest share, and its weight there.
 func (m *ModeFit) standing(node int) (community int, weight float64) {
 	if m.Memberships == nil {
@@ -202,7 +247,7 @@ func (m *ModeFit) check() error {
 	n := len(m.Labels)
 	sound := 1 <= m.Rank && m.Rank <= n && hasShape(m.Memberships, n, m.Rank) && hasShape(m.Errors, n, m.Rank) && hasShape(m.Weights, n, m.Rank) &&
 		hasShape(m.Loadings, n, m.loadingColumns()) && hasShape(m.Covariances, n, pairing.Count(m.Rank)) &&
-		(m.Pure == nil || len(m.Pure) == m.Rank) && (m.Scales == nil || len(m.Scales) == n) &&
+		(m.Pure == nil || len(m.Pure) == m.Rank) && !slices.ContainsFunc([][]float64{m.Scales, m.EventScales, m.Stability}, func(v []float64) bool { return v != nil && len(v) != n }) &&
 		(m.Communities == nil || len(m.Communities) == n && len(m.Confidence) == n && slices.Max(m.Communities) < m.Rank)
 	if !sound {
 		return fmt.Errorf("the parts of mode %q do not suit its %d labels and its rank of %d", m.Name, n, m.Rank)

@@ -15,6 +15,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tenmix/tenmix"
+	"github.com/tenmix/tenmix/inspect"
 	"github.com/tenmix/tenmix/internal/parallel"
 	"github.com/tenmix/tenmix/report"
 	"github.com/tenmix/tenmix/result"
@@ -163,20 +164,27 @@ func TestMisuseIsAnErrorAndNotAPanic(t *testing.T) {
 	relabelled.Modes = tensor.Axes(9, 8, 70)
 	var none *tenmix.Fit
 	for call, err := range map[string]error{
-		"Compare in no mode":          errorOf(shares.Mode("none").Compare("0", "1")),
-		"Compare in no fit":           errorOf(none.Mode("none").Compare("0", "1")),
-		"Predict with no fit":         errorOf(none.Predict("0", "0", "0")),
-		"Predict with a cut core":     errorOf(cut.Predict("0", "0", "0")),
-		"Ranks of nil":                errorOf(tenmix.Ranks(t.Context(), nil, opts)),
-		"Mixed with more labels":      errorOf(tenmix.Mixed(t.Context(), &relabelled, opts)),
-		"Mixed from an empty start":   errorOf(tenmix.Mixed(t.Context(), x, tenmix.Options{Start: &tenmix.Fit{}})),
-		"result.Write of nil":         errorOf(result.Write(t.Context(), t.TempDir(), nil)),
-		"result.Write with no fit":    errorOf(result.Write(t.Context(), t.TempDir(), &result.Result{})),
-		"result.Write of a cut core":  errorOf(result.Write(t.Context(), t.TempDir(), &result.Result{Fit: &cut})),
-		"report.Write of nil":         report.Write(io.Discard, nil),
-		"report.Write with no fit":    report.Write(io.Discard, &result.Result{}),
-		"score.Memberships of blocks": errorOf(score.Memberships(blocks.Modes[0].Memberships, shares.Modes[0].Memberships)),
-		"score.Loadings of nil":       errorOf(score.Loadings(nil, loadings.Modes[0].Loadings)),
+		"Compare in no mode":             errorOf(shares.Mode("none").Compare("0", "1")),
+		"Compare in no fit":              errorOf(none.Mode("none").Compare("0", "1")),
+		"Predict with no fit":            errorOf(none.Predict("0", "0", "0")),
+		"Predict with a cut core":        errorOf(cut.Predict("0", "0", "0")),
+		"PredictCells of ragged columns": errorOf(shares.PredictCells(t.Context(), [][]string{{"0", "1"}, {"0"}, {"0"}})),
+		"Assign with no fit":             errorOf(none.Assign(t.Context(), "mode1", x)),
+		"Assign of nil":                  errorOf(shares.Assign(t.Context(), "mode1", nil)),
+		"Assign of a matrix":             errorOf(shares.Assign(t.Context(), "mode1", dense([]int{1, 2}, []float64{1, 2}))),
+		"Describe with no fit":           errorOf(inspect.Describe(t.Context(), x, none)),
+		"Holdout of nil":                 errorOf(inspect.Holdout(t.Context(), nil, shares, 0.1, opts)),
+		"Resample of loadings":           inspect.Resample(t.Context(), x, loadings, 2, opts),
+		"Ranks of nil":                   errorOf(tenmix.Ranks(t.Context(), nil, opts)),
+		"Mixed with more labels":         errorOf(tenmix.Mixed(t.Context(), &relabelled, opts)),
+		"Mixed from an empty start":      errorOf(tenmix.Mixed(t.Context(), x, tenmix.Options{Start: &tenmix.Fit{}})),
+		"result.Write of nil":            errorOf(result.Write(t.Context(), t.TempDir(), nil)),
+		"result.Write with no fit":       errorOf(result.Write(t.Context(), t.TempDir(), &result.Result{})),
+		"result.Write of a cut core":     errorOf(result.Write(t.Context(), t.TempDir(), &result.Result{Fit: &cut})),
+		"report.Write of nil":            report.Write(io.Discard, nil),
+		"report.Write with no fit":       report.Write(io.Discard, &result.Result{}),
+		"score.Memberships of blocks":    errorOf(score.Memberships(blocks.Modes[0].Memberships, shares.Modes[0].Memberships)),
+		"score.Loadings of nil":          errorOf(score.Loadings(nil, loadings.Modes[0].Loadings)),
 	} {
 		if err == nil || errors.As(err, new(*parallel.Panic)) {
 			t.Errorf("%s: %v", call, err)

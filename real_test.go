@@ -2,6 +2,7 @@ package tenmix_test
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"math"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/tenmix/tenmix"
@@ -68,9 +70,10 @@ func members(m *tenmix.ModeFit, label string) []string {
 
 func TestUSFlightsShowTheRegionsAndThePandemic(t *testing.T) {
 	fit := fitReal(t, "us-flights", "flights.csv.gz")
-	months := members(fit.Mode("month"), "2020-05")
-	if first := slices.Index(months, "2020-04"); first < 0 || first > 1 || months[len(months)-1] > "2021-03" {
-		t.Errorf("May 2020 goes with %v", months)
+	month := fit.Mode("month")
+	shares, april := mat.Col(nil, mostly(month, "2020-05"), month.Memberships), slices.Index(month.Labels, "2020-04")
+	if before, since := shares[:april], shares[april:april+12]; stat.Mean(before, nil) > 0.2 || stat.Mean(since, nil) < 0.5 || since[0] < 1.5*before[april-1] {
+		t.Errorf("the community of May 2020 has the shares %.2f", shares)
 	}
 	for _, m := range fit.Modes[:2] {
 		if mostly(&m, "SEA") != mostly(&m, "LAX") || mostly(&m, "BOS") != mostly(&m, "MCO") || mostly(&m, "BOS") == mostly(&m, "LAX") {
@@ -111,18 +114,19 @@ func TestAminoAcidsFollowTheirConcentrations(t *testing.T) {
 
 func TestSerologySetsTheNegativeSamplesApart(t *testing.T) {
 	m := fitReal(t, "real", "covid-serology", "data.csv.gz").Mode("sample")
-	var ordered, pairs float64
+	ordered, pairs := make([]float64, m.Rank), 0.0
 	status := truth(t, "covid-serology", m)
 	for i := range status {
 		for j := range status {
 			if status[i][0] == "Negative" && status[j][0] != "Negative" {
-				if pairs++; m.Memberships.At(i, 0) > m.Memberships.At(j, 0) {
-					ordered++
+				pairs++
+				for c := range ordered {
+					ordered[c] += float64(1+cmp.Compare(m.Memberships.At(i, c), m.Memberships.At(j, c))) / 2
 				}
 			}
 		}
 	}
-	if auc := max(ordered, pairs-ordered) / pairs; auc < 0.9 {
+	if auc := max(slices.Max(ordered), pairs-slices.Min(ordered)) / pairs; auc < 0.9 {
 		t.Errorf("the AUC is %.3f", auc)
 	}
 }

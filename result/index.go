@@ -8,25 +8,30 @@ import (
 	"path/filepath"
 
 	"github.com/tenmix/tenmix"
+	"github.com/tenmix/tenmix/inspect"
+	"github.com/tenmix/tenmix/tensor"
 )
 
 const indexName = "result.json"
 
 // index is the content of result.json.
 type index struct {
-	Format      int                `json:"format"`
-	Command     tenmix.Model       `json:"command"`
-	Method      tenmix.Method      `json:"method"`
-	Family      tenmix.Family      `json:"family,omitempty"`
-	Modes       []modeIndex        `json:"modes"`
-	CoreModes   []string           `json:"core_modes,omitempty"`
-	Nodes       []int              `json:"nodes,omitempty"`
-	Explained   float64            `json:"explained"`
-	Sweeps      int                `json:"sweeps"`
-	Converged   bool               `json:"converged"`
-	Notes       []string           `json:"notes"`
-	Warnings    []string           `json:"warnings"`
-	Diagnostics tenmix.Diagnostics `json:"diagnostics,omitzero"`
+	Format      int                 `json:"format"`
+	Command     tenmix.Model        `json:"command"`
+	Method      tenmix.Method       `json:"method"`
+	Family      tenmix.Family       `json:"family,omitempty"`
+	Modes       []modeIndex         `json:"modes"`
+	CoreModes   []string            `json:"core_modes,omitempty"`
+	Nodes       []int               `json:"nodes,omitempty"`
+	Rescaling   tensor.Rescaling    `json:"rescaling,omitzero"`
+	Noise       *tenmix.Noise       `json:"noise,omitempty"`
+	Holdout     *inspect.Validation `json:"holdout,omitempty"`
+	Explained   float64             `json:"explained"`
+	Sweeps      int                 `json:"sweeps"`
+	Converged   bool                `json:"converged"`
+	Notes       []string            `json:"notes"`
+	Warnings    []string            `json:"warnings"`
+	Diagnostics tenmix.Diagnostics  `json:"diagnostics,omitzero"`
 	Run
 	// Files lists the folder's other files. Those not listed are the user's.
 	Files []string `json:"files"`

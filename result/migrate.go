@@ -29,6 +29,10 @@ func migrate(ix *index, fit *tenmix.Fit) {
 		fit.Diagnostics.Warn(Uncoded, "", "%s", warning)
 	}
 	fit.Nodes = tiedModes(fit)
+	fit.Rescaling.Lost = slices.ContainsFunc(ix.Call, func(word string) bool {
+		flag, _, _ := strings.Cut(word, "=")
+		return flag == "--transform" || flag == "--standardize"
+	})
 }
 
 // tiedModes finds the two modes of the core that share one of the fit's.

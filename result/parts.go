@@ -2,7 +2,9 @@ package result
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"math"
 	"slices"
 
@@ -21,22 +23,14 @@ type part struct {
 
 var parts = []part{
 	matrixPart("memberships", pureNames, func(m *tenmix.ModeFit) **mat.Dense { return &m.Memberships }),
+	{name: "communities", columns: named("community", "confidence"), get: getCommunities, set: setCommunities},
 	matrixPart("errors", pureNames, func(m *tenmix.ModeFit) **mat.Dense { return &m.Errors }),
 	matrixPart("weights", pureNames, func(m *tenmix.ModeFit) **mat.Dense { return &m.Weights }),
 	matrixPart("covariances", pairNames, func(m *tenmix.ModeFit) **mat.Dense { return &m.Covariances }),
 	matrixPart("loadings", loadingNames, func(m *tenmix.ModeFit) **mat.Dense { return &m.Loadings }),
-	{
-		name:    "scales",
-		columns: named("scale"),
-		get: func(m *tenmix.ModeFit) *mat.Dense {
-			if m.Scales == nil {
-				return nil
-			}
-			return mat.NewDense(len(m.Scales), 1, m.Scales)
-		},
-		set: func(m *tenmix.ModeFit, values *mat.Dense) { m.Scales = values.RawMatrix().Data },
-	},
-	{name: "communities", columns: named("community", "confidence"), get: getCommunities, set: setCommunities},
+	columnPart("scales", "scale", func(m *tenmix.ModeFit) *[]float64 { return &m.Scales }),
+	columnPart("bursts", "scale", func(m *tenmix.ModeFit) *[]float64 { return &m.EventScales }),
+	columnPart("stability", "stability", func(m *tenmix.ModeFit) *[]float64 { return &m.Stability }),
 }
 
 func matrixPart(name string, columns func(*tenmix.ModeFit) []string, field func(*tenmix.ModeFit) **mat.Dense) part {
@@ -44,6 +38,19 @@ func matrixPart(name string, columns func(*tenmix.ModeFit) []string, field func(
 		name: name, columns: columns,
 		get: func(m *tenmix.ModeFit) *mat.Dense { return *field(m) },
 		set: func(m *tenmix.ModeFit, values *mat.Dense) { *field(m) = values },
+	}
+}
+
+func columnPart(name, column string, field func(*tenmix.ModeFit) *[]float64) part {
+	return part{
+		name: name, columns: named(column),
+		get: func(m *tenmix.ModeFit) *mat.Dense {
+			if *field(m) == nil {
+				return nil
+			}
+			return mat.NewDense(len(*field(m)), 1, *field(m))
+		},
+		set: func(m *tenmix.ModeFit, values *mat.Dense) { *field(m) = values.RawMatrix().Data },
 	}
 }
 
@@ -97,6 +104,18 @@ func setCommunities(m *tenmix.ModeFit, values *mat.Dense) {
 }
 
 func (p part) file(stem string) string { return p.name + "_" + stem + ".csv" }
+
+// WriteNodes writes a mode's memberships, or else its communities or its loadings, in the form of their file.
+func WriteNodes(ctx context.Context, w io.Writer, m *tenmix.ModeFit) error {
+	if m != nil {
+		if files := modeFiles(&tenmix.ModeFit{
+			Name: m.Name, Labels: m.Labels, Rank: m.Rank, Pure: m.Pure, Memberships: m.Memberships, Communities: m.Communities, Confidence: m.Confidence, Loadings: m.Loadings,
+		}, ""); files != nil {
+			return files[0].Write(ctx, w)
+		}
+	}
+	return errors.New("there are no nodes to write")
+}
 
 func modeFiles(m *tenmix.ModeFit, stem string) []File {
 	var files []File

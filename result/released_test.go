@@ -1,8 +1,10 @@
 package result
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -23,5 +25,35 @@ func TestReleasedFoldersOpenWhole(t *testing.T) {
 		if got, err := os.ReadFile(filepath.Join(again, filepath.Base(table))); err != nil || string(got) != string(want) {
 			t.Errorf("%s came back as:\n%s\n(%v)", table, got, err)
 		}
+	}
+}
+
+func TestAReleasedFolderSaysWhatItLacks(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS("testdata/format1/mixed")); err != nil {
+		t.Fatal(err)
+	}
+	predict := func() error {
+		r, err := Read(dir)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var labels []string
+		for _, mode := range r.Fit.DataModes() {
+			labels = append(labels, mode.Labels[0])
+		}
+		_, err = r.Fit.Predict(labels...)
+		return err
+	}
+	if err := predict(); err != nil {
+		t.Error(err)
+	}
+	path := filepath.Join(dir, indexName)
+	text, _ := os.ReadFile(path)
+	if err := os.WriteFile(path, bytes.Replace(text, []byte(`"call": [`), []byte(`"call": ["--standardize=mode1",`), 1), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if err := predict(); err == nil || !strings.Contains(err.Error(), "format 1") {
+		t.Errorf("standardized values give %v", err)
 	}
 }

@@ -3,11 +3,13 @@ package result
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"slices"
 
 	"github.com/tenmix/tenmix"
+	"github.com/tenmix/tenmix/inspect"
 	"github.com/tenmix/tenmix/internal/parallel"
 )
 
@@ -18,6 +20,8 @@ const Format = 2
 type Result struct {
 	Fit *tenmix.Fit
 	Run Run
+	// Holdout is the error on hidden cells; nil if none were.
+	Holdout *inspect.Validation
 	// Places holds the coordinates of nodes, by label; it may be nil.
 	Places map[string]Place
 }
@@ -37,11 +41,13 @@ type Run struct {
 	Call   []string `json:"call,omitempty"`
 	Inputs []string `json:"inputs,omitempty"`
 	// Reading says how the input was read.
-	Reading   []string `json:"reading,omitempty"`
-	Seed      uint64   `json:"seed"`
-	Tolerance float64  `json:"tol,omitempty"`
-	MaxSweeps int      `json:"max_sweeps,omitempty"`
-	Seconds   Seconds  `json:"seconds"`
+	Reading []string `json:"reading,omitempty"`
+	// Layout holds the tensorio.Options that read more files like the inputs.
+	Layout    json.RawMessage `json:"layout,omitempty"`
+	Seed      uint64          `json:"seed"`
+	Tolerance float64         `json:"tol,omitempty"`
+	MaxSweeps int             `json:"max_sweeps,omitempty"`
+	Seconds   Seconds         `json:"seconds"`
 }
 
 // Seconds times the stages of a run.
@@ -70,6 +76,7 @@ func Write(ctx context.Context, dir string, r *Result, more ...File) (text []byt
 	fit := r.Fit
 	ix := index{
 		Format: Format, Command: fit.Model, Method: fit.Method, Family: fit.Family, Explained: fit.Explained, Sweeps: fit.Sweeps, Converged: fit.Converged,
+		Rescaling: fit.Rescaling, Noise: fit.Noise, Holdout: r.Holdout,
 		Nodes: fit.Nodes, Notes: listed(fit.Diagnostics.Notes()), Warnings: listed(fit.Diagnostics.Warnings()),
 		Diagnostics: append(tenmix.Diagnostics{}, fit.Diagnostics...),
 	}
@@ -118,7 +125,7 @@ func ReadContext(ctx context.Context, dir string) (_ *Result, err error) {
 	}
 	fit := &tenmix.Fit{
 		Model: ix.Command, Method: ix.Method, Family: ix.Family, Explained: ix.Explained, Sweeps: ix.Sweeps, Converged: ix.Converged,
-		Nodes: ix.Nodes, Diagnostics: append(tenmix.Diagnostics(nil), ix.Diagnostics...),
+		Rescaling: ix.Rescaling, Noise: ix.Noise, Nodes: ix.Nodes, Diagnostics: append(tenmix.Diagnostics(nil), ix.Diagnostics...),
 	}
 	from := folder{dir, ix.Files}
 	for _, mode := range ix.Modes {
@@ -145,5 +152,5 @@ func ReadContext(ctx context.Context, dir string) (_ *Result, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Result{Fit: fit, Run: ix.Run, Places: places}, nil
+	return &Result{Fit: fit, Run: ix.Run, Holdout: ix.Holdout, Places: places}, nil
 }

@@ -74,7 +74,11 @@ func (t *table) header() []string {
 func (t *table) file(name string) File { return File{name, t.write} }
 
 func (t *table) write(ctx context.Context, w io.Writer) error {
-	return pieces.Write(ctx, w, appendRow(nil, t.header(), nil), t.pieces(), func(text []byte, piece int) []byte {
+	return t.writeUnder(ctx, w, appendRow(nil, t.header(), nil))
+}
+
+func (t *table) writeUnder(ctx context.Context, w io.Writer, header []byte) error {
+	return pieces.Write(ctx, w, header, t.pieces(), func(text []byte, piece int) []byte {
 		labels := make([]string, len(t.modes))
 		for i, end := t.span(piece); i < end; i++ {
 			t.label(labels, i)

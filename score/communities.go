@@ -1,6 +1,11 @@
 package score
 
-import "gonum.org/v1/gonum/mat"
+import (
+	"maps"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+)
 
 // CommunityErrors are the errors of a partition.
 type CommunityErrors struct {
@@ -49,33 +54,49 @@ func crossTabulate(estimate, truth []int) table {
 }
 
 // matched counts the nodes that the best matching of communities gets right.
-func (t table) matched() float64 {
-	if len(t.estimated) == 0 {
-		return 0
-	}
-	counts := mat.NewDense(len(t.estimated), len(t.known), nil)
-	row, column := number(t.estimated), number(t.known)
-	for cell, count := range t.both {
-		counts.Set(row[cell[0]], column[cell[1]], float64(count))
-	}
-	var shared mat.Matrix = counts
-	if len(row) > len(column) {
-		shared = counts.T()
-	}
-	right := 0.0
-	for i, j := range assign(shared) {
-		right += shared.At(i, j)
+func (t table) matched() (right float64) {
+	for estimated, known := range t.matching() {
+		right += float64(t.both[[2]int{estimated, known}])
 	}
 	return right
 }
 
-// number numbers the communities from 0, in any order.
-func number(sizes map[int]int) map[int]int {
-	numbers := make(map[int]int, len(sizes))
-	for community := range sizes {
-		numbers[community] = len(numbers)
+// matching pairs estimated communities with true ones, so that the most nodes agree.
+func (t table) matching() map[int]int {
+	if len(t.estimated) == 0 {
+		return nil
 	}
-	return numbers
+	rows, columns := slices.Sorted(maps.Keys(t.estimated)), slices.Sorted(maps.Keys(t.known))
+	counts, pairs := mat.NewDense(len(rows), len(columns), nil), map[int]int{}
+	for cell, count := range t.both {
+		i, _ := slices.BinarySearch(rows, cell[0])
+		j, _ := slices.BinarySearch(columns, cell[1])
+		counts.Set(i, j, float64(count))
+	}
+	if len(rows) > len(columns) {
+		for j, i := range assign(counts.T()) {
+			pairs[rows[i]] = columns[j]
+		}
+		return pairs
+	}
+	for i, j := range assign(counts) {
+		pairs[rows[i]] = columns[j]
+	}
+	return pairs
+}
+
+// Matched returns the estimate with each community given the number of its match in the truth, or -1 if it has none.
+func Matched(estimate, truth []int) ([]int, error) {
+	if err := checkSizes(len(estimate), len(truth)); err != nil {
+		return nil, err
+	}
+	pairs, matched := crossTabulate(estimate, truth).matching(), slices.Repeat([]int{-1}, len(estimate))
+	for i, community := range estimate {
+		if known, found := pairs[community]; found {
+			matched[i] = known
+		}
+	}
+	return matched, nil
 }
 
 func (t table) adjustedRand() float64 {

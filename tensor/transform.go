@@ -27,7 +27,7 @@ func (x *Tensor) Transform(ctx context.Context, t Transform) (*Tensor, error) {
 // a mean of 0. A sparse tensor whose absent cells are 0 becomes dense, if memory allows.
 func (x *Tensor) Center(ctx context.Context, k int) (*Tensor, error) {
 	return x.derive(k, func() (*store.Tensor, error) {
-		y, _, err := x.inner().Center(ctx, k, 0)
+		y, _, err := x.inner().Center(ctx, k, nil, 0)
 		return y, err
 	})
 }
@@ -58,3 +58,17 @@ func (x *Tensor) derive(k int, from func() (*store.Tensor, error)) (*Tensor, err
 	}
 	return (*Tensor)(y), nil
 }
+
+// A Rescaling says how the input's values became the cells: each was transformed, its
+// centre was subtracted, and the rest was divided by its divisor. The zero value changes nothing.
+//
+//	struct {
+//		Transform         Transform            // of the values that Transforms does not name
+//		Transforms        map[string]Transform // by label in the mode "variable"
+//		Centers, Divisors BySlice
+//		Lost              bool // there was one, but it is not known
+//	}
+type Rescaling = store.Rescaling
+
+// BySlice holds the name of a Mode, and Values for its slices in the order of its labels.
+type BySlice = store.BySlice

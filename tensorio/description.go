@@ -2,9 +2,11 @@ package tensorio
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/tenmix/tenmix/internal/geo"
 	"github.com/tenmix/tenmix/internal/message"
+	"github.com/tenmix/tenmix/tensor"
 )
 
 // A Description says how the input was read.
@@ -26,6 +28,8 @@ type Description struct {
 	Places map[string]Place
 	// Rescaling says what was done to the values, so that it can be undone.
 	Rescaling Rescaling
+
+	columns []string // of the table, once it is being built
 }
 
 // add takes in the description of more files.
@@ -48,4 +52,34 @@ func (d *Description) note(code message.Code, format string, args ...any) {
 
 func (d *Description) warn(code message.Code, format string, args ...any) {
 	d.Diagnostics.Warn(code, "", format, args...)
+}
+
+// Layout returns options that read more files as these read the described one, whose tensor was x. What was
+// decided from its values is settled. Nothing is rescaled, and no label is dropped for having few cells.
+func (d *Description) Layout(opts Options, x *tensor.Tensor) Options {
+	opts.Transform, opts.Transforms, opts.Center, opts.Standardize, opts.Min = "", nil, "", "", nil
+	if d.Diagnostics.Has("absent-zero") {
+		opts.Absent = AbsentZero
+	}
+	if len(x.Nodes) == 2 && opts.Nodes == nil {
+		opts.Nodes = []string{x.Modes[x.Nodes[0]].Name, x.Modes[x.Nodes[1]].Name}
+	}
+	if d.Diagnostics.Has("directed") {
+		opts.Direction = Directed
+	}
+	if opts.Modes != nil || d.columns == nil {
+		return opts
+	}
+	for _, mode := range x.Modes {
+		if slices.Contains(d.columns, mode.Name) {
+			opts.Modes = append(opts.Modes, mode.Name)
+		}
+	}
+	if opts.Modes != nil && opts.Values == nil && d.Value != "" {
+		opts.Values = []string{d.Value}
+	}
+	if opts.Modes != nil && opts.Repeats == "" && d.Merged > 0 {
+		opts.Repeats = Sum
+	}
+	return opts
 }

@@ -160,3 +160,6 @@ func (r *reader) randomAccess(in *input) (*io.SectionReader, error) {
 	whole, err := r.whole(in, 0, copies)
 	return io.NewSectionReader(bytes.NewReader(whole), 0, int64(len(whole))), err
 }
+
+// isText is false for a workbook or a Parquet file.
+func (in *input) isText() bool { return !in.startsWith("PK\x03\x04") && !in.startsWith(parquetMagic) }

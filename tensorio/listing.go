@@ -40,7 +40,7 @@ type listing struct {
 const (
 	count        = "count"
 	fileMode     = "file"
-	variableMode = "variable"
+	variableMode = store.VariableMode
 	nodeMode     = "node"
 )
 

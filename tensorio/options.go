@@ -23,58 +23,58 @@ import (
 type Options struct {
 	// Modes are the columns that are modes; "YEAR+MONTH" joins two. For arrays
 	// and matrices they are names for the axes.
-	Modes []string
+	Modes []string `json:"modes,omitzero"`
 	// Values is the value column, or "count" for one a row. Several columns, or
 	// a range "first:last", form a last mode, "variable".
-	Values []string
+	Values []string `json:"values,omitzero"`
 	// Matrix reads each file as a matrix, with the modes "row" and "column".
-	Matrix bool
-	Where  []Condition
-	Bins   []Bin
-	Min    []Minimum
+	Matrix bool        `json:"matrix,omitzero"`
+	Where  []Condition `json:"where,omitzero"`
+	Bins   []Bin       `json:"bins,omitzero"`
+	Min    []Minimum   `json:"min,omitzero"`
 
 	// Nodes are two modes that are the same things, and so share their labels.
-	Nodes     []string
-	Direction Direction
+	Nodes     []string  `json:"nodes,omitzero"`
+	Direction Direction `json:"direction,omitzero"`
 	// Network is for callers that need Nodes, and take pairs that are all listed once
 	// as undirected. It finds the two modes if it is plain which they are, never
 	// asks for a Direction, and may hold an undirected pair one way only.
-	Network bool
+	Network bool `json:"network,omitzero"`
 
-	Absent   Absent
-	Repeats  Repeats
-	Diagonal Diagonal
+	Absent   Absent   `json:"absent,omitzero"`
+	Repeats  Repeats  `json:"repeats,omitzero"`
+	Diagonal Diagonal `json:"diagonal,omitzero"`
 
 	// Transform is applied once repeats are merged, to the values that Transforms
 	// does not name. Then each slice of the mode named by Center loses its mean, and
 	// each slice of the mode named by Standardize is scaled to a root mean square of 1.
-	Transform   tensor.Transform
-	Transforms  []ColumnTransform
-	Center      string
-	Standardize string
+	Transform   tensor.Transform  `json:"transform,omitzero"`
+	Transforms  []ColumnTransform `json:"transforms,omitzero"`
+	Center      string            `json:"center,omitzero"`
+	Standardize string            `json:"standardize,omitzero"`
 
-	Encoding   string // a WHATWG name; UTF-8 by default. A byte-order mark overrides it
-	Separator  byte   // ' ' stands for any run of spaces and tabs
-	Skip       int    // lines above the table
-	Header     Header
-	Decimal    Decimal
-	DateFormat string   // as for strptime, or "unix" or "excel"
-	NA         []string // values that are missing, besides "", NA and NaN
-	Sheet      string   // the sheet of a workbook, the member of an .npz or .zip, or one of several graphs
+	Encoding   string   `json:"encoding,omitzero"`  // a WHATWG name; UTF-8 by default. A byte-order mark overrides it
+	Separator  byte     `json:"separator,omitzero"` // ' ' stands for any run of spaces and tabs
+	Skip       int      `json:"skip,omitzero"`      // lines above the table
+	Header     Header   `json:"header,omitzero"`
+	Decimal    Decimal  `json:"decimal,omitzero"`
+	DateFormat string   `json:"date_format,omitzero"` // as for strptime, or "unix" or "excel"
+	NA         []string `json:"na,omitzero"`          // values that are missing, besides "", NA and NaN
+	Sheet      string   `json:"sheet,omitzero"`       // the sheet of a workbook, the member of an .npz or .zip, or one of several graphs
 
 	// Communicator, if set, is processes that all make this call, and each get a share of
 	// the tensor. An error may reach only one of them, which must then end the others.
-	Communicator comm.Communicator
+	Communicator comm.Communicator `json:"-"`
 	// Stdin is what the path "-" reads; os.Stdin by default.
-	Stdin io.Reader
+	Stdin io.Reader `json:"-"`
 	// Memory is the bytes that reading may take; by default, all that there are.
-	Memory int64
+	Memory int64 `json:"-"`
 	// NodeBytes is the least memory that the caller will need for each node. An array
 	// whose shape leaves no room for that is refused before its labels are made.
-	NodeBytes int
+	NodeBytes int `json:"-"`
 	// Progress is told the bytes read and the bytes in all, which are 0 if
 	// unknown. It is called from one goroutine at a time.
-	Progress func(done, total int64)
+	Progress func(done, total int64) `json:"-"`
 }
 
 // A Bin groups the labels of a mode: numbers by a width such as "86400", and

@@ -34,7 +34,7 @@ func (r *reader) readPlaces(ctx context.Context, src source) (map[string]Place, 
 		return nil, err
 	}
 	defer in.close()
-	if in.startsWith("PK\x03\x04") || in.startsWith(parquetMagic) {
+	if !in.isText() {
 		return nil, errors.New("coordinates must be text; save them as CSV")
 	}
 	text, err := r.openText(in, delimited.Dialect{})

@@ -56,8 +56,8 @@ func ReadFrom(ctx context.Context, name string, stream io.Reader, opts Options) 
 type reader struct {
 	*job
 	Description
-	columns []string // of the table, once it is being built
-	divided bool     // only this process's rows of a lone file were listed
+	halved  bool // each pair of an undirected network is held one way only
+	divided bool // only this process's rows of a lone file were listed
 }
 
 // A job is what the readers of all files share.
@@ -101,6 +101,9 @@ func read(ctx context.Context, sources []source, opts Options) (*tensor.Tensor, 
 		defer parallel.CatchFaults()()
 		if x, err = r.read(ctx, sources); err == nil {
 			x, err = r.rescale(ctx, x)
+		}
+		if err == nil {
+			x.Rescaling, x.Halved = r.Rescaling, r.halved
 		}
 	}()
 	select {

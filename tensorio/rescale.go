@@ -13,22 +13,8 @@ import (
 	"github.com/tenmix/tenmix/tensor"
 )
 
-// A Rescaling says how the input's values became the cells: each was transformed, its
-// centre was subtracted, and the rest was divided by its divisor. The zero value changes nothing.
-type Rescaling struct {
-	// Transforms holds the value columns that have a transform of their own, by their labels
-	// in the mode "variable". Transform is that of all other values.
-	Transform  tensor.Transform            `json:"transform,omitempty"`
-	Transforms map[string]tensor.Transform `json:"transforms,omitempty"`
-	Centers    BySlice                     `json:"centers,omitzero"`
-	Divisors   BySlice                     `json:"divisors,omitzero"`
-}
-
-// BySlice holds a number for each slice of a mode, in the order of its labels.
-type BySlice struct {
-	Mode   string    `json:"mode"`
-	Values []float64 `json:"values"`
-}
+// A Rescaling says how the input's values became the cells.
+type Rescaling = tensor.Rescaling
 
 // rescaledBytes is the memory that rescaling takes for each cell.
 const rescaledBytes = 16
@@ -120,7 +106,7 @@ func (r *reader) center(ctx context.Context, x *store.Tensor) (*store.Tensor, er
 	if err == nil {
 		r.Rescaling.Centers.Mode = x.Modes[k].Name
 		r.note("centered", "each slice of %s centred to a mean of 0", x.Modes[k].Name)
-		x, r.Rescaling.Centers.Values, err = x.Center(ctx, k, r.budget)
+		x, r.Rescaling.Centers.Values, err = x.Center(ctx, k, nil, r.budget)
 	}
 	if err != nil {
 		return nil, message.Errorf("{center}: %w", err)
@@ -144,7 +130,7 @@ func (r *reader) standardize(ctx context.Context, x *store.Tensor) (*store.Tenso
 	for i, scale := range scales {
 		divisors[i] = 1 / scale
 	}
-	r.Rescaling.Divisors = BySlice{x.Modes[k].Name, divisors}
+	r.Rescaling.Divisors = store.BySlice{Mode: x.Modes[k].Name, Values: divisors}
 	r.note("standardized", "each slice of %s scaled to a root mean square of 1", x.Modes[k].Name)
 	return x.Scale(ctx, k, scales)
 }

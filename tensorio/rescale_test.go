@@ -28,7 +28,7 @@ func TestTransformsOfSingleColumns(t *testing.T) {
 func TestRescalingIsKeptAsData(t *testing.T) {
 	opts := options{Values: list("pop rate"), Transforms: transformOf("pop", "sqrt"), Center: "variable", Standardize: "variable"}
 	about := check(t, csv("a,pop,rate / x,25,2 / y,1,10 / z,,"), opts, "a[x y z] variable[pop rate]: x,pop=1 x,rate=-1 y,pop=-1 y,rate=1 z,pop=NaN z,rate=NaN")
-	if got, want := fmt.Sprint(about.Rescaling), "{ map[pop:sqrt] {variable [3 6]} {variable [2 4]}}"; got != want {
+	if got, want := fmt.Sprint(about.Rescaling), "{ map[pop:sqrt] {variable [3 6]} {variable [2 4]} false}"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -108,7 +108,7 @@ func nearlyEqual(v, w float64) bool {
 
 // unfold lists each pair of an undirected network both ways.
 func (r *reader) unfold(ctx context.Context, l *listing) error {
-	if l.direction != Undirected || r.halfWillDo(l) {
+	if r.halved = l.direction == Undirected && r.halfWillDo(l); r.halved || l.direction != Undirected {
 		return nil
 	}
 	if err := r.checkRoom(len(l.modes), 2*float64(len(l.cells.Values))); err != nil {

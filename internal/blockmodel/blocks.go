@@ -15,6 +15,7 @@ type Blocks struct {
 	Count      int
 	Labels     []int
 	Confidence []float64
+	Dispersion float64 // that the confidence allows for
 }
 
 // Assign sets each node's confidence from its log-likelihood in each block, which is its
@@ -22,7 +23,7 @@ type Blocks struct {
 // none empty. It overwrites the scores, and reports whether any node moved.
 func (b *Blocks) Assign(scores kernel.Matrix, dispersion float64, move bool) (moved bool) {
 	sizes := partition.Sizes(b.Labels, b.Count)
-	b.Confidence = slices.Repeat([]float64{math.NaN()}, len(b.Labels))
+	b.Confidence, b.Dispersion = slices.Repeat([]float64{math.NaN()}, len(b.Labels)), dispersion
 	for i, label := range b.Labels {
 		if label < 0 {
 			continue

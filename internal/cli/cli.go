@@ -94,6 +94,8 @@ func newRootCommand(t *terminal) *cobra.Command {
 		newBlocksCommand(t),
 		newTuckerCommand(t),
 		newRanksCommand(t),
+		newPredictCommand(t),
+		newAssignCommand(t),
 		newCompareCommand(t),
 		newReportCommand(t),
 		newSimulateCommand(t),

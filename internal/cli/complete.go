@@ -39,7 +39,7 @@ func placeholder(words []string, argument int) string {
 // completion offers what a placeholder stands for: paths, the choices in a|b, or nothing.
 func completion(placeholder string) cobra.CompletionFunc {
 	switch placeholder {
-	case "FILE", "file", "TRUTH":
+	case "FILE", "file", "TRUTH", "CELLS":
 		return cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault)
 	case "DIR", "folder":
 		return cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)

@@ -27,6 +27,7 @@ func newDemoCommand(t *terminal) *cobra.Command {
 			return f.run(cmd.Context(), t, nil, func() (*tensor.Tensor, error) {
 				x, about, err := tensorio.ReadFrom(cmd.Context(), "flights.csv.gz", strings.NewReader(example.Flights), tensorio.Options{})
 				if err == nil {
+					t.layout = about.Layout(tensorio.Options{}, x)
 					tellReading(t, "US flights of January to June 2001 (US Bureau of Transportation Statistics)", x, about)
 				}
 				return x, err

@@ -32,11 +32,13 @@ func newBlocksCommand(t *terminal) *cobra.Command {
 }
 
 func newTuckerCommand(t *terminal) *cobra.Command {
-	return newFitCommand(t, new(reading), tenmix.Tucker, &cobra.Command{
+	cmd := newFitCommand(t, new(reading), tenmix.Tucker, &cobra.Command{
 		Use:     "tucker FILE...",
 		Short:   "Find orthonormal loadings and a core",
 		Example: "  tenmix tucker scans.npy --ranks 10,10,4",
 	})
+	cmd.Flag("resample").Hidden = true // loadings have no communities
+	return cmd
 }
 
 // newFamilyCommand is newFitCommand for an estimator that has families.

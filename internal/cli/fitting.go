@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"path/filepath"
 	"slices"
@@ -20,12 +22,13 @@ import (
 // fitting holds the flags that all fits share.
 type fitting struct {
 	tenmix.Options
-	estimate estimator
-	out      string
-	json     bool
-	noReport bool
-	maps     mapping
-	saving   saving
+	estimate   estimator
+	out        string
+	json       bool
+	noReport   bool
+	maps       mapping
+	saving     saving
+	inspection inspection
 }
 
 func (f *fitting) register(flags *pflag.FlagSet) {
@@ -35,6 +38,7 @@ func (f *fitting) register(flags *pflag.FlagSet) {
 	flags.StringVar(&f.out, "out", f.out, "the result's `folder`, if not the input's name plus .tenmix")
 	flags.BoolVar(&f.json, "json", false, "print result.json in place of the summary")
 	flags.BoolVar(&f.noReport, "no-report", false, "do not write report.html")
+	f.inspection.register(flags)
 	f.maps.register(flags)
 	flags.Uint64Var(&f.Seed, "seed", 0, "seed of the random choices")
 	flags.Float64Var(&f.Tolerance, "tol", tenmix.DefaultTolerance, "stop when no subspace moves by more than this")
@@ -58,7 +62,7 @@ func (f *fitting) check(inputs []string) error {
 
 // run fits the tensor that open reads from the inputs.
 func (f *fitting) run(ctx context.Context, t *terminal, inputs []string, open func() (*tensor.Tensor, error)) (err error) {
-	if err := f.check(inputs); err != nil {
+	if err := cmp.Or(f.inspection.check(t, f.Method), f.check(inputs)); err != nil {
 		return err
 	}
 	if err := f.maps.read(ctx); err != nil {
@@ -75,6 +79,9 @@ func (f *fitting) run(ctx context.Context, t *terminal, inputs []string, open fu
 	defer func() { f.saving.end(err == nil) }()
 	fit, err := f.estimate(ctx, f.saving.begin(x, f.out), f.Options)
 	seconds := result.Seconds{Read: opened.Sub(began).Seconds(), Fit: time.Since(opened).Seconds()}
+	if err == nil {
+		err = f.inspection.run(ctx, x, fit, f.Options)
+	}
 	if err = errors.Join(err, x.Close()); err != nil || !comm.Leads(t.comm) {
 		return err
 	}
@@ -87,13 +94,16 @@ func (f *fitting) run(ctx context.Context, t *terminal, inputs []string, open fu
 	seconds.Fit -= seconds.Errors
 
 	t.progress("writing the result", 0, 0)
-	r := &result.Result{Fit: fit, Run: result.Run{
+	r := &result.Result{Fit: fit, Holdout: f.inspection.validation, Run: result.Run{
 		Version: version(), Call: t.call, Inputs: inputs, Reading: t.notes,
 		Seed: f.Seed, Tolerance: f.Tolerance, MaxSweeps: f.MaxSweeps, Seconds: seconds,
 	}}
-	var more []result.File
+	if r.Run.Layout, err = json.Marshal(t.layout); err != nil {
+		return err
+	}
+	more := result.DescriptionFiles(fit, f.inspection.description)
 	if f.maps.place(t, r); !f.noReport {
-		more = append(more, reportFile(r))
+		more = slices.Insert(more, 0, reportFile(r))
 	}
 	index, err := result.Write(ctx, f.out, r, more...)
 	if err != nil {
@@ -105,7 +115,7 @@ func (f *fitting) run(ctx context.Context, t *terminal, inputs []string, open fu
 	case t.quiet:
 		return nil
 	}
-	text := summary(fit, f.out)
+	text := summary(fit, &f.inspection, f.out)
 	if !f.noReport {
 		text += whereToLook(f.out)
 	}

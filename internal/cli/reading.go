@@ -48,6 +48,7 @@ func (r *reading) read(ctx context.Context, t *terminal, paths []string) (*tenso
 		return nil, err
 	}
 	r.about = about
+	t.layout = about.Layout(opts, x)
 	name := paths[0]
 	if len(paths) > 1 {
 		name = fmt.Sprintf("%d files", len(paths))

@@ -16,6 +16,14 @@ import (
 
 func (r *reading) register(flags *pflag.FlagSet) {
 	o := &r.options
+	r.registerLayout(flags)
+	flags.Func("transform", "shorten heavy tails: `log1p|log|sqrt|binary`, or COLUMN=log1p for one value column; may be repeated", r.addTransform)
+	flags.StringVar(&o.Center, "center", "", "take the mean out of each slice of this `mode`")
+	flags.StringVar(&o.Standardize, "standardize", "", "scale each slice of this `mode` to a root mean square of 1")
+}
+
+func (r *reading) registerLayout(flags *pflag.FlagSet) {
+	o := &r.options
 	flags.StringSliceVar(&o.Modes, "modes", nil, "the `columns` that are modes; A+B joins two; for an array, names for its axes")
 	flags.StringSliceVar(&o.Values, "value", nil, "the value `column`, or count; several, or first:last, form the mode variable")
 	flags.StringSliceVar(&o.Nodes, "nodes", nil, "two `modes` that are the same things")
@@ -28,17 +36,18 @@ func (r *reading) register(flags *pflag.FlagSet) {
 	flags.StringVar((*string)(&o.Absent), "absent", "", "what a combination with no row is: `zero|missing`")
 	flags.StringVar((*string)(&o.Repeats), "repeats", "", "what several rows for one cell give: `sum|mean|last|max`")
 	flags.StringVar((*string)(&o.Diagonal), "diagonal", "", "the cells that pair a node with itself: `keep|zero|missing`")
-	flags.Func("transform", "shorten heavy tails: `log1p|log|sqrt|binary`, or COLUMN=log1p for one value column; may be repeated", r.addTransform)
-	flags.StringVar(&o.Center, "center", "", "take the mean out of each slice of this `mode`")
-	flags.StringVar(&o.Standardize, "standardize", "", "scale each slice of this `mode` to a root mean square of 1")
-	flags.StringVar(&o.Encoding, "encoding", "", "the `name` of the text's encoding, such as windows-1252 (default: UTF-8)")
-	flags.Func("separator", "the `mark` between fields: one character, tab or space", r.setSeparator)
+	r.registerText(flags)
 	flags.IntVar(&o.Skip, "skip", 0, "`lines` to skip above the table")
 	flags.Func("header", "whether the first row names the columns: `yes|no`", r.setHeader)
 	flags.Func("decimal", "the decimal `mark`: . or ,", r.setDecimal)
 	flags.StringVar(&o.DateFormat, "date-format", "", "the `form` of dates: as for strptime (%d/%m/%Y), unix or excel")
 	flags.StringSliceVar(&o.NA, "na", nil, "more `values` that mean missing")
 	flags.StringVar(&o.Sheet, "sheet", "", "the `name` of a workbook's sheet, or of a member of an .npz or .zip")
+}
+
+func (r *reading) registerText(flags *pflag.FlagSet) {
+	flags.StringVar(&r.options.Encoding, "encoding", "", "the `name` of the text's encoding, such as windows-1252 (default: UTF-8)")
+	flags.Func("separator", "the `mark` between fields: one character, tab or space", r.setSeparator)
 }
 
 // cutSetting splits MODE=SETTING at the last sign, as a name may hold one.

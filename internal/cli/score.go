@@ -23,7 +23,8 @@ func newScoreCommand(t *terminal) *cobra.Command {
 		Short: "Measure a result against a known answer",
 		Long: `Measure a result against a known answer.
 
-TRUTH is a folder from 'tenmix simulate', any other result, or a table of label and group.`,
+TRUTH is a folder from 'tenmix simulate', any other result, or a table of label and group.
+Against a table it shows how each group falls among the communities, and against a result the nodes that differ.`,
 		Example: `  tenmix simulate blocks --size 40,30,20 --out truth
   tenmix blocks truth/data.npy --out fit
   tenmix score fit truth`,
@@ -50,7 +51,7 @@ TRUTH is a folder from 'tenmix simulate', any other result, or a table of label 
 		var scores []modeScore
 		var summary strings.Builder
 		for _, pair := range pairs {
-			s, err := pair.score(t)
+			s, err := pair.score(t, truth.Method)
 			if err != nil {
 				return fmt.Errorf("mode %q: %w", pair.estimate.Name, err)
 			}
@@ -88,6 +89,10 @@ type modeScore struct {
 	ARI           *float64 `json:"ari,omitempty"`
 	TwoToInfinity *float64 `json:"loadings_l2inf,omitempty"`
 	Sine          *float64 `json:"loadings_sine,omitempty"`
+
+	// Groups is set against a table of labels, and Differing against another fit.
+	Groups    *crossTable `json:"groups,omitempty"`
+	Differing []string    `json:"differing,omitempty"`
 }
 
 func (s modeScore) summary() string {
@@ -101,10 +106,10 @@ func (s modeScore) summary() string {
 	if s.Sine != nil {
 		text += fmt.Sprintf("  loadings     l2,inf distance %.3g, sine of the largest angle %.3g\n", *s.TwoToInfinity, *s.Sine)
 	}
-	return text
+	return text + s.Groups.summary() + differences(s.Differing)
 }
 
-func (p modePair) score(t *terminal) (modeScore, error) {
+func (p modePair) score(t *terminal, against tenmix.Method) (modeScore, error) {
 	ours, theirs := p.commonNodes()
 	if len(ours) == 0 {
 		return modeScore{}, errors.New("none of its labels is in the truth")
@@ -138,6 +143,19 @@ func (p modePair) score(t *terminal) (modeScore, error) {
 	}
 	if s.MaxRowError == nil && s.Misclustering == nil && s.Sine == nil {
 		return s, errors.New("one side has only loadings, and the other has none")
+	}
+	switch {
+	case estimate.Communities == nil || truth.Communities == nil || against == truthMethod:
+	case against == "":
+		s.Groups = newCrossTable(p, &estimate, &truth)
+	default:
+		matched, err := score.Matched(estimate.Communities, truth.Communities)
+		for place, community := range matched {
+			if community != truth.Communities[place] {
+				s.Differing = append(s.Differing, p.estimate.Labels[ours[place]])
+			}
+		}
+		return s, err
 	}
 	return s, nil
 }

@@ -42,7 +42,7 @@ func readGroups(path string) (tenmix.ModeFit, error) {
 		groupOf[label] = group
 		if _, seen := numbers[group]; !seen {
 			numbers[group] = mode.Rank
-			mode.Rank++
+			mode.Rank, mode.Pure = mode.Rank+1, append(mode.Pure, group)
 		}
 		mode.Labels, mode.Communities = append(mode.Labels, label), append(mode.Communities, numbers[group])
 		mode.Name = mode.Labels[0]

@@ -1,10 +1,8 @@
 package cli
 
 import (
-	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tenmix/tenmix"
@@ -35,16 +33,9 @@ func (p modePair) commonNodes() (ours, theirs []int) {
 // memberships, a node's community is that of its largest share.
 func selectNodes(mode *tenmix.ModeFit, rows []int) tenmix.ModeFit {
 	kept := tenmix.ModeFit{Memberships: selectRows(mode.Memberships, rows), Loadings: selectRows(mode.Loadings, rows)}
-	for _, i := range rows {
-		switch {
-		case mode.Communities != nil:
-			kept.Communities = append(kept.Communities, mode.Communities[i])
-		case mode.Memberships == nil:
-			return kept
-		case math.IsNaN(mode.Memberships.At(i, 0)):
-			kept.Communities = append(kept.Communities, -1)
-		default:
-			kept.Communities = append(kept.Communities, floats.MaxIdx(mode.Memberships.RawRowView(i)))
+	if communities := mode.Partition(); communities != nil {
+		for _, i := range rows {
+			kept.Communities = append(kept.Communities, communities[i])
 		}
 	}
 	return kept

@@ -21,7 +21,7 @@ import (
 const shown = 5
 
 // summary tells a person what a fit found.
-func summary(fit *tenmix.Fit, dir string) string {
+func summary(fit *tenmix.Fit, in *inspection, dir string) string {
 	var text strings.Builder
 	if fit.Network != nil {
 		text.WriteString(networkSummary(fit))
@@ -34,7 +34,7 @@ func summary(fit *tenmix.Fit, dir string) string {
 			}
 		}
 		if names[0] == plain(fit.Modes[k].Name) {
-			text.WriteString(modeSummary(&fit.Modes[k], words.And(names)))
+			text.WriteString(modeSummary(&fit.Modes[k], words.And(names)) + in.traits(k, &fit.Modes[k]) + "\n")
 		}
 	}
 	for _, note := range fit.Diagnostics.Notes() {
@@ -51,7 +51,7 @@ func summary(fit *tenmix.Fit, dir string) string {
 	default:
 		fmt.Fprintf(&text, "Method %s.\n", fit.Method)
 	}
-	fmt.Fprintf(&text, "Results are in %s\n", dir)
+	fmt.Fprintf(&text, "%sResults are in %s\n", in.errorsOnHidden(), dir)
 	return text.String()
 }
 
@@ -72,7 +72,7 @@ func modeSummary(m *tenmix.ModeFit, name string) string {
 	case m.Communities == nil:
 		found, rows = "rank "+strconv.Itoa(m.Rank), loadingRows
 	}
-	return fmt.Sprintf("%s: %s, %s\n%s\n", name, words.Count(len(m.Labels), "node"), found, columns(rows(m)))
+	return fmt.Sprintf("%s: %s, %s\n%s", name, words.Count(len(m.Labels), "node"), found, columns(rows(m)))
 }
 
 // columns lines up the cells of an indented table.

@@ -11,6 +11,7 @@ import (
 	"github.com/tenmix/tenmix"
 	"github.com/tenmix/tenmix/internal/comm"
 	"github.com/tenmix/tenmix/internal/message"
+	"github.com/tenmix/tenmix/tensorio"
 )
 
 // A terminal is where a command reads and speaks. Answers go to out; how the
@@ -23,6 +24,7 @@ type terminal struct {
 	call     []string          // the command line
 	threads  uint16
 	warnings tenmix.Diagnostics // so far
+	layout   tensorio.Options   // that reads more files like the last
 	notes    []string           // said so far
 
 	mu     sync.Mutex
@@ -30,13 +32,18 @@ type terminal struct {
 	drawn  int    // the width of the status line on the screen
 }
 
-// print writes an answer.
-func (t *terminal) print(text string) error {
+// Write writes part of an answer.
+func (t *terminal) Write(text []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.status = ""
 	t.draw("")
-	_, err := io.WriteString(t.out, text)
+	return t.out.Write(text)
+}
+
+// print writes an answer.
+func (t *terminal) print(text string) error {
+	_, err := io.WriteString(t, text)
 	return err
 }
 

@@ -48,8 +48,13 @@ func (d *Data) Blocks(ctx context.Context, blocks []blockmodel.Blocks, maxRounds
 		run.shares = append(run.shares, partition.Indicators(b.Labels, b.Count))
 		fit.Sets = append(fit.Sets, &membership.Shares{Matrix: run.shares[len(run.shares)-1]})
 	}
-	m, err := d.fitBlocks(ctx, blocks)
+	m, err := damped.fitBlocks(ctx, blocks)
 	if err != nil {
+		return nil, err
+	}
+	floats.AddConst(Prior, m.Core) // as the moves do, so that no block is impossible
+	fit.Events, fit.EventScales = m.inShares(ctx, fit)
+	if m, err = d.fitBlocks(ctx, blocks); err != nil {
 		return nil, err
 	}
 	return fit, m.finish(ctx, run, fit)
@@ -75,7 +80,7 @@ func (m *model) moveNodes(ctx context.Context, blocks []blockmodel.Blocks, move 
 	d, logs := m.data, m.Next(tucker.Plan{})
 	logs.Core = make([]float64, len(m.Core))
 	for e, v := range m.Core {
-		logs.Core[e] = math.Log(v + prior)
+		logs.Core[e] = math.Log(v + Prior)
 	}
 	for s, b := range blocks {
 		logs.Set(&d.Sets[s], partition.Indicators(b.Labels, b.Count))
@@ -103,7 +108,7 @@ func (m *model) moveNodes(ctx context.Context, blocks []blockmodel.Blocks, move 
 				exposed := exposure.Factors[k].RawRowView(i)
 				events := floats.Dot(factor.Row(i), exposed)
 				for j, v := range exposed {
-					odds.Row(i)[j] -= events * math.Log(v+prior)
+					odds.Row(i)[j] -= events * math.Log(v+Prior)
 				}
 			}
 		}

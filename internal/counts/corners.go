@@ -64,7 +64,7 @@ func (m *model) setShares(set *observed.NodeSet, free kernel.Matrix) {
 		if row, size := free.Row(i), linalg.Sum(events.Row(i)); linalg.Sum(row) > 0 {
 			floats.Scale(1/linalg.Sum(row), row)
 			membership.OntoSimplex(row)
-			floats.AddConst(max(trace, min(1, prior/size)), row)
+			floats.AddConst(max(trace, min(1, Prior/size)), row)
 			floats.ScaleTo(events.Row(i), size/linalg.Sum(row), row)
 		}
 	}

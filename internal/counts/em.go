@@ -20,15 +20,15 @@ import (
 type model struct {
 	*tucker.Fit // for its core and its factors by set, which here are not orthonormal
 	data        *Data
-	law         law
+	law         Law
 	twins       *twins
 	steps       int
 	converged   bool
 }
 
-// prior is the events that each share is given before any is seen. It keeps a
+// Prior is the events that each share is given before any is seen. It keeps a
 // node with few from being sure, and is the value of the least error on simulations.
-const prior = 0.1
+const Prior = 0.1
 
 // newModel takes over each set's events by node and community, and spreads a total evenly over the core.
 func (d *Data) newModel(events []kernel.Matrix, total float64) *model {
@@ -112,7 +112,7 @@ type climb struct {
 // It returns the model that those counts give, and leaves m as it is.
 func (m *model) step(ctx context.Context, c climb) (*model, error) {
 	d, next := m.data, m.next()
-	found, err := d.cells.Gradient(ctx, &m.LowRank, m.law.ratio)
+	found, err := d.cells.Gradient(ctx, &m.LowRank, m.law.Ratio)
 	if err != nil {
 		return nil, err
 	}
@@ -148,9 +148,9 @@ func (m *model) step(ctx context.Context, c climb) (*model, error) {
 			if size := linalg.Sum(row); c.shares != nil {
 				floats.ScaleTo(row, size, c.shares[s].Row(i))
 			} else {
-				shrink := size / (size + prior*float64(len(row)))
+				shrink := size / (size + Prior*float64(len(row)))
 				for j, v := range row {
-					row[j] = (v + prior) * shrink
+					row[j] = (v + Prior) * shrink
 				}
 			}
 		}
@@ -261,7 +261,7 @@ func (m *model) beyond(last *model, share float64) *model {
 
 // likelihood returns the logarithm of m's, up to a constant.
 func (m *model) likelihood(ctx context.Context) (float64, error) {
-	sums, err := m.data.cells.Sum(ctx, &m.LowRank, 1, func(sums, rates, cells []float64) { sums[0] += m.law.likelihood(rates, cells) })
+	sums, err := m.data.cells.Sum(ctx, &m.LowRank, 1, func(sums, rates, cells []float64) { sums[0] += m.law.Likelihood(rates, cells) })
 	if err != nil {
 		return 0, err
 	}

@@ -21,8 +21,12 @@ type Fit struct {
 	Sweeps    int
 	Converged bool
 	// Burst is the mean number of units in a burst; 1 for 0/1 data.
-	Burst float64
-	Unit  float64
+	Burst  float64
+	Unit   float64
+	Binary bool
+	// Events is the core of the bursts' rates, and EventScales the nodes' scales in those, by set. The shares were fitted to them.
+	Events      []float64
+	EventScales [][]float64
 	// OneScale says that the nodes proved to have one, and that the shares have the paper's meaning.
 	OneScale bool
 	// Misfit says that the residuals of different cells go together.
@@ -63,7 +67,12 @@ func (d *Data) Mixed(ctx context.Context, settings Settings) (*Fit, error) {
 		fit.Sets[s].Matrix = shares
 	}
 	fit.OneScale = m.toOneScale(ctx, fit.Sets)
-	run.holdsFactors = fit.OneScale
+	if run.holdsFactors = fit.OneScale; fit.OneScale {
+		if err := m.climb(ctx, run); err != nil {
+			return nil, err
+		}
+	}
+	fit.Events, fit.EventScales = m.inShares(ctx, fit)
 	if err := m.finish(ctx, run, fit); err != nil {
 		return nil, err
 	}
@@ -104,7 +113,7 @@ func (m *model) maximize(ctx context.Context, run climb) (rows []ownRows, lagged
 }
 
 func (d *Data) newFit(m *model) *Fit {
-	fit := &Fit{Sweeps: m.sweeps(), Converged: m.converged, Burst: 1, Unit: d.unit}
+	fit := &Fit{Sweeps: m.sweeps(), Converged: m.converged, Burst: 1, Unit: d.unit, Binary: d.binary}
 	if l, ok := m.law.(bursts); ok {
 		fit.Burst = l.meanSize()
 	}
@@ -150,7 +159,23 @@ func (m *model) finish(ctx context.Context, run climb, fit *Fit) error {
 	}
 	fit.rates = m
 	fit.Explained = max(0, 1-rest/d.Total)
-	means := m.Next(tucker.Plan{})
+	core, scales := m.inShares(ctx, fit)
+	fit.Core = floats.ScaleTo(core, d.unit, core)
+	for s, found := range fit.Sets {
+		for i, scale := range scales[s] {
+			if scale == 0 {
+				linalg.Blank(found.Row(i))
+				scales[s][i], fit.EventScales[s][i] = math.NaN(), math.NaN()
+			}
+		}
+		found.Scales = scales[s]
+	}
+	return nil
+}
+
+// inShares returns the core and the scales that, with the fit's shares, give the model's rates.
+func (m *model) inShares(ctx context.Context, fit *Fit) (core []float64, scales [][]float64) {
+	d, means := m.data, m.Next(tucker.Plan{})
 	for s, found := range fit.Sets {
 		set := &d.Sets[s]
 		// A column of the factor is the shares times the sizes, over their sum.
@@ -165,17 +190,9 @@ func (m *model) finish(ctx context.Context, run climb, fit *Fit) error {
 			}
 		}
 		means.Set(set, linalg.ScaledRows(linalg.Identity(factor.Cols), inverses(columnSums(linalg.ScaledRows(found.Matrix, sizes)))))
-		for i, size := range sizes {
-			if size == 0 {
-				linalg.Blank(found.Row(i))
-				sizes[i] = math.NaN()
-			}
-		}
-		found.Scales = sizes
+		scales = append(scales, sizes)
 	}
-	fit.Core = means.Values(ctx)
-	floats.Scale(d.unit, fit.Core)
-	return nil
+	return means.Values(ctx), scales
 }
 
 // Orthogonal returns the same fit with orthonormal loadings.

@@ -10,15 +10,15 @@ import (
 	"github.com/tenmix/tenmix/internal/store"
 )
 
-// A law ties a cell to the Poisson number of events behind it.
-type law interface {
-	// ratio replaces each rate by the events to be expected behind its cell, over the rate.
+// A Law ties a cell to the Poisson number of events behind it.
+type Law interface {
+	// Ratio replaces each rate by the events to be expected behind its cell, over the rate.
 	// It is the slope of the cell's log-likelihood, plus 1.
-	ratio(rates, cells []float64)
-	// curvature replaces each rate by minus the second derivative of that log-likelihood.
-	curvature(rates, cells []float64)
-	// likelihood returns the sum of the log-likelihoods of cells above 0, plus their rates.
-	likelihood(rates, cells []float64) float64
+	Ratio(rates, cells []float64)
+	// Curvature replaces each rate by minus the second derivative of that log-likelihood.
+	Curvature(rates, cells []float64)
+	// Likelihood returns the sum of the log-likelihoods of cells above 0, plus their rates.
+	Likelihood(rates, cells []float64) float64
 }
 
 // leastRate keeps the ratios finite.
@@ -27,21 +27,21 @@ const leastRate = 1e-100
 // once is the law of a cell that counts its events.
 type once struct{}
 
-var poisson law = once{}
+var poisson Law = once{}
 
-func (once) ratio(rates, cells []float64) {
+func (once) Ratio(rates, cells []float64) {
 	for c, x := range cells {
 		rates[c] = x / (rates[c] + leastRate)
 	}
 }
 
-func (once) curvature(rates, cells []float64) {
+func (once) Curvature(rates, cells []float64) {
 	for c, x := range cells {
 		rates[c] = x / (rates[c]*rates[c] + leastRate)
 	}
 }
 
-func (once) likelihood(rates, cells []float64) (sum float64) {
+func (once) Likelihood(rates, cells []float64) (sum float64) {
 	for c, x := range cells {
 		sum += x * math.Log(rates[c]+leastRate)
 	}
@@ -57,20 +57,20 @@ func odds(rate float64) float64 {
 	return leastRate + rate*(1+rate*(1.0/2+rate*(1.0/6+rate*(1.0/24+rate/120))))
 }
 
-func (presence) ratio(rates, _ []float64) {
+func (presence) Ratio(rates, _ []float64) {
 	for c, rate := range rates {
 		rates[c] = 1 + 1/odds(rate)
 	}
 }
 
-func (presence) curvature(rates, _ []float64) {
+func (presence) Curvature(rates, _ []float64) {
 	for c, rate := range rates {
 		against := 1 / odds(rate)
 		rates[c] = against * (1 + against)
 	}
 }
 
-func (presence) likelihood(rates, _ []float64) (sum float64) {
+func (presence) Likelihood(rates, _ []float64) (sum float64) {
 	for _, rate := range rates {
 		sum += rate - math.Log1p(1/odds(rate))
 	}
@@ -104,16 +104,16 @@ func burstsOfSize(mean float64) bursts {
 	return bisect(50, func(l bursts) bool { return l.meanSize() < mean })
 }
 
-func (l bursts) ratio(rates, cells []float64) { kernel.Bursts(rates, cells, 1/float64(l)) }
+func (l bursts) Ratio(rates, cells []float64) { kernel.Bursts(rates, cells, 1/float64(l)) }
 
-func (l bursts) curvature(rates, cells []float64) {
+func (l bursts) Curvature(rates, cells []float64) {
 	for c, x := range cells {
 		r, more := rates[c]/float64(l)+leastRate, max(x, 1)-1
 		rates[c] = (1/(r*r) + more/((r+0.5)*(r+0.5+more))) / float64(l*l)
 	}
 }
 
-func (l bursts) likelihood(rates, cells []float64) (sum float64) {
+func (l bursts) Likelihood(rates, cells []float64) (sum float64) {
 	perUnit := math.Log(-math.Expm1(-float64(l)))
 	for c, x := range cells {
 		// The integral in r of the ratio, by Stirling's series.
@@ -124,7 +124,7 @@ func (l bursts) likelihood(rates, cells []float64) (sum float64) {
 }
 
 // fitLaw returns the likeliest law if the rates are in proportion to m, and the events that the cells then hold.
-func (d *Data) fitLaw(ctx context.Context, m *store.LowRank) (law, float64, error) {
+func (d *Data) fitLaw(ctx context.Context, m *store.LowRank) (Law, float64, error) {
 	if d.binary {
 		return presence{}, d.total, nil
 	}
@@ -147,11 +147,19 @@ func (d *Data) fitLaw(ctx context.Context, m *store.LowRank) (law, float64, erro
 }
 
 // toEvents replaces rates by the events behind their cells.
-func toEvents(l law, rates, cells []float64) {
+func toEvents(l Law, rates, cells []float64) {
 	var ratios [store.BatchCells]float64
 	for c, rate := range rates {
 		rates[c] = max(rate, leastRate)
 	}
-	l.ratio(ratios[:copy(ratios[:], rates)], cells)
+	l.Ratio(ratios[:copy(ratios[:], rates)], cells)
 	floats.Mul(rates, ratios[:len(rates)])
+}
+
+// NewLaw returns the law of 0/1 data, or else that of bursts with this mean size.
+func NewLaw(binary bool, burst float64) Law {
+	if binary {
+		return presence{}
+	}
+	return burstsOfSize(burst)
 }

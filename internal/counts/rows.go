@@ -32,8 +32,8 @@ type ownRows struct {
 // all communities, keeps that from being singular.
 func (m *model) rows(ctx context.Context) ([]ownRows, error) {
 	d := m.data
-	moments, err := d.cells.Moments(ctx, &m.LowRank, m.law.curvature, func(rates, cells []float64) {
-		m.law.ratio(rates, cells)
+	moments, err := d.cells.Moments(ctx, &m.LowRank, m.law.Curvature, func(rates, cells []float64) {
+		m.law.Ratio(rates, cells)
 		for c, ratio := range rates {
 			rates[c] = ratio * (ratio - 2) // the score is ratio - 1; the square of that for a zero is added to all cells
 		}
@@ -44,7 +44,7 @@ func (m *model) rows(ctx context.Context) ([]ownRows, error) {
 	if err := m.addZeroScores(ctx, moments[1]); err != nil {
 		return nil, err
 	}
-	scores, err := d.cells.Gradient(ctx, &m.LowRank, m.law.ratio)
+	scores, err := d.cells.Gradient(ctx, &m.LowRank, m.law.Ratio)
 	if err != nil {
 		return nil, err
 	}
@@ -118,7 +118,8 @@ func (m *model) solveRows(ctx context.Context, set *observed.NodeSet, scores, br
 					b[at] *= scratch[j] * scratch[k]
 					spread[at] = copies * (own*meat.Row(i)[at]*scratch[j]*scratch[k] + (1-own)*b[at])
 				}
-				unseen := 1 + step[j]*step[j]/(widestScore*widestScore)
+				least := step[j] * step[j] / (widestScore * widestScore)
+				unseen := 1 + max(least-b[pairing.Index(j, j)], least/4) // the second keeps a long step within what its quadratic can say
 				b[pairing.Index(j, j)] += unseen
 				spread[pairing.Index(j, j)] += unseen
 			}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tenmix/tenmix/internal/kernel"
 	"github.com/tenmix/tenmix/internal/linalg"
+	"github.com/tenmix/tenmix/internal/store"
 	"github.com/tenmix/tenmix/internal/tucker"
 )
 
@@ -27,7 +28,7 @@ func (d *Data) findTwins(ctx context.Context, t *tucker.Fit) *twins {
 			if u.Cols == 1 || u.Cols != v.Cols || max(u.Rows, v.Rows) > 2*min(u.Rows, v.Rows) {
 				continue
 			}
-			found := &twins{first, second, partners(d.Sets[first].Labels, d.Sets[second].Labels)}
+			found := &twins{first, second, store.Places(d.Sets[first].Labels, d.Sets[second].Labels)}
 			matched := kernel.NewMatrix(v.Rows, v.Cols)
 			for i, partner := range found.partner {
 				if partner >= 0 {
@@ -40,18 +41,6 @@ func (d *Data) findTwins(ctx context.Context, t *tucker.Fit) *twins {
 		}
 	}
 	return nil
-}
-
-// partners returns the place among the first labels of each of the second, or -1.
-func partners(first, second []string) []int {
-	after, places := make(map[string]int, len(first)), make([]int, len(second))
-	for i, label := range first {
-		after[label] = i + 1
-	}
-	for i, label := range second {
-		places[i] = after[label] - 1
-	}
-	return places
 }
 
 func (t *twins) has(s int) bool { return t != nil && (s == t.first || s == t.second) }

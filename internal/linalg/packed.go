@@ -78,3 +78,12 @@ func Pack(m Matrix) (a Packed) {
 	}
 	return a
 }
+
+// Unpack writes a into a square matrix.
+func (a Packed) Unpack(m Matrix) {
+	for i := range m.Rows {
+		for j, v := range a.row(i) {
+			m.Row(i)[j], m.Row(j)[i] = v, v
+		}
+	}
+}

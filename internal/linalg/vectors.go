@@ -171,3 +171,14 @@ func Identity(n int) Matrix {
 	}
 	return m
 }
+
+// Filled returns a copy of m with v in place of NaN.
+func Filled(m Matrix, v float64) Matrix {
+	m = Clone(m)
+	for at, entry := range m.Data {
+		if math.IsNaN(entry) {
+			m.Data[at] = v
+		}
+	}
+	return m
+}

@@ -42,7 +42,7 @@ func Constrain(ctx context.Context, data *observed.Data, d *tucker.Decomposition
 		c.Set(set, m.Free.Weights)
 	}
 	c.Core = corners.Values(ctx)
-	const maxSweeps, leastGain = 50, 1e-3
+	const maxSweeps, leastGain = 50, 1e-4
 	cost := math.Inf(1)
 	for sweep := 0; sweep < maxSweeps && cost > allowance; sweep++ {
 		before := cost
@@ -58,7 +58,7 @@ func Constrain(ctx context.Context, data *observed.Data, d *tucker.Decomposition
 		m.name()
 	}
 	// The residuals of least squares are at right angles to the free fit and, but for the second order, to this one.
-	if explained = d.Explained - cost/data.Total; cost > leastGain*data.Total {
+	if explained = d.Explained - cost/data.Total; cost > 10*leastGain*data.Total {
 		rest, err := tucker.ResidualSquares(ctx, data, c.Model(), 0)
 		if explained = 1 - rest/data.Total; err != nil {
 			return nil, nil, 0, err
@@ -135,13 +135,13 @@ func (c *constrained) solveRows(ctx context.Context, s int, from *tucker.Fit, fi
 		}
 	}
 	err := EachRun(ctx, rows.Rows, func(begin, end int) {
-		solver, pull := newRowSolver(curvature, c.free.OneScale[s]), make([]float64, rows.Cols)
+		solver, pull := NewRowSolver(curvature, c.free.OneScale[s]), make([]float64, rows.Cols)
 		for i := begin; i < end; i++ {
 			switch row := rows.Row(i); {
 			case set.Squares[i] == 0:
 				clear(row)
 			case !first:
-				if solver.solve(row, pulls.Row(i)); len(set.Modes) > 1 { // both ends move at once, so each goes half way
+				if solver.Solve(row, pulls.Row(i)); len(set.Modes) > 1 { // both ends move at once, so each goes half way
 					floats.Add(row, old.Row(i))
 					floats.Scale(0.5, row)
 				}
@@ -149,7 +149,7 @@ func (c *constrained) solveRows(ctx context.Context, s int, from *tucker.Fit, fi
 				for j := range pull {
 					pull[j] = floats.Dot(curvature.Row(j), row)
 				}
-				solver.solve(row, pull)
+				solver.Solve(row, pull)
 			}
 		}
 	})

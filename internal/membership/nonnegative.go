@@ -12,9 +12,9 @@ import (
 	"github.com/tenmix/tenmix/internal/pairing"
 )
 
-// A rowSolver minimises w' B w / 2 - b' w over the weights w that are not negative
+// A RowSolver minimises w' B w / 2 - b' w over the weights w that are not negative
 // and, in a simplex, sum to 1. It guesses which are 0, solves for the others, and mends the guess.
-type rowSolver struct {
+type RowSolver struct {
 	curvature kernel.Matrix
 	simplex   bool
 	lift      float64 // added to all of B, which in a simplex changes nothing but makes it definite
@@ -24,17 +24,18 @@ type rowSolver struct {
 	w, ones []float64
 }
 
-func newRowSolver(curvature kernel.Matrix, simplex bool) *rowSolver {
+// NewRowSolver returns one for the given B.
+func NewRowSolver(curvature kernel.Matrix, simplex bool) *RowSolver {
 	r := curvature.Rows
-	s := &rowSolver{curvature: curvature, simplex: simplex, factor: make(linalg.Packed, pairing.Count(r)), w: make([]float64, r), ones: make([]float64, r)}
+	s := &RowSolver{curvature: curvature, simplex: simplex, factor: make(linalg.Packed, pairing.Count(r)), w: make([]float64, r), ones: make([]float64, r)}
 	if simplex {
 		s.lift = mat.Trace(curvature.Dense())/float64(r) + math.SmallestNonzeroFloat64
 	}
 	return s
 }
 
-// solve takes its guess from the signs in row, and leaves the answer there.
-func (s *rowSolver) solve(row, b []float64) {
+// Solve takes its guess from the signs in row, and leaves the answer there.
+func (s *RowSolver) Solve(row, b []float64) {
 	s.free = s.free[:0]
 	for j, w := range row {
 		if w > 0 {
@@ -69,7 +70,7 @@ func (s *rowSolver) solve(row, b []float64) {
 }
 
 // solveFree returns the best weights among the free ones, and the Lagrange multiplier of their sum.
-func (s *rowSolver) solveFree(b []float64) (w []float64, multiplier float64) {
+func (s *RowSolver) solveFree(b []float64) (w []float64, multiplier float64) {
 	n := len(s.free)
 	w, ones := s.w[:n], s.ones[:n]
 	for p, j := range s.free {

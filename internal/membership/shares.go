@@ -82,19 +82,29 @@ func (m *Shares) setWeights(weights kernel.Matrix, d *tucker.Decomposition, s in
 			m.Scales[i] = math.NaN()
 		case d.OneScale[s]:
 			m.Scales[i] = 1
-		case floats.Max(row) <= 0:
-			m.Opposed = append(m.Opposed, i)
-			OntoSimplex(row)
 		default:
-			for j, w := range row {
-				row[j] = max(w, 0)
-			}
-			m.Scales[i] = linalg.Sum(row)
-			for j := range row {
-				row[j] /= m.Scales[i]
+			if m.Scales[i] = ToShares(row); m.Scales[i] == 0 {
+				m.Opposed = append(m.Opposed, i)
 			}
 		}
 	}
+}
+
+// ToShares sets negative weights to 0, scales the rest to sum to 1, and returns their sum.
+// If none is positive, they become the nearest shares.
+func ToShares(row []float64) (scale float64) {
+	if floats.Max(row) <= 0 {
+		OntoSimplex(row)
+		return 0
+	}
+	for j, w := range row {
+		row[j] = max(w, 0)
+	}
+	scale = linalg.Sum(row)
+	for j := range row {
+		row[j] /= scale
+	}
+	return scale
 }
 
 // name takes for each community's pure node the member that is most surely its own, if the corners have

@@ -33,7 +33,9 @@ type Key [sha256.Size]byte
 // Journaled returns the same tensor, with the journal consulted before each pass
 // and told of it after. It serves one fit.
 func (x *Tensor) Journaled(j Journal) *Tensor {
-	return &Tensor{Modes: x.Modes, Nodes: x.Nodes, Directed: x.Directed, cells: x.cells, journal: &numbered{Journal: j}}
+	y := *x
+	y.Backing, y.journal = nil, &numbered{Journal: j}
+	return &y
 }
 
 // numbered is a journal and the count of the passes and stages so far.

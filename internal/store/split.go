@@ -107,3 +107,12 @@ func (s *Split) weighCells(values []float64, index [][]int32, square bool) {
 		s.weigh(values[from:][:n], 0, sums[:])
 	}
 }
+
+// Holds reports whether a cell is among the given share of them that the split would hold out.
+func (s *Split) Holds(at []int, share float64) bool {
+	var key uint64
+	for k, i := range at {
+		key += s.keys[k][i]
+	}
+	return float64(scramble(key)>>11) < share*(1<<53)
+}

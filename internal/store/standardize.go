@@ -58,7 +58,8 @@ func (x *Tensor) checkFinite(k int, bySlice []float64, task string) error {
 
 // Center returns a tensor in which the observed cells of each slice of mode k have a mean
 // of 0, and the means that were taken out. A list that leaves out its zeros becomes an array.
-func (x *Tensor) Center(ctx context.Context, k int, budget memory.Budget) (y *Tensor, means []float64, err error) {
+// Any known centres that are not NaN are taken in place of the means.
+func (x *Tensor) Center(ctx context.Context, k int, known []float64, budget memory.Budget) (y *Tensor, means []float64, err error) {
 	filled := *x
 	if filled.cells, err = withZeros(x.cells, 0, budget); err != nil {
 		return nil, nil, err
@@ -66,6 +67,7 @@ func (x *Tensor) Center(ctx context.Context, k int, budget memory.Budget) (y *Te
 	if means, err = filled.sliceMeans(ctx, k); err != nil {
 		return nil, nil, err
 	}
+	overwrite(means, known)
 	y, err = filled.Rewrite(ctx, k, func(node int, v float64) float64 { return v - means[node] })
 	return y, means, err
 }

@@ -34,7 +34,7 @@ func TestCentringTakesOutEachSliceMeanInEveryStorage(t *testing.T) {
 				}
 			}
 			check := func(name string, x *Tensor) {
-				y, means, err := x.Center(t.Context(), k, 0)
+				y, means, err := x.Center(t.Context(), k, nil, 0)
 				if err != nil {
 					t.Errorf("%s: %v", name, err)
 					return
@@ -63,7 +63,7 @@ func TestCentringTakesOutEachSliceMeanInEveryStorage(t *testing.T) {
 
 func TestAConstantSliceCentresToZero(t *testing.T) {
 	x, _ := FromArray(Axes(1, 1001), slices.Repeat([]float64{0.1}, 1001), RowMajor)
-	y, _, err := x.Center(t.Context(), 0, 0)
+	y, _, err := x.Center(t.Context(), 0, nil, 0)
 	if err != nil || y.At(0, 0) != 0 {
 		t.Errorf("the cell is %g: %v", y.At(0, 0), err)
 	}
@@ -71,7 +71,7 @@ func TestAConstantSliceCentresToZero(t *testing.T) {
 
 func TestCentringAListNeedsMemoryForItsZeros(t *testing.T) {
 	x, _ := Sparse(t.Context(), Axes(100, 100), Cells{Index: [][]int32{{1}, {2}}, Values: []float64{3}})
-	if _, _, err := x.Center(t.Context(), 0, 1000); err == nil || !strings.Contains(err.Error(), "160 kB") {
+	if _, _, err := x.Center(t.Context(), 0, nil, 1000); err == nil || !strings.Contains(err.Error(), "160 kB") {
 		t.Error(err)
 	}
 }

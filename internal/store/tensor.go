@@ -60,6 +60,10 @@ type Tensor struct {
 	Nodes []int
 	// Directed says that the cells between the Nodes hold only as listed, even if no pair appears both ways.
 	Directed bool
+	// Halved says that each pair of Nodes holds both ways, and is stored only one way.
+	Halved bool
+	// Rescaling says how the input's values became the cells. A fit keeps it, and undoes it in its predictions.
+	Rescaling Rescaling
 	// Backing, if set, owns the memory of the cells: a mapped file, say.
 	Backing io.Closer
 
@@ -177,4 +181,16 @@ func (x *Tensor) Names() []string {
 		names[k] = mode.Name
 	}
 	return names
+}
+
+// Places returns the place of each label among the known ones, or -1.
+func Places(known, labels []string) []int {
+	after, places := make(map[string]int, len(known)), make([]int, len(labels))
+	for i, label := range known {
+		after[label] = i + 1
+	}
+	for i, label := range labels {
+		places[i] = after[label] - 1
+	}
+	return places
 }
