@@ -116,23 +116,33 @@ func (l *List) read(ctx context.Context, expected, piece int, source iter.Seq2[[
 func newBatches(cells Cells) *batches {
 	leading := len(cells.Index) - 2
 	b := &batches{layers: make([][]int32, leading), fibres: cells.Index[leading], columns: cells.Index[leading+1], values: cells.Values}
+	entersLayer := func(c int) bool {
+		return slices.ContainsFunc(cells.Index[:leading], func(index []int32) bool { return index[c] != index[c-1] })
+	}
 	var last cut
-	for c, row := range b.fibres {
-		begins := c == 0 || c-last.cell == BatchCells
-		for _, index := range cells.Index[:leading] {
-			begins = begins || index[c] != index[c-1]
-		}
-		if begins {
-			last = cut{len(b.rows), c}
+	for from, to := 0, 0; from < len(b.values); from = to {
+		if from == 0 || from-last.cell == BatchCells || entersLayer(from) {
+			last = cut{len(b.rows), from}
 			b.cuts = append(b.cuts, last)
 			for k := range b.layers {
-				b.layers[k] = append(b.layers[k], cells.Index[k][c])
+				b.layers[k] = append(b.layers[k], cells.Index[k][from])
 			}
 		}
-		if begins || row != b.rows[len(b.rows)-1] {
+		row, first := b.fibres[from], len(b.rows)-last.fibre
+		for to = from + 1; to < min(len(b.values), last.cell+BatchCells) && b.fibres[to] == row && !entersLayer(to); {
+			to++
+		}
+		// A long fibre is dealt out among several, so that a cell's sum need not wait for that of the last.
+		const mostLanes, leastCells = 4, 12
+		lanes := min(mostLanes, max(1, (to-from)/leastCells))
+		for range lanes {
 			b.rows = append(b.rows, row)
 		}
-		b.fibres[c] = int32(len(b.rows) - 1 - last.fibre)
+		for c, lane := from, 0; c < to; c++ {
+			if b.fibres[c], lane = int32(first+lane), lane+1; lane == lanes {
+				lane = 0
+			}
+		}
 	}
 	b.cuts = append(b.cuts, cut{len(b.rows), len(b.values)})
 	return b

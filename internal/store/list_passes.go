@@ -4,6 +4,7 @@ import (
 	"context"
 	"math/bits"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tenmix/tenmix/internal/comm"
@@ -187,10 +188,10 @@ func (l *List) Moments(ctx context.Context, m *LowRank, weighers ...Weigher) ([]
 // A momentCursor finds the gradients of the low-rank tensor at each cell.
 type momentCursor struct {
 	listCursor
-	weights           kernel.Matrix // by weigher and cell
-	z                 kernel.Matrix // by cell
-	other             []float64
-	part, partVectors kernel.Matrix
+	weights                  kernel.Matrix // by weigher and cell
+	z                        kernel.Matrix // by cell
+	other                    []float64
+	part, partVectors, whole kernel.Matrix
 }
 
 // differentiate sets z to the gradient in the row of the mode at a place.
@@ -220,14 +221,26 @@ func (c *momentCursor) differentiate(place int) {
 }
 
 func (c *momentCursor) addMoments(sums kernel.Matrix, place int, weights []float64) {
+	r := c.z.Cols
+	if place < len(c.layer) { // all the cells are one node's
+		z := kernel.Factor{Matrix: c.z, Index: counting}
+		c.whole.ResetPadded(r, r)
+		wide := z
+		wide.Cols = wide.Stride
+		kernel.Outer(kernel.Over(c.whole.Data, 1, len(c.whole.Data)), []int32{0, int32(len(weights))}, weights, z, wide)
+		for b := range r {
+			floats.Add(sums.Row(int(c.layer[place]))[pairing.Count(b):][:b+1], c.whole.Row(b)[:b+1])
+		}
+		return
+	}
 	for cell, weight := range weights {
-		z, row := c.z.Row(cell), sums.Row(int(c.node(place, cell)))
+		z, row, at := c.z.Data[cell*c.z.Stride:][:r], sums.Data[int(c.node(place, cell))*sums.Stride:], 0
 		for b, last := range z {
 			last *= weight
-			for a, v := range z[:b+1] {
-				row[a] += last * v
+			for _, v := range z[:b+1] {
+				row[at] += last * v
+				at++
 			}
-			row = row[b+1:]
 		}
 	}
 }
