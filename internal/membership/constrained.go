@@ -68,7 +68,8 @@ func Constrain(ctx context.Context, data *observed.Data, d *tucker.Decomposition
 }
 
 // tightCorners goes on from the pure nodes to the tightest simplex, with all nodes taken as equally noisy.
-// The pure nodes stand unless that is smaller than theirs, and over three standard errors from it.
+// That matters where many nodes lie on the facets, and noise takes half of them beyond. So the pure nodes
+// stand unless a quarter do, and the simplex is smaller than theirs and over three standard errors from it.
 func tightCorners(ctx context.Context, data *observed.Data, d *tucker.Decomposition, s int) (*Shares, error) {
 	set := &data.Sets[s]
 	m, err := fromPureNodes(ctx, d, set, levelled(ctx, data, d, s))
@@ -83,7 +84,7 @@ func tightCorners(ctx context.Context, data *observed.Data, d *tucker.Decomposit
 		covariance.Transform(leverage(kernel.NewMatrix(r, r-free), m.toWeights, bread, 0), meat, make([]float64, r-free))
 	}
 	m.Free = Rows{m.Matrix, kernel.Matrix{Rows: m.Rows, Cols: len(covariance), Data: covariance}} // with a stride of 0
-	if simplex := Tighten(ctx, m.Free, Near); simplex.distance() > 3*3 && mat.Det(simplex.ToWeights.Dense()) > 1 {
+	if simplex := Tighten(ctx, m.Free, Near); simplex.onFacets > 0.25 && simplex.distance() > 3*3 && mat.Det(simplex.ToWeights.Dense()) > 1 {
 		var corners mat.Dense
 		if toWeights := linalg.Mul(ctx, simplex.ToWeights, m.toWeights); corners.Inverse(toWeights.Dense().T()) == nil {
 			m.Simplex, m.toWeights, m.Corners = simplex, toWeights, kernel.From(&corners)

@@ -28,6 +28,8 @@ type Simplex struct {
 	information []linalg.Packed
 	// spacing is how far from each facet its nearest nodes are to be expected, and so how far beyond them it may lie.
 	spacing []float64
+	// onFacets is the mean part of the nodes that lie on a facet.
+	onFacets float64
 }
 
 // How far the corners that [Tighten] begins at may be from the answer, in shares.
@@ -70,10 +72,10 @@ func Tighten(ctx context.Context, rows Rows, blur float64) *Simplex {
 		if !simplex.tilt(ctx, tilts) {
 			break
 		}
-		simplex.information, simplex.spacing = nil, nil
+		simplex.information, simplex.spacing, simplex.onFacets = nil, nil, 0
 		for _, f := range facets {
 			simplex.spacing = append(simplex.spacing, float64(r-1)*(1-f.onIt)*(1-f.onIt)/f.rate/float64(nodes.Weights.Rows))
-			simplex.information = append(simplex.information, f.information)
+			simplex.information, simplex.onFacets = append(simplex.information, f.information), simplex.onFacets+f.onIt/float64(r)
 		}
 	}
 	return simplex
