@@ -12,6 +12,7 @@ import (
 	"github.com/tenmix/tenmix"
 	"github.com/tenmix/tenmix/internal/words"
 	"github.com/tenmix/tenmix/result"
+	"github.com/tenmix/tenmix/tensor"
 	"github.com/tenmix/tenmix/tensorio"
 )
 
@@ -43,6 +44,9 @@ The answer is CSV, in the form of the mode's memberships, communities or loading
 			if err != nil {
 				return err
 			}
+			if err := checkAxes(saved.Fit, m, x, r.about); err != nil {
+				return errors.Join(err, x.Close())
+			}
 			placed, err := saved.Fit.Assign(ctx, m.Name, x)
 			if err = errors.Join(err, x.Close()); err != nil {
 				return err
@@ -53,6 +57,18 @@ The answer is CSV, in the form of the mode's memberships, communities or loading
 	}
 	r.registerLayout(cmd.Flags())
 	return cmd
+}
+
+// checkAxes holds an array to the fit's sizes. It has no labels to say which slices it lacks.
+func checkAxes(fit *tenmix.Fit, m *tenmix.ModeFit, x *tensor.Tensor, about *tensorio.Description) error {
+	known := fit.DataModes()
+	for k := 0; k < len(known) && len(known) == len(x.Modes) && about.Rows == 0; k++ {
+		labels := x.Modes[k].Labels
+		if fit.ModeAt(k) != m && len(labels) != len(known[k].Labels) && slices.Equal(labels, tensor.Numbered("", len(labels), 0).Labels) {
+			return fmt.Errorf("the array has %d slices in mode %q, and the fit has %d; fill those that it lacks with NaN", len(labels), known[k].Name, len(known[k].Labels))
+		}
+	}
+	return nil
 }
 
 // findDataMode is findMode, but also knows tied modes by their own names.
@@ -69,7 +85,7 @@ func findDataMode(fit *tenmix.Fit, ref string) (*tenmix.ModeFit, error) {
 func layoutFor(saved *result.Result, m *tenmix.ModeFit, flags tensorio.Options) (opts tensorio.Options, err error) {
 	if saved.Run.Layout == nil {
 		if saved.Run.Call != nil {
-			err = errors.New("the result does not say how its input was read, as none of format 1 does; fit the data again")
+			err = errors.New("the result does not say how its input was read; if it has format 1, fit the data again")
 		}
 		return flags, err
 	}

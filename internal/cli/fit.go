@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -37,7 +38,13 @@ func newTuckerCommand(t *terminal) *cobra.Command {
 		Short:   "Find orthonormal loadings and a core",
 		Example: "  tenmix tucker scans.npy --ranks 10,10,4",
 	})
-	cmd.Flag("resample").Hidden = true // loadings have no communities
+	cmd.Flag("resample").Hidden = true
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if cmd.Flag("resample").Changed {
+			return usageError{errors.New("loadings have no communities to --resample")}
+		}
+		return nil
+	}
 	return cmd
 }
 
