@@ -45,23 +45,29 @@ func communities(ctx context.Context, x *store.Tensor, opts Options) (*Fit, erro
 	if err != nil {
 		return nil, err
 	}
-	estimate := p.byLikelihood
-	if opts.Method == Paper {
-		estimate = p.dcmase
-	}
-	joint, z, err := estimate(ctx)
+	joint, z, err := p.estimate(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if err := p.describe(ctx, joint, &z); err != nil {
+	if partition.NumberBySize(z.Labels, z.K); slices.Contains(partition.Sizes(z.Labels, z.K), 0) {
+		return nil, message.DataErrorf(RankTooHigh, "the edges do not tell %d communities apart; lower {ranks}", z.K)
+	}
+	if err := p.describe(ctx, joint, &z, nil); err != nil {
 		return nil, err
 	}
 	return p.fit, nil
 }
 
+func (p *networkProblem) estimate(ctx context.Context) (sbm.Embedding, sbm.Partition, error) {
+	if p.fit.Method == Paper {
+		return p.dcmase(ctx)
+	}
+	return p.byLikelihood(ctx)
+}
+
 func (p *networkProblem) dcmase(ctx context.Context) (joint sbm.Embedding, z sbm.Partition, err error) {
 	if p.K == 0 {
-		if _, z, err = p.likeliest(ctx); err != nil {
+		if z, err = p.likeliest(ctx); err != nil {
 			return joint, z, err
 		}
 		p.K, p.levels = z.K, nil
@@ -78,8 +84,7 @@ func (p *networkProblem) dcmase(ctx context.Context) (joint sbm.Embedding, z sbm
 }
 
 func (p *networkProblem) byLikelihood(ctx context.Context) (joint sbm.Embedding, z sbm.Partition, err error) {
-	counts, z, err := p.likeliest(ctx)
-	if err != nil {
+	if z, err = p.likeliest(ctx); err != nil {
 		return joint, z, err
 	}
 	if p.network.Signed() {
@@ -88,38 +93,44 @@ func (p *networkProblem) byLikelihood(ctx context.Context) (joint sbm.Embedding,
 	if p.network.Incomplete() {
 		p.fit.Diagnostics.Note(MissingCells, "", "missing cells are unknown: they speak for no community, and count in no mean")
 	}
-	cutOff := counts.DoubtCutOff(&z)
+	cutOff := p.counts.DoubtCutOff(&z)
 	for place, i := range cutOff {
 		cutOff[place] = int(p.network.Nodes[i])
 	}
 	p.fit.Diagnostics.WarnOfNodes(CutOff, "node", p.network.Labels(), cutOff, "no path to the main part of their community, and so little confidence")
-	joint, err = counts.Embed(ctx, z)
+	joint, err = p.counts.Embed(ctx, z)
 	return joint, z, err
 }
 
 // likeliest fits the blockmodel, and chooses the number of communities if that is open.
-func (p *networkProblem) likeliest(ctx context.Context) (counts *sbm.Counts, z sbm.Partition, err error) {
-	switch counts, err = p.network.Counts(ctx); {
+func (p *networkProblem) likeliest(ctx context.Context) (z sbm.Partition, err error) {
+	if p.counts == nil {
+		p.counts, err = p.network.Counts(ctx)
+	}
+	switch {
 	case err != nil:
 	case p.start != nil:
-		z, err = counts.FitFrom(ctx, p.Search, *p.start)
+		z, err = p.counts.FitFrom(ctx, p.Search, *p.start)
 	case p.K > 0:
-		z, err = counts.Fit(ctx, p.Search)
+		z, err = p.counts.Fit(ctx, p.Search)
 	default:
-		z, p.levels, err = counts.Choose(ctx, p.Search)
+		z, p.levels, err = p.counts.Choose(ctx, p.Search)
 		if p.rankRule = "most marked level"; z.K == 1 {
 			p.fit.Diagnostics.Note(RankLikelihood, "", "no division into communities makes the network clearly more likely than its degrees do")
+		} else if p.fit.Model == ChangesModel {
+			p.fit.Diagnostics.Note(RankLikelihood, "", "over all layers the gain in likelihood slows most markedly at %d communities, and the search through time began from those", z.K)
 		} else {
 			p.fit.Diagnostics.Note(RankLikelihood, "", "the number of communities is %d, where the gain in likelihood slows most markedly", z.K)
 		}
 	}
-	return counts, z, err
+	return z, err
 }
 
 // A networkProblem is a network and options, checked and ready for an estimator.
 type networkProblem struct {
 	sbm.Search
 	network  *sbm.Network
+	counts   *sbm.Counts     // nil until the likelihood needs them
 	start    *sbm.Partition  // nil for the method's own
 	levels   []sbm.Partition // nil unless the likelihood chose among them
 	rankRule string
@@ -172,13 +183,10 @@ func (p *networkProblem) startAt(start *Fit) error {
 	return nil
 }
 
-// describe fills in the fit, given the communities of the nodes that have edges.
-func (p *networkProblem) describe(ctx context.Context, joint sbm.Embedding, z *sbm.Partition) error {
+// describe fills in the fit, given the communities of the nodes that have edges, and any that they have in single layers.
+func (p *networkProblem) describe(ctx context.Context, joint sbm.Embedding, z *sbm.Partition, byLayer map[int][]int) error {
 	p.Progress("measuring the communities")
-	if partition.NumberBySize(z.Labels, z.K); slices.Contains(partition.Sizes(z.Labels, z.K), 0) {
-		return message.DataErrorf(RankTooHigh, "the edges do not tell %d communities apart; lower {ranks}", z.K)
-	}
-	d, err := p.network.Describe(ctx, z)
+	d, err := p.network.Describe(ctx, z, byLayer)
 	if err != nil {
 		return err
 	}
@@ -197,7 +205,7 @@ func (p *networkProblem) describe(ctx context.Context, joint sbm.Embedding, z *s
 	for _, bin := range d.Bins {
 		fit.Network.Bins = append(fit.Network.Bins, Bin(bin))
 	}
-	if p.levels == nil {
+	if p.levels == nil && byLayer == nil {
 		p.levels = []sbm.Partition{*z}
 	}
 	for _, level := range p.levels {

@@ -26,7 +26,11 @@ const (
 	BlocksModel      Model = "blocks"
 	TuckerModel      Model = "tucker"
 	CommunitiesModel Model = "communities"
+	ChangesModel     Model = "changes"
 )
+
+// OfNetwork reports whether the model groups only the nodes of a network, and keeps every layer.
+func (m Model) OfNetwork() bool { return m == CommunitiesModel || m == ChangesModel }
 
 // Method names an estimator.
 type Method string
@@ -65,7 +69,7 @@ const (
 type Fit struct {
 	Model  Model
 	Method Method
-	Family Family // never AutoFamily; empty for CommunitiesModel
+	Family Family // never AutoFamily; empty for a network
 	// Modes has one entry for each mode of the tensor, except that two modes
 	// that are the same nodes share one, named "node".
 	Modes []ModeFit
@@ -73,8 +77,9 @@ type Fit struct {
 	Nodes []int
 	// Core holds the community means, or for TuckerModel the core.
 	Core Core
-	// Network is set for CommunitiesModel alone.
-	Network *NetworkFit
+	// Network is set for CommunitiesModel and ChangesModel, and Timeline for the latter alone.
+	Network  *NetworkFit
+	Timeline *Timeline
 	// Rescaling says how the input's values became the cells that were fitted.
 	Rescaling tensor.Rescaling
 	// Noise is how the fit weighed the cells. It is nil in a result of format 1.
@@ -237,7 +242,7 @@ func (f *Fit) Check() error {
 			return err
 		}
 	}
-	return cmp.Or(f.checkCore(), f.Network.check(&f.Modes[0]))
+	return cmp.Or(f.checkCore(), f.Network.check(&f.Modes[0]), f.Timeline.check(&f.Modes[0]))
 }
 
 func (m *ModeFit) check() error {
@@ -275,7 +280,7 @@ func (f *Fit) checkCore() error {
 	shape := (&tensor.Tensor{Modes: f.Core.Modes}).Shape()
 	n := f.Nodes
 	sound := dims.Volume(shape) == float64(len(f.Core.Values)) && (len(n) == 0 || len(n) == 2 && 0 <= n[0] && n[0] < n[1] && n[1] < len(shape))
-	if sound && f.Model != CommunitiesModel {
+	if sound && !f.Model.OfNetwork() {
 		sound = len(shape) == len(f.Modes)+len(n)/2 && slices.EqualFunc(shape, f.byMode(), func(size int, m *ModeFit) bool { return size == m.Rank })
 	}
 	if !sound {

@@ -159,7 +159,7 @@ func (f *Fit) Fitted() (*tensor.LowRank, error) {
 
 // lowRank is [Fit.Fitted] for a run of nodes in each mode.
 func (f *Fit) lowRank(rows func(m *ModeFit, k int) (from, to int)) (*store.LowRank, error) {
-	if f.Model == CommunitiesModel || f.Core.Values == nil {
+	if f.Model.OfNetwork() || f.Core.Values == nil {
 		return nil, fmt.Errorf("a fit of %s has no tensor of low rank", f.Model)
 	}
 	fitted := &store.LowRank{Core: f.Core.Values}

@@ -16,24 +16,11 @@ type axis struct {
 
 // parseAxis returns nil unless there are three or more labels, and all are dates or all numbers.
 func parseAxis(labels []string) *axis {
-	if len(labels) < 3 {
+	times, dates := label.Times(labels)
+	if len(times) < 3 {
 		return nil
 	}
-	if numbers, stray := label.Numbers(labels); stray < 0 {
-		if slices.ContainsFunc(numbers, func(v float64) bool { return math.IsInf(v, 0) }) {
-			return nil
-		}
-		return &axis{At: numbers}
-	}
-	dates := label.Dates(labels)
-	if dates == nil {
-		return nil
-	}
-	a := &axis{Dates: true}
-	for _, date := range dates {
-		a.At = append(a.At, float64(date.UnixMilli()))
-	}
-	return a
+	return &axis{dates, times}
 }
 
 // newAxis returns nil unless the mode's labels have an order that means

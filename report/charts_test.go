@@ -18,6 +18,7 @@ import (
 
 	"github.com/tenmix/tenmix"
 	"github.com/tenmix/tenmix/internal/dims"
+	"github.com/tenmix/tenmix/result"
 	"github.com/tenmix/tenmix/tensor"
 	"github.com/tenmix/tenmix/tensorio"
 )
@@ -354,5 +355,34 @@ func TestALongModeIsDrawnAsASample(t *testing.T) {
 		if _, ok := drawn[leader]; !ok {
 			t.Errorf("the sample lacks the leading member %s", leader)
 		}
+	}
+}
+
+func TestChangesAreDrawn(t *testing.T) {
+	// Of two cliques, five nodes change sides on day 4.
+	const days, n = 8, 40
+	values := make([]float64, days*n*n)
+	for cell := range values {
+		day, i, j := cell/n/n, cell/n%n, cell%n
+		side := func(node int) bool { return node >= n/2 || node < 5 && day >= 4 }
+		if i != j && side(i) == side(j) {
+			values[cell] = 1
+		}
+	}
+	x := must(tensor.FromArray(tensor.Axes(days, n, n), values, tensor.RowMajor))
+	x.Nodes, x.Modes[1].Labels[0], x.Modes[2].Labels[0] = []int{1, 2}, "<b>0</b>", "<b>0</b>"
+	p := open(t, &result.Result{Fit: must(tenmix.Changes(t.Context(), x, tenmix.Options{}))})
+	p.checkFigures("")
+	if dots := p.dots("timeline", 1); len(dots) != 1 || math.Abs(dots["4"].U-4) > 0.01 {
+		t.Errorf("the changes are drawn at %v", dots)
+	}
+	labels := func(selector string) string {
+		return strings.Join(eval[[]string](p, `((selector) => all(selector).map((mark) => mark.ariaLabel).sort())`, selector), "; ")
+	}
+	if got, want := labels(`#alluvial [aria-label="flows"] path`), "1 to 1: 20; 2 to 1: 5; 2 to 2: 15"; got != want {
+		t.Errorf("the ribbons are %s, want %s", got, want)
+	}
+	if got, want := labels("#movers rect[aria-label]"), "1; 1; 2; 2; 3; 3; 4; 4; <b>0</b>; <b>0</b>"; got != want {
+		t.Errorf("the movers' stays are %s, want %s", got, want)
 	}
 }

@@ -21,6 +21,7 @@ type page struct {
 	// Layers and Adjacency are set for a network alone, and Layers only if they have an order.
 	Layers    *layers    `json:"layers,omitempty"`
 	Adjacency *adjacency `json:"adjacency,omitempty"`
+	Timeline  *timeline  `json:"timeline,omitempty"`
 }
 
 func newPage(r *result.Result) (*page, error) {
@@ -53,6 +54,9 @@ func newPage(r *result.Result) (*page, error) {
 	if fit.Network != nil {
 		p.Adjacency = newAdjacency(fit.Network)
 	}
+	if fit.Timeline != nil {
+		p.Timeline = newTimeline(fit.Timeline, p.Modes[0])
+	}
 	return p, nil
 }
 
@@ -71,6 +75,8 @@ func (p *page) outlines() []string {
 // Kind says what was fitted.
 func (p *page) Kind() string {
 	switch {
+	case p.Timeline != nil:
+		return "Changes in a network"
 	case p.Fit.Network != nil:
 		return "Communities of a network"
 	case p.Modes[0].Shares != nil:

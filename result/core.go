@@ -21,7 +21,7 @@ func coreFiles(fit *tenmix.Fit) []File {
 // readCore takes the modes' names from the index if that lists them, as the header may have changed one.
 func (f folder) readCore(ctx context.Context, ix *index, fit *tenmix.Fit) error {
 	t, err := f.readTable(ctx, coreName, layout{modes: len(ix.CoreModes)})
-	if errors.Is(err, errEdited) && fit.Model == tenmix.CommunitiesModel {
+	if errors.Is(err, errEdited) && fit.Model.OfNetwork() {
 		fit.Network = new(tenmix.NetworkFit)
 		return f.readSparseCore(ix.CoreModes, fit)
 	} else if t == nil || err != nil {

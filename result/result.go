@@ -96,6 +96,9 @@ func Write(ctx context.Context, dir string, r *Result, more ...File) (text []byt
 	if fit.Network != nil {
 		files = append(files, networkFiles(fit)...)
 	}
+	if fit.Timeline != nil {
+		files = append(files, timelineFiles(fit.Modes[0].Labels, fit.Timeline)...)
+	}
 	if r.Places != nil {
 		files = append(files, PlacesFile(r))
 	}
@@ -142,6 +145,9 @@ func ReadContext(ctx context.Context, dir string) (_ *Result, err error) {
 		return nil, err
 	}
 	if err := from.readNetwork(ctx, fit); err != nil {
+		return nil, err
+	}
+	if err := from.readTimeline(ctx, fit); err != nil {
 		return nil, err
 	}
 	migrate(ix, fit)

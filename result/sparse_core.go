@@ -2,11 +2,8 @@ package result
 
 import (
 	"context"
-	"fmt"
 	"io"
-	"io/fs"
 	"math"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -58,14 +55,9 @@ func stridesOf(modes []tensor.Mode) []int {
 
 // readSparseCore reads such a file, whose modes have the given names.
 func (f folder) readSparseCore(names []string, fit *tenmix.Fit) error {
-	root, err := os.OpenRoot(f.dir)
+	text, err := f.readText(coreName)
 	if err != nil {
 		return err
-	}
-	defer root.Close() //nolint:errcheck // it is only read
-	text, err := fs.ReadFile(root.FS(), coreName)
-	if err != nil {
-		return fmt.Errorf("the result %s is not whole: %w", f.dir, err)
 	}
 	modes, places := make([]tensor.Mode, len(names)), make([]map[string]int, len(names))
 	for k, name := range names {
@@ -76,7 +68,7 @@ func (f folder) readSparseCore(names []string, fit *tenmix.Fit) error {
 			places[k][label] = j
 		}
 	}
-	index, values, sound := parseListed(string(text), modes, places)
+	index, values, sound := parseListed(text, modes, places)
 	for k, mode := range modes {
 		sound = sound && (len(mode.Labels) == fit.Modes[0].Rank || !slices.Contains(fit.Nodes, k))
 	}

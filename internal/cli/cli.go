@@ -91,6 +91,7 @@ func newRootCommand(t *terminal) *cobra.Command {
 		newDemoCommand(t),
 		newMixedCommand(t),
 		newCommunitiesCommand(t),
+		newChangesCommand(t),
 		newBlocksCommand(t),
 		newTuckerCommand(t),
 		newRanksCommand(t),

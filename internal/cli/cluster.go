@@ -67,7 +67,7 @@ func (t *terminal) checkProcesses(cmd *cobra.Command) error {
 	if t.comm == nil {
 		return nil
 	}
-	if !slices.Contains([]string{"mixed", "tucker", "blocks", "communities", "ranks", "info"}, cmd.Name()) {
+	if !slices.Contains([]string{"mixed", "tucker", "blocks", "communities", "changes", "ranks", "info"}, cmd.Name()) {
 		return errors.New(cmd.CommandPath() + " runs as one process; start it without mpirun")
 	}
 	// Each process takes the small steps between passes for itself, and all must round alike.

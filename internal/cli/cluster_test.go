@@ -55,6 +55,7 @@ func TestClusterGivesTheResultsOfOneProcess(t *testing.T) {
 		{"blocks of counts", "blocks --size 90,70,12 --cells 20000 --degree-spread 1", "blocks --absent zero --ranks 3"},
 		{"network", "network --size 300 --layers 5", "communities --nodes source,target"},
 		{"two layers", "network --size 300 --layers 2", "communities --nodes source,target --ranks 3"},
+		{"network in time", "network --size 200 --layers 8", "changes --nodes source,target"},
 		{"network as an array", "blocks --size 40,40,7 --symmetric 1,2 --noise-kind poisson --noise 3", "communities --ranks 3 --method paper"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

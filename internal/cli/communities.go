@@ -12,13 +12,17 @@ import (
 )
 
 func newCommunitiesCommand(t *terminal) *cobra.Command {
-	cmd := newFitCommand(t, &reading{options: tensorio.Options{Network: true}}, tenmix.Communities, &cobra.Command{
+	return newNetworkCommand(t, tenmix.Communities, &cobra.Command{
 		Use:   "communities FILE...",
 		Short: "Find the communities that the layers of a network share",
 		Example: `  tenmix communities flights.csv
   tenmix communities flights.csv --nodes origin,dest --ranks 4 --method paper
   tenmix communities contacts.csv --modes time,a,b --nodes a,b --bin time=day`,
 	})
+}
+
+func newNetworkCommand(t *terminal, estimate estimator, cmd *cobra.Command) *cobra.Command {
+	cmd = newFitCommand(t, &reading{options: tensorio.Options{Network: true}}, estimate, cmd)
 	cmd.Flag("ranks").Usage = "the `number` of communities; chosen from the data if left out"
 	cmd.Flag("method").Usage = "the best estimator, or DC-MASE as published: `auto|paper`"
 	return cmd
@@ -43,5 +47,8 @@ func networkSummary(fit *tenmix.Fit) string {
 	if others != nil {
 		text += fmt.Sprintf("Other levels, in levels_node.csv, have %s communities.\n", words.And(others))
 	}
-	return text + "\n"
+	if text += "\n"; fit.Timeline != nil {
+		text += timelineSummary(fit)
+	}
+	return text
 }

@@ -2,6 +2,8 @@ package label
 
 import (
 	"fmt"
+	"math"
+	"slices"
 	"time"
 )
 
@@ -30,4 +32,18 @@ func parseWeek(label string) (time.Time, bool) {
 		return date, periods["week"](date) == label
 	}
 	return time.Time{}, false
+}
+
+// Times places labels on a line: as numbers or, if they are dates, as milliseconds since 1970. It is nil unless all are the one or the other.
+func Times(labels []string) (times []float64, dates bool) {
+	if numbers, stray := Numbers(labels); stray < 0 {
+		if slices.ContainsFunc(numbers, func(v float64) bool { return math.IsInf(v, 0) || math.IsNaN(v) }) {
+			return nil, false
+		}
+		return numbers, false
+	}
+	for _, date := range Dates(labels) {
+		times = append(times, float64(date.UnixMilli()))
+	}
+	return times, times != nil
 }

@@ -77,3 +77,12 @@ func Indicators(labels []int, count int) kernel.Matrix {
 	}
 	return z
 }
+
+// Identity returns the labels that leave n things apart.
+func Identity(n int) []int {
+	labels := make([]int, n)
+	for i := range labels {
+		labels[i] = i
+	}
+	return labels
+}

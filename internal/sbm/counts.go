@@ -3,7 +3,6 @@ package sbm
 import (
 	"context"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -39,16 +38,20 @@ type view struct {
 
 // Counts returns the network's edges as counts.
 func (g *Network) Counts(ctx context.Context) (*Counts, error) {
+	return newCounts(ctx, len(g.Nodes), len(g.layers), func(l int) []layer { return g.layers[l].counted() })
+}
+
+// newCounts takes each of so many layers as its positive edges, and then any negative ones.
+func newCounts(ctx context.Context, nodes, count int, bySign func(l int) []layer) (*Counts, error) {
 	type counted struct {
 		views           []view
 		scatter, volume float64
 	}
-	layers := make([]counted, len(g.layers))
-	err := parallel.For(ctx, len(layers), func(l int) {
+	layers := make([]counted, count)
+	err := parallel.For(ctx, count, func(l int) {
 		own := &layers[l]
-		for sign, a := range g.layers[l].damped() {
+		for sign, a := range bySign(l) {
 			if len(a.out.index) > 0 {
-				a = a.completed().desaturated()
 				views := a.views(sign == 1)
 				own.views, own.scatter, own.volume = append(own.views, views...), own.scatter+a.scatter(views), own.volume+linalg.Sum(views[0].degrees)
 			}
@@ -58,7 +61,7 @@ func (g *Network) Counts(ctx context.Context) (*Counts, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, scatter, volume := &Counts{nodes: len(g.Nodes)}, 0.0, 0.0
+	c, scatter, volume := &Counts{nodes: nodes}, 0.0, 0.0
 	for _, a := range layers {
 		c.views, scatter, volume = append(c.views, a.views...), scatter+a.scatter, volume+a.volume
 	}
@@ -99,36 +102,18 @@ func exclusion(views []view) float64 {
 		floats.Dot(positive[in].degrees, negative[in].degrees) / linalg.Sum(negative[0].degrees)
 }
 
-// damped returns a layer's positive edges, and then any negative ones, without self-loops.
-// A magnitude w becomes log2(1 + w), in units of the layer's lower quartile. That is 1
-// for most counts, and makes the units of other weights immaterial.
-func (a layer) damped() []layer {
-	edges := a.out
-	if edges.loops() > 0 {
-		edges = edges.mapped(func(i, j int32, w float64) float64 { return when(i != j, w) })
-		a = a.with(edges)
+// counted returns a layer's positive edges, and then any negative ones, as counts. A magnitude w becomes log2(1 + w),
+// in units of the layer's lower quartile. That is 1 for most counts, and makes the units of other weights immaterial.
+func (a layer) counted() []layer {
+	a = a.withoutLoops()
+	quartile := max(a.out.quantile(0.25), 1e-300)
+	parts := a.bySign(func(w float64) float64 { return math.Log1p(w/quartile) / math.Ln2 })
+	for sign, part := range parts {
+		if len(part.out.index) > 0 {
+			parts[sign] = part.completed().desaturated()
+		}
 	}
-	if len(edges.weights) == 0 {
-		return []layer{a}
-	}
-	const sampled = 512
-	sample := make([]float64, 0, sampled)
-	for run := range slices.Chunk(edges.weights, 1+len(edges.weights)/sampled) {
-		sample = append(sample, math.Abs(run[0]))
-	}
-	quartile := max(linalg.Quantile(sample, 0.25), 1e-300)
-	part := func(sign float64) layer {
-		return a.with(edges.mapped(func(_, _ int32, w float64) float64 {
-			if w*sign <= 0 {
-				return 0
-			}
-			return math.Log1p(w*sign/quartile) / math.Ln2
-		}))
-	}
-	if a.signed() {
-		return []layer{part(1), part(-1)}
-	}
-	return []layer{part(1)}
+	return parts
 }
 
 // completed fills each missing cell with what the degrees predict, which speaks for no community.
@@ -137,9 +122,8 @@ func (a layer) completed() layer {
 		return a
 	}
 	out, in := a.degrees()
-	volume, missing := linalg.Sum(out), a.missing
-	a.missing = nil
-	return a.with(zipped(a.out, missing, func(i, j int32, w, unknown float64) float64 { return w + unknown*out[i]*in[j]/volume }))
+	volume := linalg.Sum(out)
+	return a.filled(func(i, j int32) float64 { return out[i] * in[j] / volume })
 }
 
 func (a layer) views(negative bool) []view {
@@ -153,18 +137,13 @@ func (a layer) views(negative bool) []view {
 }
 
 func (c *Counts) pooled(ctx context.Context) *sparse {
-	positive := slices.DeleteFunc(slices.Clone(c.views), func(v view) bool { return v.negative })
-	if len(positive) == 1 {
-		return positive[0].sparse
-	}
-	return summedRows(ctx, c.nodes, c.cells, func(row *rowSum, i int) {
-		for v := range positive {
-			others, weights := positive[v].row(i)
-			for cell, j := range others {
-				row.add(j, weights.at(cell))
-			}
+	var positive []*sparse
+	for _, v := range c.views {
+		if !v.negative {
+			positive = append(positive, v.sparse)
 		}
-	})
+	}
+	return sum(ctx, c.nodes, positive)
 }
 
 // notable is a change in the dispersion that is worth a new fit.
@@ -196,4 +175,10 @@ func (c *Counts) calibrate(partitions ...Partition) bool {
 // work measures a mean-field step for k communities, in products.
 func (c *Counts) work(k int) int {
 	return (k+elementCost)*(c.cells+c.nodes*k*len(c.views)) + elementCost*k*(c.nodes+elementCost*k*len(c.views))
+}
+
+// Precision returns what a count of 1 is worth as evidence, given a partition.
+func (c *Counts) Precision(z Partition) float64 {
+	c.calibrate(z)
+	return c.precision
 }

@@ -22,12 +22,10 @@ type Description struct {
 }
 
 // Describe measures a partition whose communities are numbered by falling size.
-func (g *Network) Describe(ctx context.Context, z *Partition) (Description, error) {
+// Where byLayer has labels for a layer, they take the place of the partition's there.
+func (g *Network) Describe(ctx context.Context, z *Partition, byLayer map[int][]int) (Description, error) {
 	n, layers, groups := len(g.Nodes), len(g.layers), newGrouping(z.Labels, z.K)
-	largest := 0.0
-	for _, a := range g.layers {
-		largest = max(largest, a.unit)
-	}
+	largest := g.largest()
 	d := Description{Blocks: make([][]Block, layers)}
 	degrees, out, in := kernel.NewMatrix(layers, n), Matrix{}, Matrix{}
 	if g.Directed() {
@@ -40,7 +38,10 @@ func (g *Network) Describe(ctx context.Context, z *Partition) (Description, erro
 	totals, squares, residual := make([]float64, n), 0.0, 0.0
 	err := parallel.Ordered(ctx, layers,
 		func(m *measures, l int) {
-			a := g.layers[l]
+			a, groups := g.layers[l], groups
+			if labels, own := byLayer[l]; own {
+				groups = newGrouping(labels, z.K)
+			}
 			m.layerFit, m.degrees = a.fit(groups), a.out.degrees()
 			both := m.out
 			if a.directed() {

@@ -30,6 +30,41 @@ func (a layer) with(out *sparse) layer {
 	return layer{out, in, a.missing, a.unit}
 }
 
+// filled returns the layer with a mean added in each missing cell.
+func (a layer) filled(mean func(i, j int32) float64) layer {
+	missing := a.missing
+	if a.missing = nil; missing == nil {
+		return a
+	}
+	return a.with(zipped(a.out, missing, func(i, j int32, w, unknown float64) float64 { return w + unknown*mean(i, j) }))
+}
+
+func (a layer) withoutLoops() layer {
+	if a.out.loops() == 0 {
+		return a
+	}
+	return a.with(a.out.mapped(func(i, j int32, w float64) float64 { return when(i != j, w) }))
+}
+
+// bySign returns the positive edges, and then any negative ones, with f of each magnitude. f(1) must be 1 if all are 1.
+func (a layer) bySign(f func(magnitude float64) float64) []layer {
+	if len(a.out.weights) == 0 {
+		return []layer{a}
+	}
+	part := func(sign float64) layer {
+		return a.with(a.out.mapped(func(_, _ int32, w float64) float64 {
+			if w*sign <= 0 {
+				return 0
+			}
+			return f(w * sign)
+		}))
+	}
+	if a.signed() {
+		return []layer{part(1), part(-1)}
+	}
+	return []layer{part(1)}
+}
+
 // among returns the layer on the given nodes.
 func (a layer) among(nodes []int32) layer {
 	if len(nodes) == a.out.size() {

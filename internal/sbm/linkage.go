@@ -5,6 +5,8 @@ import (
 	"context"
 	"math"
 	"slices"
+
+	"github.com/tenmix/tenmix/internal/partition"
 )
 
 // cut returns k communities: those of z joined, or else divided.
@@ -46,7 +48,7 @@ func (p *planted) curve(ctx context.Context, z Partition) (curve []Partition) {
 
 // linked groups the vertices of g into k, by the mergers that lose the least likelihood.
 func (p *planted) linked(ctx context.Context, g graph, k int) (labels []int, joined graph) {
-	labels = identity(g.size())
+	labels = partition.Identity(g.size())
 	for g.size() > k && ctx.Err() == nil {
 		// A round takes the strongest links alone, as the others may change with them.
 		joins := p.strongestLinks(g, min(g.size()-k, max(1, g.size()/3)))
@@ -63,7 +65,7 @@ func (p *planted) strongestLinks(g graph, most int) (labels []int) {
 		from, to      int
 		between, gain float64
 	}
-	order := identity(g.size())
+	order := partition.Identity(g.size())
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(g.parts[a].volume, g.parts[b].volume) })
 	links, communities := make([]link, g.size()), p.communities(g.parts)
 	for place, i := range order {
@@ -81,7 +83,7 @@ func (p *planted) strongestLinks(g graph, most int) (labels []int) {
 	}
 	slices.SortStableFunc(links, func(a, b link) int { return cmp.Compare(b.gain, a.gain) })
 
-	labels = identity(g.size())
+	labels = partition.Identity(g.size())
 	root := func(i int) int {
 		for ; labels[i] != i; i = labels[i] {
 			labels[i] = labels[labels[i]]

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tenmix/tenmix/internal/kernel"
 	"github.com/tenmix/tenmix/internal/linalg"
+	"github.com/tenmix/tenmix/internal/partition"
 )
 
 // mostLoadings bounds the columns of an embedding that is only for drawing.
@@ -14,7 +15,7 @@ const mostLoadings = 32
 // the principal axes of those directions. Of too many communities, several share a column.
 func (c *Counts) Embed(ctx context.Context, z Partition) (Embedding, error) {
 	m, k := model{Counts: c}, min(z.K, mostLoadings)
-	columns := identity(z.K)
+	columns := partition.Identity(z.K)
 	for community := range columns {
 		columns[community] %= k
 	}
@@ -26,4 +27,12 @@ func (c *Counts) Embed(ctx context.Context, z Partition) (Embedding, error) {
 	ontoSphere(ctx, likeness)
 	vectors, values, err := linalg.Leading(ctx, likeness, linalg.Subspace{Rank: k})
 	return Embedding{vectors, values, true}, err
+}
+
+// First returns at most k of the axes.
+func (e Embedding) First(k int) Embedding {
+	if k < e.Vectors.Cols {
+		e.Vectors, e.Values = rows(e.Vectors.Transposed(), 0, k).Transposed(), e.Values[:k]
+	}
+	return e
 }

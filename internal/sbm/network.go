@@ -6,6 +6,7 @@
 package sbm
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -83,6 +84,11 @@ func infiniteEdge(ctx context.Context, x *store.Tensor) error {
 	}
 	labels, at := x.Modes[x.Nodes[0]].Labels, census.Infinite
 	return fmt.Errorf("the edge from %q to %q has an infinite weight", labels[at[x.Nodes[0]]], labels[at[x.Nodes[1]]])
+}
+
+// largest returns the largest magnitude of any weight.
+func (g *Network) largest() float64 {
+	return slices.MaxFunc(g.layers, func(a, b layer) int { return cmp.Compare(a.unit, b.unit) }).unit
 }
 
 // Directed reports whether any layer is.

@@ -78,15 +78,6 @@ func (z *Partition) halved(random *rand.Rand) Partition {
 	return Partition{K: 2 * z.K, Labels: halves}
 }
 
-// identity returns the labels that leave n things apart.
-func identity(n int) []int {
-	labels := make([]int, n)
-	for i := range labels {
-		labels[i] = i
-	}
-	return labels
-}
-
 // composed returns the labels of the groups that some labels name.
 func composed(labels, ofGroups []int) []int {
 	out := make([]int, len(labels))

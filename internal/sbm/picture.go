@@ -56,7 +56,7 @@ func binned(z *Partition, degrees []float64) (bins []Bin, binOf []int16) {
 	current, room := make([]int, len(sizes)), make([]int, len(sizes)) // each community's bin, and the nodes it still takes
 	for c, size := range sizes {
 		current[c] = len(bins) - 1
-		for part, parts := 0, max(1, size*min(pictureBins, n)/n); part < parts; part++ {
+		for part, parts := 0, max(min(size, 1), size*min(pictureBins, n)/n); part < parts; part++ {
 			from, to := parallel.Share(size, parts, part)
 			bins = append(bins, Bin{Community: c, Nodes: to - from})
 		}

@@ -3,6 +3,8 @@ package sbm
 import (
 	"context"
 	"math"
+
+	"github.com/tenmix/tenmix/internal/partition"
 )
 
 // planted is the planted partition model. An edge stays in the community of its first node or, with the
@@ -72,7 +74,7 @@ func (p *planted) agglomerate(ctx context.Context) (best Partition) {
 	const cellCost = 600 // of two rounds, in products
 	g, try := p.graph, *p
 	for range 1 + min(spareWork/(cellCost*(len(p.index)+1)), startSteps) {
-		z := try.round(ctx, p.graph, common(try.round(ctx, g, identity(p.size())).Labels, best.Labels))
+		z := try.round(ctx, p.graph, common(try.round(ctx, g, partition.Identity(p.size())).Labels, best.Labels))
 		if !z.beats(&best) {
 			break
 		}
@@ -83,8 +85,8 @@ func (p *planted) agglomerate(ctx context.Context) (best Partition) {
 
 // round moves the nodes from some labels along the edges of g, and then ever larger groups of them along all edges.
 func (p *planted) round(ctx context.Context, g graph, labels []int) (z Partition) {
-	z.Labels = identity(p.size())
-	for whole := p.graph; ; g, labels = whole, identity(z.K) {
+	z.Labels = partition.Identity(p.size())
+	for whole := p.graph; ; g, labels = whole, partition.Identity(z.K) {
 		m := p.newMover(g, labels)
 		m.move(ctx, false)
 		labels = m.result()

@@ -37,6 +37,8 @@ func newSparse(rows, cells int) *sparse {
 	return &sparse{starts: memory.Make[int32](rows + 1)[:1], index: memory.Make[int32](cells)[:0]}
 }
 
+func noEdges(size int) *sparse { return &sparse{starts: make([]int32, size+1)} }
+
 // add puts a cell in the open row, unless its weight is 0.
 func (a *sparse) add(j int32, w float64) {
 	if w == 0 {
@@ -92,6 +94,19 @@ func (a *sparse) volume() float64 {
 		return float64(len(a.index))
 	}
 	return linalg.Sum(a.weights)
+}
+
+// quantile is that of the magnitudes, from a sample.
+func (a *sparse) quantile(share float64) float64 {
+	const sampled = 512
+	if len(a.weights) == 0 {
+		return 1
+	}
+	sample := make([]float64, 0, sampled)
+	for run := range slices.Chunk(a.weights, 1+len(a.weights)/sampled) {
+		sample = append(sample, math.Abs(run[0]))
+	}
+	return linalg.Quantile(sample, share)
 }
 
 // addProduct adds to c as many rows of A v as it has, beginning at the given one.
@@ -263,6 +278,25 @@ func summedRows(ctx context.Context, rows, cells int, fill func(row *rowSum, i i
 			out.index, out.weights = append(out.index, w.piece.index...), append(out.weights, w.piece.weights...)
 		})
 	return out
+}
+
+// sum adds up matrices of one size. Its columns come in any order.
+func sum(ctx context.Context, size int, parts []*sparse) *sparse {
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	cells := 0
+	for _, a := range parts {
+		cells += len(a.index)
+	}
+	return summedRows(ctx, size, cells, func(row *rowSum, i int) {
+		for _, a := range parts {
+			others, weights := a.row(i)
+			for cell, j := range others {
+				row.add(j, weights.at(cell))
+			}
+		}
+	})
 }
 
 // components numbers the connected parts of a symmetric matrix.

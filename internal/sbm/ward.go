@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tenmix/tenmix/internal/kernel"
+	"github.com/tenmix/tenmix/internal/partition"
 )
 
 // A ward compares communities by the roots of where their edges end. That distance is Hellinger's,
@@ -20,7 +21,7 @@ type ward struct {
 
 func newWard(m *model) *ward {
 	k := m.q.Cols
-	w := &ward{table{kernel.NewMatrix(k, m.lift.Cols)}, m.volumes.Transposed(), kernel.NewMatrix(k, k), identity(k)}
+	w := &ward{table{kernel.NewMatrix(k, m.lift.Cols)}, m.volumes.Transposed(), kernel.NewMatrix(k, k), partition.Identity(k)}
 	for a := range k {
 		for v := range m.views {
 			roots := floats.MulTo(w.roots.in(v, a), m.lift.in(v, a), m.shares.Row(v+m.views[v].mirror))
@@ -64,7 +65,7 @@ func (w *ward) closest(weight func(a, b int) float64) (a, b int, cost float64) {
 
 // join groups the communities into k, the closest first.
 func (w *ward) join(k int) (groups []int) {
-	for groups = identity(w.roots.Rows); len(w.left) > k; {
+	for groups = partition.Identity(w.roots.Rows); len(w.left) > k; {
 		a, b, _ := w.closest(func(int, int) float64 { return 1 })
 		for v, y := range w.volumes.Row(b) {
 			x, these := w.volumes.Row(a)[v], w.roots.in(v, a)

@@ -8,12 +8,13 @@ import { embedding, loadings } from "./charts/loadings.js";
 import { maps } from "./charts/maps.js";
 import { simplex } from "./charts/simplex.js";
 import { spectrum } from "./charts/spectrum.js";
+import { alluvial, movers, timeline } from "./charts/timeline.js";
 import { readData } from "./data.js";
 import { saveSVG } from "./save.js";
 import { fillTable } from "./table.js";
 
 // A chart takes a width, its mode and all the data, and returns its panels as SVG elements.
-const charts = { adjacency, affinities, bars, core, course, embedding, hubs, loadings, maps, simplex, spectrum };
+const charts = { adjacency, affinities, alluvial, bars, core, course, embedding, hubs, loadings, maps, movers, simplex, spectrum, timeline };
 
 const data = readData();
 const figures = [...document.querySelectorAll("figure[data-chart]")];
