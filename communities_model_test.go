@@ -270,3 +270,21 @@ func TestNodesCutOffHaveLittleConfidence(t *testing.T) {
 		t.Errorf("confidence %.2f", p)
 	}
 }
+
+// Edges within a group recur from layer to layer, while those between groups spread thin and far outnumber them.
+func TestManyCommunitiesInManyLayers(t *testing.T) {
+	const groups, size, layers = 80, 12, 30
+	n, random, cells := groups*size, rand.New(rand.NewPCG(1, 1)), store.Cells{Index: make([][]int32, 3)}
+	for edge := range layers * n * 3 {
+		i, j := edge%n, random.IntN(n)
+		if random.IntN(2) == 0 {
+			j += i%groups - j%groups
+		}
+		cells.Add([]int{edge / n / 3, min(i, j), max(i, j)}, 1)
+	}
+	x := (*tensor.Tensor)(must(store.FromCells(t.Context(), tensor.Axes(layers, n, n), cells)))
+	x.Nodes = []int{1, 2}
+	if fit := communitiesOf(t, x, 0, tenmix.Auto); fit.Modes[0].Rank != groups || misplaced(fit, groupsOf(n, func(i int) int { return i % groups })) > 0 {
+		t.Errorf("found %d communities", fit.Modes[0].Rank)
+	}
+}

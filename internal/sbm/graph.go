@@ -25,25 +25,37 @@ func (p part) joined(q part, between float64) part {
 	return part{p.inside + q.inside + between, p.volume + q.volume, p.nodes + q.nodes}
 }
 
-// graph returns the positive edges of all layers, with a vertex for each node. A heavy edge
-// at a low rate r is one burst, not many edges, so none counts for more than exp(r).
-func (c *Counts) graph() graph {
-	g := graph{c.pool, make([]part, c.nodes)}
-	degrees := g.degrees()
-	if g.weights != nil {
-		scale := c.precision / linalg.Sum(degrees)
-		g.sparse = g.mapped(func(i, j int32, w float64) float64 {
-			if w *= c.precision; w > 1 {
-				return min(w, math.Exp(degrees[i]*degrees[j]*scale))
-			}
-			return w
-		})
-		degrees = g.degrees()
-	}
-	for i, degree := range degrees {
+// newGraph has a vertex for each node.
+func newGraph(edges *sparse) graph {
+	g := graph{edges, make([]part, edges.size())}
+	for i, degree := range edges.degrees() {
 		g.parts[i] = part{volume: degree, nodes: 1}
 	}
 	return g
+}
+
+// graph returns the positive edges of all layers. A heavy edge at a low rate r may be
+// one burst, not many edges, so none counts for more than exp(r).
+func (c *Counts) graph() graph {
+	if c.pool.weights == nil {
+		return newGraph(c.pool)
+	}
+	degrees := c.pool.degrees()
+	scale := c.precision / linalg.Sum(degrees)
+	return newGraph(c.pool.mapped(func(i, j int32, w float64) float64 {
+		if w *= c.precision; w > 1 {
+			return min(w, math.Exp(degrees[i]*degrees[j]*scale))
+		}
+		return w
+	}))
+}
+
+// guide is the graph with all its weight. Heavy edges are no evidence of how many communities there are, but they show where to look.
+func (c *Counts) guide() graph {
+	if c.pool.weights == nil {
+		return newGraph(c.pool)
+	}
+	return newGraph(c.pool.mapped(func(_, _ int32, w float64) float64 { return w * c.precision }))
 }
 
 // contracted returns the graph with a vertex for each of k groups of vertices.

@@ -66,21 +66,25 @@ func (p *planted) communities(parts []part) []community {
 	return communities
 }
 
-// agglomerate is the Louvain method on this likelihood: nodes move, and then whole groups of them, in two rounds.
-// No move parts two communities that were joined too early. So while there is time and it helps, each
-// community falls into the pieces that its own edges give, as in the Leiden method, and the rounds start from those.
-// The second keeps apart what either the first or the best so far does.
-func (p *planted) agglomerate(ctx context.Context) (best Partition) {
+// agglomerate is the Louvain method on this likelihood: nodes move, and then whole groups of them, in two rounds. The first
+// goes by a guide with the same nodes. No move parts two communities that were joined too early. So while there is
+// time and it helps, each community falls into the pieces that its own edges give, as in the Leiden
+// method, and the rounds start from those. The second keeps apart what either the first or the best so far does.
+func (p *planted) agglomerate(ctx context.Context, guide graph) (best Partition) {
 	const cellCost = 600 // of two rounds, in products
-	g, try := p.graph, *p
-	for range 1 + min(spareWork/(cellCost*(len(p.index)+1)), startSteps) {
-		z := try.round(ctx, p.graph, common(try.round(ctx, g, partition.Identity(p.size())).Labels, best.Labels))
+	try := *p
+	first := newPlanted(guide, p.seed).round(ctx, guide, partition.Identity(p.size()))
+	try.measure(&first, try.newMover(p.graph, first.Labels).parts())
+	for tries := min(spareWork/(cellCost*(len(p.index)+1)), startSteps); ; tries-- {
+		z := try.round(ctx, p.graph, common(first.Labels, best.Labels))
 		if !z.beats(&best) {
-			break
+			return best
+		} else if tries == 0 {
+			return z
 		}
-		best, g, try.seed = z, p.inside(z.Labels), try.seed+1
+		best, try.seed = z, try.seed+1
+		first = try.round(ctx, p.inside(z.Labels), partition.Identity(p.size()))
 	}
-	return best
 }
 
 // round moves the nodes from some labels along the edges of g, and then ever larger groups of them along all edges.

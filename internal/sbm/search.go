@@ -66,7 +66,7 @@ func (c *Counts) FitFrom(ctx context.Context, s Search, start Partition) (Partit
 func (r *searcher) agglomerate(ctx context.Context) (err error) {
 	if r.planted == nil {
 		r.planted = newPlanted(r.graph(), r.Seed)
-		r.finest, err = staged(ctx, r.Search, "joining neighbours", func() (Partition, error) { return r.planted.agglomerate(ctx), nil })
+		r.finest, err = staged(ctx, r.Search, "joining neighbours", func() (Partition, error) { return r.planted.agglomerate(ctx, r.guide()), nil })
 	}
 	return err
 }
