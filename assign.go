@@ -163,7 +163,7 @@ func (a *Assignment) set(f *Fit, rows kernel.Matrix) {
 			partition.Softmax(row)
 			confidence = row[community]
 		}
-		if f.Model == BlocksModel || f.Model == CommunitiesModel {
+		if f.Model == BlocksModel || f.Model.OfNetwork() {
 			a.Communities, a.Confidence = append(a.Communities, community), append(a.Confidence, confidence)
 		}
 	}

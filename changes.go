@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strconv"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -101,7 +102,8 @@ func (p *networkProblem) calendar(x *store.Tensor) (changes.Calendar, error) {
 	}
 	surges := c.Surges()
 	for _, s := range surges[:min(mostTold, len(surges))] {
-		notes.Note(VolumeChange, others[0], "from %s the volume is %.2g times what it was, which by itself is no change of structure", labels[c.Layers[s.At]], s.Ratio)
+		ratio, _ := strconv.ParseFloat(strconv.FormatFloat(s.Ratio, 'g', 2, 64), 64) // two digits, with no exponent unless it is vast
+		notes.Note(VolumeChange, others[0], "from %s the volume is %g times what it was, which by itself is no change of structure", labels[c.Layers[s.At]], ratio)
 	}
 	return c, nil
 }
@@ -191,6 +193,23 @@ type Move struct {
 	From, To int
 	// Confidence is about the probability that the node was in the one, and then in the other.
 	Confidence float64
+}
+
+// CommunitiesByLayer returns, for each of Network.Layers, the nodes' communities there. It is nil unless the fit is a network's.
+// The rows are the fit's own, and without a Timeline all the same.
+func (f *Fit) CommunitiesByLayer() [][]int {
+	if f == nil || f.Network == nil || len(f.Modes) == 0 {
+		return nil
+	}
+	byLayer := slices.Repeat([][]int{f.Modes[0].Communities}, len(f.Network.Layers))
+	if t := f.Timeline; t != nil && len(t.Communities) == len(t.Layers) {
+		for place, l := range store.Places(f.Network.Layers, t.Layers) {
+			if l >= 0 {
+				byLayer[l] = t.Communities[place]
+			}
+		}
+	}
+	return byLayer
 }
 
 // Life returns the first and the last layer in which a community has a member; both are -1 if it never has.

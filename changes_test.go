@@ -352,3 +352,16 @@ func ExampleChanges() {
 	}
 	// Output: node 0 moved in layer 3
 }
+
+func TestAMoverIsPredictedByItsCommunityOfTheTime(t *testing.T) {
+	x := networkOf(8, 20, func(l, i, j int) float64 {
+		side := func(node int) bool { return node >= 10 || node == 0 && l >= 4 }
+		return when(i != j && side(i) == side(j), 1)
+	})
+	fit := changesOf(t, x)
+	for _, cell := range [][]int{{1, 0, 5}, {1, 0, 15}, {6, 0, 5}, {6, 0, 15}} {
+		if got := must(fit.Predict(fmt.Sprint(cell[0]), fmt.Sprint(cell[1]), fmt.Sprint(cell[2]))); math.Abs(got-x.At(cell...)) > 1e-9 {
+			t.Errorf("the fit at %v is %g, want %g", cell, got, x.At(cell...))
+		}
+	}
+}

@@ -64,7 +64,7 @@ func (f *Fit) checkUnits() error {
 		return err
 	case f.Rescaling.Lost:
 		return errors.New("the result has format 1, which did not save how its values were transformed and standardized; fit the data again")
-	case f.Network == nil && (f.Core.Values == nil || f.Model == CommunitiesModel) || f.Network != nil && len(f.Nodes) != 2:
+	case f.Network == nil && (f.Core.Values == nil || f.Model.OfNetwork()) || f.Network != nil && len(f.Nodes) != 2:
 		return errors.New("the fit lacks its core, or its degrees")
 	}
 	return f.Rescaling.Check(f.DataModes())
@@ -100,7 +100,7 @@ func (f *Fit) DataModes() []tensor.Mode {
 func (f *Fit) ModeAt(k int) *ModeFit {
 	switch {
 	case f == nil || len(f.Modes) == 0:
-	case f.Model == CommunitiesModel:
+	case f.Model.OfNetwork():
 		if slices.Contains(f.Nodes, k) {
 			return &f.Modes[0]
 		}
@@ -139,7 +139,7 @@ func (f *Fit) Fill(ctx context.Context, cells tensor.Cells) (err error) {
 func (f *Fit) blockmodel() *sbm.Fitted {
 	n := f.Network
 	b := &sbm.Fitted{
-		Shape: (&tensor.Tensor{Modes: f.Core.Modes}).Shape(), Ends: f.Nodes, Labels: f.Modes[0].Communities,
+		Shape: (&tensor.Tensor{Modes: f.Core.Modes}).Shape(), Ends: f.Nodes, Labels: f.Modes[0].Communities, ByLayer: f.CommunitiesByLayer(),
 		Out: cmp.Or(n.Out, n.Degrees), In: cmp.Or(n.In, n.Degrees), Values: f.Core.Values,
 	}
 	for _, mean := range n.Means {

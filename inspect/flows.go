@@ -76,7 +76,7 @@ func sharesOf(m *tenmix.ModeFit) kernel.Matrix {
 
 // networkFlows splits an undirected edge evenly between its two ways.
 func networkFlows(x *store.Tensor, fit *tenmix.Fit) Flows {
-	nodes, flows := &fit.Modes[0], Flows{Modes: slices.Clone(fit.Core.Modes)}
+	nodes, byLayer, flows := &fit.Modes[0], fit.CommunitiesByLayer(), Flows{Modes: slices.Clone(fit.Core.Modes)}
 	for _, k := range x.Nodes {
 		flows.Modes[k].Labels = append(slices.Clone(flows.Modes[k].Labels), "")
 	}
@@ -89,15 +89,15 @@ func networkFlows(x *store.Tensor, fit *tenmix.Fit) Flows {
 		if !(math.Abs(v) > 0) {
 			continue
 		}
-		layer := 0
+		layer, corner := 0, 0
 		for k, i := range at {
 			if k != from && k != to {
-				layer += i * strides[k]
+				layer, corner = layer*len(x.Modes[k].Labels)+i, corner+i*strides[k]
 			}
 		}
-		a, b := (nodes.Communities[at[from]]+nodes.Rank+1)%(nodes.Rank+1), (nodes.Communities[at[to]]+nodes.Rank+1)%(nodes.Rank+1)
-		if own.add(layer+a*strides[from]+b*strides[to], weight*v); undirected {
-			own.add(layer+b*strides[from]+a*strides[to], weight*v)
+		a, b := (byLayer[layer][at[from]]+nodes.Rank+1)%(nodes.Rank+1), (byLayer[layer][at[to]]+nodes.Rank+1)%(nodes.Rank+1)
+		if own.add(corner+a*strides[from]+b*strides[to], weight*v); undirected {
+			own.add(corner+b*strides[from]+a*strides[to], weight*v)
 		}
 	}
 	holders, _ := x.Division()

@@ -111,5 +111,6 @@ func (h *hider) zeros(into *tensor.Cells, share float64, seed uint64) (weight fl
 }
 
 var estimators = map[tenmix.Model]func(context.Context, *tensor.Tensor, tenmix.Options) (*tenmix.Fit, error){
-	tenmix.MixedModel: tenmix.Mixed, tenmix.BlocksModel: tenmix.Blocks, tenmix.TuckerModel: tenmix.Tucker, tenmix.CommunitiesModel: tenmix.Communities,
+	tenmix.MixedModel: tenmix.Mixed, tenmix.BlocksModel: tenmix.Blocks, tenmix.TuckerModel: tenmix.Tucker,
+	tenmix.CommunitiesModel: tenmix.Communities, tenmix.ChangesModel: tenmix.Changes,
 }

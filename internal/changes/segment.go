@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/mathext"
+	"gonum.org/v1/gonum/floats"
 )
 
 // shortest is the fewest layers between two changes. One layer unlike its neighbours is noise.
@@ -59,29 +59,33 @@ const misfit = 0.005
 
 // scan returns the strongest sign of a change, in windows of every scale about each of some layers.
 func (b *tables) scan(over, among span) (cut point) {
-	among = span{max(among.from, over.from+shortest), min(among.to, over.to-shortest+1)}
+	cut.p, among = 1, span{max(among.from, over.from+shortest), min(among.to, over.to-shortest+1)}
 	if among.from >= among.to {
-		return point{p: 1}
+		return cut
 	}
 	s, best := b.newStretch(over).weighted(), math.Inf(-1)
 	for at := among.from; at < among.to; at++ {
 		for width, window := shortest, (span{}); window != over; width *= 2 {
 			window = span{max(s.from, at-width), min(s.to, at+width)}
-			squares, freedom := s.contrast(window.from, at, window.to, s.inflation(at-window.from, window.to-at), misfit)
-			if freedom = max(freedom, 1); zScore(squares, freedom) <= best {
+			test := comparison{span: window, at: at, inflation: s.inflation(at-window.from, window.to-at), floor: misfit}
+			sign := s.contrast(test)
+			if sign.zScore() <= best {
 				continue
 			}
-			if without, own := s.confirmed(window.from, at, window.to, s.inflation(at-window.from, window.to-at), misfit); zScore(without, max(own, 1)) < zScore(squares, freedom) {
-				squares, freedom = without, max(own, 1)
+			// It must not rest on one layer.
+			oddest := window.from + floats.MaxIdx(s.odd[window.from-s.from:window.to-s.from])
+			test.without = span{oddest, oddest + 1}
+			if rest := s.contrast(test); rest.zScore() < sign.zScore() {
+				sign = rest
 			}
-			if score := zScore(squares, freedom); score > best {
-				// The dispersion is an estimate, so the law is Fisher's.
-				p := mathext.RegIncBeta(b.freedom/2, freedom/2, b.freedom/(b.freedom+squares))
-				best, cut = score, point{at, corrected(p, len(b.layers)), window}
+			if sign.zScore() > best {
+				best, cut = sign.zScore(), point{at, corrected(sign.tail(b.freedom), len(b.layers)), window}
 			}
 		}
 	}
-	cut.at = s.onset(cut.window, among)
+	if cut.p <= level {
+		cut.at = s.onset(cut.window, among)
+	}
 	return cut
 }
 
@@ -91,7 +95,7 @@ func (s *stretch) onset(window, among span) (onset int) {
 	const goodPart = 0.5
 	most := -1.0
 	for at := max(among.from, window.from+shortest); at < among.to && at <= window.to-shortest; at++ {
-		if squares, _ := s.contrast(window.from, at, window.to, 1, 0); squares > most {
+		if squares := s.contrast(plainly(window.from, at, window.to)).squares; squares > most {
 			onset, most = at, squares
 		}
 	}
@@ -108,7 +112,8 @@ func (s *stretch) onset(window, among span) (onset int) {
 		_, variance, _ := difference(before, s.side(cell, early, onset), 1, misfit)
 		whole += rise * rise / variance
 	}
-	if squares, freedom := s.contrast(from, early, onset, 1, misfit); squares-freedom > goodPart*goodPart*whole && zScore(squares, max(freedom, 1)) > plain {
+	step := s.contrast(comparison{span: span{from, onset}, at: early, inflation: 1, floor: misfit})
+	if step.squares-step.freedom > goodPart*goodPart*whole && step.zScore() > plain {
 		return early
 	}
 	return onset
@@ -116,12 +121,3 @@ func (s *stretch) onset(window, among span) (onset int) {
 
 // plain is how many standard errors make a difference plain, once a change is known to be there.
 const plain = 3
-
-// zScore makes a chi-square Gaussian, by Wilson and Hilferty's cube root.
-func zScore(squares, freedom float64) float64 {
-	variance := 2 / (9 * freedom)
-	return (math.Cbrt(squares/freedom) - 1 + variance) / math.Sqrt(variance)
-}
-
-// corrected is Bonferroni's bound for both kinds of change, at any step between so many layers.
-func corrected(p float64, layers int) float64 { return min(1, 2*float64(layers-1)*p) }

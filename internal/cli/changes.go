@@ -18,7 +18,7 @@ func newChangesCommand(t *terminal) *cobra.Command {
 		Use:   "changes FILE...",
 		Short: "Find when a network's structure changed, and which nodes moved",
 		Example: `  tenmix changes flights.csv
-  tenmix changes flights.csv --nodes origin,dest --ranks 4 --bin month=quarter
+  tenmix changes flights.csv --nodes origin,dest --ranks 4
   tenmix changes contacts.csv --modes time,a,b --nodes a,b --bin time=day`,
 	})
 }

@@ -18,9 +18,11 @@ import (
 
 // Fitted is a blockmodel as its result holds it.
 type Fitted struct {
-	Shape   []int // of the core
-	Ends    []int // its two modes that are communities
-	Labels  []int
+	Shape  []int // of the core
+	Ends   []int // its two modes that are communities
+	Labels []int
+	// ByLayer holds those of each layer, where -1 leaves a node its own.
+	ByLayer [][]int
 	Out, In *mat.Dense // relative degrees, by node and layer
 	// Values holds the core, or else Means those of its values that are not 0.
 	Values []float64
@@ -35,6 +37,13 @@ func (b *Fitted) layer(at []int) (l int) {
 		}
 	}
 	return l
+}
+
+func (b *Fitted) label(layer, i int) int {
+	if own := b.ByLayer[layer][i]; own >= 0 {
+		return own
+	}
+	return b.Labels[i]
 }
 
 func (b *Fitted) mean(block []int) float64 {
@@ -60,7 +69,7 @@ func (b *Fitted) Fill(ctx context.Context, values []float64, index [][]int32) {
 				at[k] = int(index[k][c])
 			}
 			i, j, l := at[b.Ends[0]], at[b.Ends[1]], b.layer(at)
-			if at[b.Ends[0]], at[b.Ends[1]], values[c] = b.Labels[i], b.Labels[j], math.NaN(); min(b.Labels[i], b.Labels[j]) >= 0 {
+			if at[b.Ends[0]], at[b.Ends[1]], values[c] = b.label(l, i), b.label(l, j), math.NaN(); min(b.Labels[i], b.Labels[j]) >= 0 {
 				values[c] = b.Out.At(i, l) * b.In.At(j, l) * b.mean(at)
 			}
 		}
@@ -120,7 +129,7 @@ func (b *Fitted) Scores(ends [2]*store.Tensor) kernel.Matrix {
 	edges, counts := make([]float64, scores.Rows), make([]float64, scores.Rows)
 	for end, x := range ends {
 		for at, w := range x.Stored() {
-			i, t := at[b.Ends[end]], tie{end, b.layer(at), b.Labels[at[b.Ends[1-end]]], w < 0}
+			i, t := at[b.Ends[end]], tie{end, b.layer(at), b.label(b.layer(at), at[b.Ends[1-end]]), w < 0}
 			if !(math.Abs(w) > 0) || t.community < 0 {
 				continue
 			}
