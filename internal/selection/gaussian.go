@@ -50,8 +50,9 @@ func (f *squares) Round(ctx context.Context, fold int, pilot, start *tucker.Fit)
 // Elsewhere all nodes lose about a fifth, and the rounds' even steps serve.
 func (f *squares) settle(ctx context.Context, fold int, pilot *tucker.Fit) (*tucker.Fit, error) {
 	const cellsForEven, sweeps = 20, 4 // the first for each parameter
-	ranks := pilot.Ranks()
-	if len(pilot.Core) == 1 || !tucker.AffordsPairs(f.Data, ranks) || f.Missing == nil && f.Observed > cellsForEven*f.Parameters(ranks) {
+	const trifle = 1 << 15             // pairs of the core's entries; more may not outnumber the cells
+	ranks, pairs := pilot.Ranks(), len(pilot.Core)*len(pilot.Core)
+	if pairs == 1 || float64(pairs) > max(f.Observed, trifle) || !tucker.AffordsPairs(f.Data, ranks) || f.Missing == nil && f.Observed > cellsForEven*f.Parameters(ranks) {
 		return pilot, nil
 	}
 	return f.Solve(ctx, pilot, tucker.Plan{Ranks: ranks, Loss: pilot.BoundedLoss(ctx), Tolerance: tucker.DefaultTolerance, Sweeps: pilot.Sweeps + sweeps, Without: f.split.Without(fold)})
