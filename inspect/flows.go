@@ -27,10 +27,23 @@ type Description struct {
 
 // Flows are the sums of the cells between communities, by the nodes' shares. They add up to the sum of all.
 type Flows struct {
-	// Modes are those of the fit's core. The nodes of a network that have no community come last, with an empty label.
 	Modes []tensor.Mode
 	// Totals are in order, the last mode running fastest. Those of a network leave out the pairs that have no edge.
 	Totals []tenmix.Mean
+}
+
+// FlowModes returns the modes of a fit's core. In a network, the nodes that have no community come last, with an empty label.
+func FlowModes(fit *tenmix.Fit) []tensor.Mode {
+	if fit.Check() != nil {
+		return nil
+	}
+	modes := slices.Clone(fit.Core.Modes)
+	for k := range modes {
+		if fit.Network != nil && slices.Contains(fit.Nodes, k) {
+			modes[k].Labels = append(slices.Clip(modes[k].Labels), "")
+		}
+	}
+	return modes
 }
 
 // Describe returns nil for a fit without communities. Several processes must all call it.
@@ -47,7 +60,7 @@ func Describe(ctx context.Context, x *tensor.Tensor, fit *tenmix.Fit) (_ *Descri
 	for k := range x.Modes {
 		p.shares = append(p.shares, sharesOf(fit.ModeAt(k)).Dense())
 	}
-	d := &Description{Flows: Flows{Modes: fit.Core.Modes}}
+	d := &Description{Flows: Flows{Modes: FlowModes(fit)}}
 	if d.Profiles, err = p.profiles(ctx, cells); err != nil {
 		return nil, err
 	}
@@ -76,10 +89,7 @@ func sharesOf(m *tenmix.ModeFit) kernel.Matrix {
 
 // networkFlows splits an undirected edge evenly between its two ways.
 func networkFlows(x *store.Tensor, fit *tenmix.Fit) Flows {
-	nodes, byLayer, flows := &fit.Modes[0], fit.CommunitiesByLayer(), Flows{Modes: slices.Clone(fit.Core.Modes)}
-	for _, k := range x.Nodes {
-		flows.Modes[k].Labels = append(slices.Clone(flows.Modes[k].Labels), "")
-	}
+	nodes, byLayer, flows := &fit.Modes[0], fit.CommunitiesByLayer(), Flows{Modes: FlowModes(fit)}
 	strides, own := dims.Strides((&store.Tensor{Modes: flows.Modes}).Shape()), newTally(flows.Modes)
 	from, to, undirected, weight := x.Nodes[0], x.Nodes[1], fit.Network.In == nil, 1.0
 	if undirected && !x.Halved {

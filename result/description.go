@@ -1,25 +1,34 @@
 package result
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"io"
 	"slices"
+	"strconv"
+	"strings"
+
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/tenmix/tenmix"
 	"github.com/tenmix/tenmix/inspect"
-	"github.com/tenmix/tenmix/internal/pieces"
+	"github.com/tenmix/tenmix/internal/delimited"
+	"github.com/tenmix/tenmix/internal/dims"
 	"github.com/tenmix/tenmix/tensor"
 )
+
+const flowsName = "flows.csv"
+
+func profilesName(stem string) string { return "profiles_" + stem + ".csv" }
 
 // DescriptionFiles returns flows.csv and the profiles of a fit, to be written with it.
 func DescriptionFiles(fit *tenmix.Fit, d *inspect.Description) (files []File) {
 	if d == nil || fit.Check() != nil {
 		return nil
 	}
-	files = append(files, File{"flows.csv", func(ctx context.Context, w io.Writer) error { return writeFlows(ctx, w, &d.Flows) }})
+	files = append(files, File{flowsName, func(ctx context.Context, w io.Writer) error { return writeFlows(ctx, w, &d.Flows) }})
 	for s, stem := range Stems(fit)[:min(len(fit.Modes), len(d.Profiles))] {
-		files = append(files, File{"profiles_" + stem + ".csv", func(ctx context.Context, w io.Writer) error { return writeProfiles(ctx, w, d.Profiles[s]) }})
+		files = append(files, File{profilesName(stem), func(ctx context.Context, w io.Writer) error { return writeProfiles(ctx, w, d.Profiles[s]) }})
 	}
 	return files
 }
@@ -49,29 +58,88 @@ func writeProfiles(ctx context.Context, w io.Writer, profiles []inspect.Profile)
 	return nil
 }
 
-// WriteCells writes columns of labels as CSV, and after them the column "fitted".
-func WriteCells(ctx context.Context, w io.Writer, columns []tensor.Mode, fitted []float64) error {
-	if slices.ContainsFunc(columns, func(column tensor.Mode) bool { return len(column.Labels) != len(fitted) }) {
-		return errors.New("the columns differ in length")
+// ReadDescription opens the flows and profiles of the result in dir, whose fit is given. It returns nil if there are none.
+// [Read] leaves them out, as they can be several times the size of the fit.
+func ReadDescription(dir string, fit *tenmix.Fit) (*inspect.Description, error) {
+	ix, err := readIndex(dir)
+	if err = cmp.Or(err, fit.Check()); err != nil || !slices.Contains(ix.Files, flowsName) {
+		return nil, err
 	}
-	t := &table{modes: columns, columns: []string{"fitted"}}
-	return writeRows(ctx, w, t.header(), len(fitted), func(labels []string, i int) float64 {
-		for c, column := range columns {
-			labels[c] = column.Labels[i]
+	f, d := folder{dir, ix.Files}, &inspect.Description{Flows: inspect.Flows{Modes: inspect.FlowModes(fit)}}
+	if err := f.readFlows(&d.Flows); err != nil {
+		return nil, err
+	}
+	modes := fit.DataModes()
+	for s, stem := range Stems(fit) {
+		if !slices.Contains(ix.Files, profilesName(stem)) {
+			break
 		}
-		return fitted[i]
-	})
+		own := 0
+		for fit.ModeAt(own) != &fit.Modes[s] {
+			own++
+		}
+		profiles, err := f.readProfiles(profilesName(stem), fit.Modes[s].CommunityNames(), slices.Delete(slices.Clone(modes), own, own+1))
+		if err != nil {
+			return nil, err
+		}
+		d.Profiles = append(d.Profiles, profiles)
+	}
+	return d, nil
 }
 
-// writeRows writes n rows of labels and one number, which row sets and returns.
-func writeRows(ctx context.Context, w io.Writer, header []string, n int, row func(labels []string, i int) float64) error {
-	const run = 1 << 12
-	return pieces.Write(ctx, w, appendRow(nil, header, nil), (n+run-1)/run, func(text []byte, piece int) []byte {
-		labels := make([]string, len(header)-1)
-		for i := piece * run; i < min(n, (piece+1)*run); i++ {
-			value := row(labels, i)
-			text = appendRow(text, labels, []float64{value})
+func (f folder) readFlows(flows *inspect.Flows) error {
+	text, err := f.readText(flowsName)
+	if err != nil {
+		return err
+	}
+	modes, places := slices.Clone(flows.Modes), make([]map[string]int, len(flows.Modes))
+	for k, mode := range modes {
+		modes[k].Labels, places[k] = slices.Clip(mode.Labels), map[string]int{}
+		for j, label := range mode.Labels {
+			places[k][label] = j
 		}
-		return text
-	})
+	}
+	index, totals, sound := parseListed(text, modes, places)
+	if !sound || (&table{modes: modes}).rows() != (&table{modes: flows.Modes}).rows() {
+		return f.altered(flowsName)
+	}
+	strides := stridesOf(modes)
+	for row, total := range totals {
+		flows.Totals = append(flows.Totals, tenmix.Mean{Cell: dims.Offset(index[row*len(modes):], strides), Value: total})
+	}
+	return nil
+}
+
+func (f folder) readProfiles(name string, communities []string, others []tensor.Mode) (profiles []inspect.Profile, err error) {
+	text, err := f.readText(name)
+	if err != nil {
+		return nil, err
+	}
+	rows, row, sound := delimited.Dialect{Separator: ',', Exact: true}.Records(text), 0, strings.HasSuffix(text, "\n")
+	number := func(field string) float64 {
+		v, err := strconv.ParseFloat(cmp.Or(field, "NaN"), 64)
+		sound = sound && err == nil
+		return v
+	}
+	var fields []string
+	for _, other := range others {
+		p := inspect.Profile{Communities: communities, Other: other, Means: mat.NewDense(len(other.Labels), len(communities), nil), Overall: make([]float64, len(other.Labels))}
+		for j, community := range communities {
+			for i, label := range other.Labels {
+				if row++; row >= rows.Count() {
+					return nil, f.altered(name)
+				}
+				if fields = rows.Fields(fields[:0], row); len(fields) != 5 || unescape(fields[0]) != community || unescape(fields[2]) != label {
+					return nil, f.altered(name)
+				}
+				p.Means.Set(i, j, number(fields[3]))
+				p.Overall[i] = number(fields[4])
+			}
+		}
+		profiles = append(profiles, p)
+	}
+	if !sound || row+1 != rows.Count() {
+		return nil, f.altered(name)
+	}
+	return profiles, nil
 }

@@ -10,7 +10,7 @@ import (
 
 // A folder that a release wrote must open whole: written again, every table is the same.
 func TestReleasedFoldersOpenWhole(t *testing.T) {
-	tables, _ := filepath.Glob("testdata/format1/*/*.csv")
+	tables, _ := filepath.Glob("testdata/format*/*/*.csv")
 	if len(tables) == 0 {
 		t.Fatal("there are no released folders")
 	}
@@ -20,7 +20,13 @@ func TestReleasedFoldersOpenWhole(t *testing.T) {
 			t.Fatal(err)
 		}
 		again := filepath.Join(t.TempDir(), "again")
-		write(t, again, r)
+		description, err := ReadDescription(filepath.Dir(table), r.Fit)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _, err := Write(t.Context(), again, r, DescriptionFiles(r.Fit, description)...); err != nil {
+			t.Fatal(err)
+		}
 		want, _ := os.ReadFile(table)
 		if got, err := os.ReadFile(filepath.Join(again, filepath.Base(table))); err != nil || string(got) != string(want) {
 			t.Errorf("%s came back as:\n%s\n(%v)", table, got, err)

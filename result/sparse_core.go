@@ -75,10 +75,7 @@ func (f folder) readSparseCore(names []string, fit *tenmix.Fit) error {
 	strides, last := stridesOf(modes), -1
 	var means []tenmix.Mean
 	for row, value := range values {
-		cell := 0
-		for k, stride := range strides {
-			cell += stride * index[row*len(modes)+k]
-		}
+		cell := dims.Offset(index[row*len(modes):], strides)
 		if sound, last = sound && cell > last, cell; value != 0 {
 			means = append(means, tenmix.Mean{Cell: cell, Value: value})
 		}

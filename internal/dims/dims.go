@@ -34,3 +34,11 @@ func Floats(sizes []int) []float64 {
 	}
 	return floats
 }
+
+// Offset returns the place of a cell among all, given the strides. Any further entries of the index are ignored.
+func Offset(index, strides []int) (place int) {
+	for k, stride := range strides {
+		place += stride * index[k]
+	}
+	return place
+}
