@@ -25,7 +25,7 @@ from plots import PLOTS, Integers, Planted, draw
 from scipy.optimize import linear_sum_assignment
 
 Design = Callable[..., tuple[Integers, Integers]]
-COUPLINGS = (0.003, 0.01, 0.03, 0.1, 0.3, 1)
+COUPLINGS = (0.1, 0.3, 1, 3)  # over the number of nodes, with which the best one falls
 
 
 class Answer(NamedTuple):
@@ -124,16 +124,16 @@ class Race(NamedTuple):
             for seed in range(max(1, self.draws * 50 // n // 2)):
                 edges, truth = self.series(seed, n=n, degree=4, loosen=13, move=27, persist=persist)
                 ours.append(misclustered(self.tenmix(edges, truth.shape).communities, truth))
-                theirs.append([misclustered(leiden(edges, truth.shape, coupling).communities, truth) for coupling in COUPLINGS])
+                theirs.append([misclustered(leiden(edges, truth.shape, coupling / n).communities, truth) for coupling in COUPLINGS])
             means = np.mean(theirs, axis=0)
-            row(f"{n:,}", "yes" if persist else "no", f"{np.mean(ours):.4f}", f"{means.min():.4f}", str(COUPLINGS[means.argmin()]))
+            row(f"{n:,}", "yes" if persist else "no", f"{np.mean(ours):.4f}", f"{means.min():.4f}", f"{COUPLINGS[means.argmin()] / n:.2g}")
 
     def speed(self) -> None:
         header("Nodes", "Layers", "Edges", "tenmix, s", "leidenalg, s", "Ratio")
-        for n, layers in (300, 40), (300, 100), (300, 1000), (3000, 100):
+        for n, layers, raced in (300, 40, True), (300, 100, True), (300, 1000, False), (3000, 100, False):  # the peer's time is far from linear
             edges, truth = self.series(0, n=n, layers=layers, loosen=layers // 3, move=2 * layers // 3)
-            ours, theirs = self.tenmix(edges, truth.shape).seconds, leiden(edges, truth.shape, 0.1).seconds
-            row(f"{n:,}", f"{layers:,}", f"{len(edges):,}", f"{ours:.2g}", f"{theirs:.2g}", f"{theirs / ours:.0f}")
+            ours, theirs = self.tenmix(edges, truth.shape).seconds, leiden(edges, truth.shape, 1 / n).seconds if raced else 0
+            row(f"{n:,}", f"{layers:,}", f"{len(edges):,}", f"{ours:.2g}", f"{theirs:.2g}" if raced else "", f"{theirs / ours:.0f}" if raced else "")
 
 
 def main() -> None:

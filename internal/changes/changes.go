@@ -21,9 +21,8 @@ const level = 0.01
 type Series struct {
 	network *sbm.Network
 	Calendar
-	// carried is the share of a pair's weight in two layers running that is a remnant of the first.
-	carried float64
-	counts  *sbm.Series // less such remnants
+	persistence
+	counts *sbm.Series // less the remnants
 }
 
 // NewSeries measures how long the edges of a network last.
@@ -32,7 +31,7 @@ func NewSeries(ctx context.Context, g *sbm.Network, c Calendar) (*Series, error)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	s := &Series{network: g, Calendar: c, carried: carriedShare(ctx, damped)}
+	s := &Series{network: g, Calendar: c, persistence: newPersistence(ctx, damped)}
 	s.counts = damped.Fresh(ctx, s.carried)
 	return s, ctx.Err()
 }
@@ -71,7 +70,7 @@ func (s *Series) Follow(ctx context.Context, start Start, progress func(string))
 	if err != nil {
 		return nil, err
 	}
-	return newHistory(m, tables, cuts), nil
+	return newHistory(m, tables, cuts, s.lasting), nil
 }
 
 // alternate finds the changes of affinity given the nodes' paths, and the paths given the changes, until neither changes.

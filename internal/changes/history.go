@@ -52,10 +52,10 @@ type Move struct {
 	Confidence            float64
 }
 
-func newHistory(m *tracker, b *tables, cuts []point) *History {
+func newHistory(m *tracker, b *tables, cuts []point, lasting float64) *History {
 	h := &History{Labels: m.labels, Confidence: m.confidence}
 	for i := range m.Nodes {
-		h.markAbsences(m, i)
+		h.markAbsences(m, i, lasting)
 	}
 	names := h.number(m.k)
 	for i := range m.Nodes {
@@ -84,15 +84,16 @@ func newHistory(m *tracker, b *tables, cuts []point) *History {
 }
 
 // markAbsences takes a node to be away in any run of layers without an edge that is too long to be chance.
-func (h *History) markAbsences(m *tracker, i int) {
-	const unlikely = 1e-3
+// The longer edges last, the more seldom new ones come.
+func (h *History) markAbsences(m *tracker, i int, lasting float64) {
+	const unlikely = 1e-4 // as a series has thousands of runs
 	var active []int
 	for t := m.lives[i].from; t < m.lives[i].to; t++ {
 		if m.active(t, i) {
 			active = append(active, t)
 		}
 	}
-	// Silences within its life are counted only up to the median's few multiples, or a long one would pass for its habit.
+	// A gap counts for no more than a few typical ones, or a long absence would pass for the node's habit.
 	gaps := []float64{1}
 	for a := 1; a < len(active); a++ {
 		gaps = append(gaps, float64(active[a]-active[a-1]))
@@ -103,7 +104,7 @@ func (h *History) markAbsences(m *tracker, i int) {
 	}
 	silent, last := 1-float64(len(active))/(layers+1), -1
 	for _, t := range append(active, m.Len()) {
-		if math.Pow(silent, float64(t-last-1)) < unlikely {
+		if math.Pow(silent, 1+(1-lasting)*float64(t-last-2)) < unlikely {
 			for _, labels := range h.Labels[last+1 : t] {
 				labels[i] = -1
 			}

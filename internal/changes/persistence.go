@@ -25,27 +25,34 @@ func semivariance(ctx context.Context, s *sbm.Series, lag int) float64 {
 	return max(least, median(shares))
 }
 
-// carriedShare returns how much of what a pair has in two layers running is a remnant of the first.
+// A persistence says how long edges last. It is zero if they hardly do.
+type persistence struct {
+	// lasting is the share of the edges that last into the next layer, and carried the share of
+	// what a pair has in two layers running that is such a remnant.
+	lasting, carried float64
+}
+
+// newPersistence tells remnants from pairs that are always close.
 //
 // If a share b of the edges lasts into the next layer, the semivariance at lag 2 is 1 + b times that at lag 1.
-// What it gains until they are gone is the remnants. The rest is pairs that are always close.
-func carriedShare(ctx context.Context, s *sbm.Series) float64 {
+// What it gains until they are gone is the remnants.
+func newPersistence(ctx context.Context, s *sbm.Series) (none persistence) {
 	const (
 		lifetimes = 4    // of an edge, after which 2% are left
 		slight    = 0.1  // a share that is not worth a copy of the series, and may be noise
 		most      = 0.99 // leaves something of a layer that has no new edge
 	)
 	if s.Len() < FewestLayers {
-		return 0
+		return none
 	}
 	near := semivariance(ctx, s, 1)
 	lasting := min(semivariance(ctx, s, 2)/near-1, most)
 	far := semivariance(ctx, s, min(int(math.Ceil(lifetimes/(1-lasting))), 3*s.Len()/4))
 	if share := ratio(far-near, 1-near); share >= slight && lasting >= slight {
 		// It errs high. An edge taken for a remnant is a little evidence lost, but a remnant left in makes one change look like two.
-		return min(share*(2-min(share, 1)), most)
+		return persistence{lasting, min(share*(2-min(share, 1)), most)}
 	}
-	return 0
+	return none
 }
 
 // A variogram holds, for each length of a window, the sum over its pairs of layers of their semivariance, in units of that at lag 1.
