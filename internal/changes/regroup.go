@@ -64,7 +64,7 @@ func (m *tracker) regroup(tables [][]float64, spans []span, thrifty bool) bool {
 	for e, s := range spans {
 		all[e] = epoch{s, total(tables[s.from:s.to]), partition.Sizes(m.labels[(s.from+s.to)/2], m.k), partition.Identity(m.k)}
 	}
-	joined := m.joinAlike(all) || thrifty && m.dissolve(all)
+	joined := len(all) > 1 && m.joinAlike(all) || thrifty && m.dissolve(all)
 	if joined {
 		m.rename(all)
 	}
