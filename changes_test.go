@@ -365,3 +365,12 @@ func TestAMoverIsPredictedByItsCommunityOfTheTime(t *testing.T) {
 		}
 	}
 }
+
+func TestCommunitiesThatDrawCloseStayApart(t *testing.T) {
+	s := story{counts: true, volume: func(int) float64 { return 20 }, affinity: func(l, a, b int) float64 {
+		return when(a == b, 6) + when(a != b, 0.1) + when(l >= 12 && a+b == 1, 3.5)
+	}}
+	if line := changesOf(t, s.tensor()).Timeline; told(line) != "12 affinity" || line.Moves != nil {
+		t.Errorf("found %q, and %d moves", told(line), len(line.Moves))
+	}
+}

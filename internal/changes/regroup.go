@@ -71,8 +71,8 @@ func (m *tracker) regroup(tables [][]float64, spans []span, thrifty bool) bool {
 	return joined
 }
 
-// joinAlike joins two communities in each epoch in which they are surely far closer than in some other.
-// An epoch with too few edges to tell joins none.
+// joinAlike joins two communities in each epoch in which they are surely far closer than in some other, and either
+// closer again by as much, or too close to tell their nodes apart. An epoch with too few edges to tell joins none.
 func (m *tracker) joinAlike(all []epoch) (joined bool) {
 	const (
 		closer = 0.1 // of the greatest distance
@@ -87,8 +87,10 @@ func (m *tracker) joinAlike(all []epoch) (joined bool) {
 				greatest = max(greatest, distances[e].value-errors*distances[e].error)
 			}
 			for e, d := range distances {
+				sizes, joins := all[e].sizes, all[e].joins
+				alike := max(d.value, 0)+errors*d.error < closer*greatest && d.loss < float64(sizes[a]+sizes[b]) || d.value+errors*d.error < closer*closer*greatest
 				// Each joins only the first of a group, so that no chain of likenesses makes one.
-				if joins := all[e].joins; max(d.value, 0)+errors*d.error < closer*greatest && joins[a] == a && joins[b] == b && min(all[e].sizes[a], all[e].sizes[b]) > 0 {
+				if alike && joins[a] == a && joins[b] == b && min(sizes[a], sizes[b]) > 0 {
 					joins[b], joined = a, true
 				}
 			}
