@@ -78,9 +78,14 @@ func TestSweepsCarryOnFromTheirLoadings(t *testing.T) {
 	}
 }
 
-func TestCommunitiesCarryOnFromTheirStages(t *testing.T) {
+func TestNetworksCarryOnFromTheirStages(t *testing.T) {
+	t.Run("communities", func(t *testing.T) { checkNetworkStages(t, tenmix.Communities) })
+	t.Run("changes", func(t *testing.T) { checkNetworkStages(t, tenmix.Changes) })
+}
+
+func checkNetworkStages(t *testing.T, estimate estimator) {
 	network := reading{options: tensorio.Options{Network: true, Nodes: []string{"source", "target"}}}
-	r := rerun{x: readSimulated(t, "network --size 90 --layers 3 --degree 8", network), estimate: tenmix.Communities}
+	r := rerun{x: readSimulated(t, "network --size 90 --layers 3 --degree 8", network), estimate: estimate}
 	want, all := r.run(t, "", 0)
 	folder := filepath.Join(t.TempDir(), "out")
 	choosing := func(doing string) bool { return strings.HasPrefix(doing, "trying") }
