@@ -76,7 +76,7 @@ func TestSharesOfAmountsDoNotDependOnTheUnit(t *testing.T) {
 }
 
 func TestNoiseWithHubsAndBurstsHasOneCommunity(t *testing.T) {
-	for seed := range uint64(6) {
+	for _, seed := range some(1, []uint64{0, 1, 2, 3, 4, 5}) {
 		_, x := drawTensor(t, simulate.Design{Shape: withHubs.Shape, Ranks: []int{1}, Cells: 10_000, DegreeSpread: 1.5, Seed: seed})
 		if fit := mixed(t, must(simulate.InBursts(t.Context(), x, 1, seed)), tenmix.Auto); slices.Max(ranksOf(fit)) > 1 || !fit.Diagnostics.Has(tenmix.OneCommunity) {
 			t.Errorf("seed %d: ranks %v", seed, ranksOf(fit))

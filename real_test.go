@@ -1,3 +1,7 @@
+//go:build !race
+
+// Under the race detector these would take minutes.
+
 package tenmix_test
 
 import (
