@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/tenmix/tenmix/internal/kernel"
@@ -35,17 +34,16 @@ func (m *ModeFit) Compare(a, b string) (Comparison, error) {
 	case m.Rank < 2:
 		return Comparison{}, fmt.Errorf("mode %q has one community, so all its nodes have the same memberships", m.Name)
 	}
-	all, err := m.weights()
-	if err != nil {
-		return Comparison{}, err
-	}
 	var nodes [2]membership.Node
 	for side, label := range []string{a, b} {
 		i, err := m.node(label)
 		if err != nil {
 			return Comparison{}, err
 		}
-		weights := all.RawRowView(i)
+		weights, err := m.weights(i)
+		if err != nil {
+			return Comparison{}, err
+		}
 		if scale := linalg.Sum(weights); math.IsNaN(scale+m.Covariances.At(i, 0)) || scale == 0 {
 			return Comparison{}, fmt.Errorf("%q has no memberships in mode %q", label, m.Name)
 		}
@@ -65,16 +63,16 @@ func (m *ModeFit) node(label string) (int, error) {
 	return 0, fmt.Errorf("mode %q has no node %q", m.Name, label)
 }
 
-// weights returns the nodes' weights on the corners, with none held above 0.
-func (m *ModeFit) weights() (*mat.Dense, error) {
+// weights returns a node's weights on the corners, with none held above 0.
+func (m *ModeFit) weights(node int) ([]float64, error) {
 	if m.Weights != nil {
-		return m.Weights, nil
+		return m.Weights.RawRowView(node), nil
 	}
 	toWeights, err := m.weigher()
 	if err != nil {
 		return nil, err
 	}
-	return linalg.Dots(parallel.Serial, kernel.From(m.Loadings), toWeights).Dense(), nil
+	return linalg.Dots(parallel.Serial, kernel.From(m.Loadings).Part(node, 0, 1, m.Rank), toWeights).Data, nil
 }
 
 // weigher returns the matrix that takes a row of the loadings to its weights on the pure nodes.

@@ -6,9 +6,9 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/tenmix/tenmix"
+	"github.com/tenmix/tenmix/internal/dims"
 	"github.com/tenmix/tenmix/internal/memory"
 	"github.com/tenmix/tenmix/internal/observed"
 	"github.com/tenmix/tenmix/internal/store"
@@ -54,7 +54,8 @@ func newHider(ctx context.Context, x *tensor.Tensor, fit *tenmix.Fit, opts tenmi
 
 // hide returns the tensor without a share of its cells, and those of them that it stores.
 func (h *hider) hide(ctx context.Context, share float64, seed uint64) (train *tensor.Tensor, test tensor.Cells, err error) {
-	split, kept := store.NewSplit(h.x.Shape(), h.mirrored, seed), tensor.Cells{Index: make([][]int32, len(h.x.Modes)), Absent: h.x.Absent()}
+	shape := h.x.Shape()
+	split, kept := store.NewSplit(shape, h.mirrored, seed), tensor.Cells{Index: make([][]int32, len(h.x.Modes)), Absent: h.x.Absent()}
 	test.Index = make([][]int32, len(h.x.Modes))
 	masks := !h.thins && kept.Absent == tensor.Zero
 	for at, v := range h.x.Stored() {
@@ -67,7 +68,7 @@ func (h *hider) hide(ctx context.Context, share float64, seed uint64) (train *te
 			kept.Add(at, v)
 		}
 	}
-	for at, more := make([]int, len(h.x.Modes)), masks; more; more = advance(at, h.x.Modes) {
+	for at, more := make([]int, len(shape)), masks; more; more = dims.Advance(at, shape) {
 		if split.Holds(at, share) {
 			kept.Add(at, math.NaN())
 		}
@@ -76,17 +77,6 @@ func (h *hider) hide(ctx context.Context, share float64, seed uint64) (train *te
 		train.Nodes, train.Directed = h.x.Nodes, h.x.Directed || h.fit.Network != nil && h.fit.Network.In != nil
 	}
 	return train, test, cmp.Or(h.x.Err(), err)
-}
-
-// advance moves to the next cell, and reports whether there is one.
-func advance(at []int, modes []store.Mode) bool {
-	for k := range slices.Backward(at) {
-		if at[k]++; at[k] < len(modes[k].Labels) {
-			return true
-		}
-		at[k] = 0
-	}
-	return false
 }
 
 // zeros draws hidden cells that the tensor does not store, and returns how many each stands for.

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tenmix/tenmix/internal/dims"
 	"github.com/tenmix/tenmix/internal/parallel"
 	"github.com/tenmix/tenmix/tensor"
 )
@@ -82,7 +83,7 @@ func (m *Model) fill(values []float64, first int) {
 		if d.Missing > 0 && s.Float64() < m.chanceMissing(cell) {
 			values[c] = math.NaN()
 		}
-		advance(at, d.Shape)
+		dims.Advance(at, d.Shape)
 	}
 }
 

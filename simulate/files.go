@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tenmix/tenmix/internal/dims"
 	"github.com/tenmix/tenmix/internal/pieces"
 )
 
@@ -72,7 +73,7 @@ func (m *Model) everyCell() list {
 		at := locate(b*batch, m.Design.Shape)
 		for _, v := range m.drawBatch(b) {
 			emit(at, v)
-			advance(at, m.Design.Shape)
+			dims.Advance(at, m.Design.Shape)
 		}
 	}}
 }

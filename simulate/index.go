@@ -24,16 +24,6 @@ func positionOf(at, shape []int) int {
 	return position
 }
 
-// advance moves an index to the next cell in row-major order.
-func advance(at, shape []int) {
-	for k := len(at) - 1; k >= 0; k-- {
-		if at[k]++; at[k] < shape[k] {
-			return
-		}
-		at[k] = 0
-	}
-}
-
 // stride is the distance between neighbours along mode k of a row-major array.
 func stride(shape []int, k int) int {
 	step := 1

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/tenmix/tenmix/internal/dims"
 )
 
 // counts lists the non-zero cells of a Poisson tensor, one slice of the first
@@ -36,7 +38,7 @@ func (m *Model) counts() list {
 				}
 				events = append(events, position)
 			}
-			advance(block, d.Ranks)
+			dims.Advance(block, d.Ranks)
 		}
 
 		slices.Sort(events)

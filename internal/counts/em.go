@@ -62,15 +62,6 @@ func columnSums(m kernel.Matrix) []float64 {
 	return sums
 }
 
-func scaleColumns(m kernel.Matrix, by []float64) {
-	for i := range m.Rows {
-		row := m.Row(i)
-		for j, v := range by {
-			row[j] *= v
-		}
-	}
-}
-
 func inverses(values []float64) []float64 {
 	out := make([]float64, len(values))
 	for j, v := range values {
@@ -79,7 +70,7 @@ func inverses(values []float64) []float64 {
 	return out
 }
 
-func normalizeColumns(m kernel.Matrix) { scaleColumns(m, inverses(columnSums(m))) }
+func normalizeColumns(m kernel.Matrix) { linalg.ScaleColumns(m, inverses(columnSums(m))) }
 
 // totals returns the events of each of a set's communities. Tied modes count an event at both its ends.
 func (m *model) totals(set *observed.NodeSet) []float64 {
@@ -94,7 +85,7 @@ func (m *model) totals(set *observed.NodeSet) []float64 {
 // events returns the model's events by node and community.
 func (m *model) events(set *observed.NodeSet) kernel.Matrix {
 	events := linalg.Clone(m.Loadings(set))
-	scaleColumns(events, m.totals(set))
+	linalg.ScaleColumns(events, m.totals(set))
 	return events
 }
 

@@ -42,3 +42,14 @@ func Offset(index, strides []int) (place int) {
 	}
 	return place
 }
+
+// Advance moves an index to the next cell in row-major order, and reports whether there is one.
+func Advance(at, shape []int) bool {
+	for k := len(at) - 1; k >= 0; k-- {
+		if at[k]++; at[k] < shape[k] {
+			return true
+		}
+		at[k] = 0
+	}
+	return false
+}

@@ -182,3 +182,13 @@ func Filled(m Matrix, v float64) Matrix {
 	}
 	return m
 }
+
+// ScaleColumns multiplies m by diag(scales), in place.
+func ScaleColumns(m Matrix, scales []float64) {
+	for i := range m.Rows {
+		row := m.Row(i)
+		for j, scale := range scales {
+			row[j] *= scale
+		}
+	}
+}

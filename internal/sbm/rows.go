@@ -25,16 +25,6 @@ func resize(m *Matrix, rows, cols int) {
 	}
 }
 
-// scaleColumns multiplies m by diag(scales).
-func scaleColumns(m Matrix, scales []float64) {
-	for i := range m.Rows {
-		row := m.Row(i)
-		for j, scale := range scales {
-			row[j] *= scale
-		}
-	}
-}
-
 // ontoSphere scales each row to length 1. One that is shorter than 1e-9 of the
 // longest is rounding, and becomes 0.
 func ontoSphere(ctx context.Context, m Matrix) {

@@ -52,7 +52,7 @@ func (c *Counts) embedAttractions(ctx context.Context, s Search) Matrix {
 
 func (c *Counts) embedSum(ctx context.Context, s Search) Matrix {
 	vectors, roots, _ := new(workspace).dominant(ctx, c.nodes, s, Matrix{}, c.summed(ctx))
-	scaleColumns(vectors, roots)
+	linalg.ScaleColumns(vectors, roots)
 	return vectors
 }
 
